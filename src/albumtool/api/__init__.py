@@ -1,0 +1,1 @@
+"""The verbs behind the commands. They return frozen dataclasses and print nothing."""

@@ -1,0 +1,1 @@
+"""PETA: naming an album's event and weighing its photos."""

@@ -1,0 +1,1 @@
+"""From pixels to numbers: the backbone, quality signals, and their cache."""

@@ -1,0 +1,1 @@
+"""Splitting a camera roll into events, and naming them."""

@@ -1,0 +1,1 @@
+"""Folders, sidecars and pages."""

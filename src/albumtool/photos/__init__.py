@@ -1,0 +1,1 @@
+"""Finding files, decoding them, and reading capture metadata. Knows no model."""

@@ -1,0 +1,17 @@
+"""How long work tells its caller what is going on."""
+
+
+class Progress:
+    """Ignores everything. Subclass it to show progress; calls may come from any thread."""
+
+    def advance(self, task: str, done: int, total: int) -> None:
+        """`done` of `total` units of `task` are finished; 0 starts the task."""
+
+    def note(self, message: str) -> None:
+        """Something that explains a wait, such as a download."""
+
+    def warn(self, message: str) -> None:
+        """Something went wrong, and the job goes on."""
+
+
+SILENT = Progress()

@@ -1,0 +1,73 @@
+"""What classify, rank and summarize return."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from albumtool.photos.records import Omission, Photo
+
+UNSURE = "Unsure"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlbumResult:
+    album: str  # the folder as the caller named it, or "-" for a list of paths
+    count: int  # photos used
+    skipped: tuple[Omission, ...]
+    left_out: tuple[Omission, ...]
+
+
+@dataclass(frozen=True)
+class EventScore:
+    label: str
+    score: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(AlbumResult):
+    labels: tuple[str, ...]  # those over the model's threshold, best first
+    events: tuple[EventScore, ...]  # every class, best first
+
+    @property
+    def label(self) -> str:
+        return self.labels[0] if self.labels else UNSURE
+
+
+@dataclass(frozen=True)
+class RankedPhoto:
+    photo: Photo
+    score: float  # CLS attention; the album's mean is 1
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(AlbumResult):
+    event: str
+    photos: tuple[RankedPhoto, ...]  # best first
+
+
+@dataclass(frozen=True)
+class Pick:
+    photo: Photo
+    pick: int  # counts from 1 in the order chosen
+    gain: float
+    reasons: tuple[str, ...] = ()  # why it won, in everyday words
+    stands_for: tuple[Photo, ...] = ()  # the unpicked photos nearest to it, nearest first
+    copy: Path | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(AlbumResult):
+    event: str
+    picks: tuple[Pick, ...]  # in the order taken
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scan(AlbumResult):
+    photos: tuple[Photo, ...]

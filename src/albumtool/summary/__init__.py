@@ -1,0 +1,1 @@
+"""Choosing k photos with submodular functions. Arrays in, indices out."""

@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"no test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of development albums and sample files, which is not part of the project."""
+    folder = os.environ.get("ALBUMTOOL_SHARED")
+    if not folder:
+        pytest.skip("set ALBUMTOOL_SHARED to the folder of development albums")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def session_cache(tmp_path_factory):
+    """One cache for the whole run, so that each photo is embedded once and the user's is safe."""
+    folder = os.environ.get("ALBUMTOOL_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ALBUMTOOL_CACHE_DIR", str(folder))
+        yield Path(folder)
