@@ -1,0 +1,146 @@
+"""Choosing a summary: lazy greedy on the mixture, under the rules in `Wishes`."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from albumtool.summary.copies import NearCopies
+from albumtool.summary.functions import Total, modular
+from albumtool.summary.greedy import LazyGreedy
+from albumtool.summary.ground import Ground
+from albumtool.summary.mixture import Mixture
+from albumtool.summary.reasons import Explainer, stand_ins
+from albumtool.summary.signals import Indices, Mask, Signals
+from albumtool.summary.sketch import EXACT_UP_TO, best_of_each, sketch
+from albumtool.summary.wishes import Wishes
+
+__all__ = ["Choice", "Wishes", "select"]
+
+NO_WISHES = Wishes()
+# About how many standard deviations of appeal an average pick's gain is worth.
+_APPEAL_PER_GAIN = 5.0
+
+
+@dataclass(frozen=True)
+class Choice:
+    index: int
+    gain: float
+    reasons: tuple[str, ...]  # why it won, in everyday words
+    stands_for: tuple[int, ...]  # the unpicked photos nearest to it, nearest first
+
+
+def select(
+    signals: Signals, mixture: Mixture, k: int, wishes: Wishes = NO_WISHES
+) -> tuple[Choice, ...]:
+    """k photos in the order chosen, or every allowed photo if there are no more than k.
+
+    Kept photos come first. Near-copies of a pick, and after them junk, only fill places that
+    nothing else can. No pick stands for junk or for an excluded or dismissed photo.
+    """
+    signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
+    copies = NearCopies(signals.embeddings, signals.seconds)
+    keep = sorted(set(wishes.keep))
+    allowed = np.ones(len(signals), bool)
+    allowed[list(wishes.exclude)] = False
+    for index in wishes.dismissed:
+        allowed[copies.of(index)] = False
+    wanted = allowed.copy() if wishes.junk is None else allowed & ~wishes.junk
+    allowed[keep] = wanted[keep] = True
+    k = min(max(k, len(keep)), int(allowed.sum()))
+    if k == 0:
+        return ()
+    if not wanted.any():  # a folder of scans still has a best ten
+        wanted = allowed
+
+    picking = _Picking(signals, mixture, k, wishes, wanted, copies)
+    for index in keep:
+        picking.take(index)
+    picking.take_distinct_shots()
+    picking.fill_from(wanted)
+    picking.fill_from(allowed)
+
+    picks = list(picking.gains)
+    explainer = Explainer(signals, mixture, wishes, wanted, picks, picking.rivals)
+    return tuple(
+        Choice(index, picking.gains[index], explainer.reasons(index, others), others)
+        for index, others in zip(picks, stand_ins(signals.embeddings, picks, wanted), strict=True)
+    )
+
+
+class _Picking:
+    """A summary under way. Indices are rows of the album, unless they are called `row`."""
+
+    def __init__(
+        self,
+        signals: Signals,
+        mixture: Mixture,
+        k: int,
+        wishes: Wishes,
+        wanted: Mask,
+        copies: NearCopies,
+    ) -> None:
+        self.gains: dict[int, float] = {}  # of the picks, in the order chosen
+        self.rivals: dict[int, int] = {}  # how many near-copies a pick beat
+        self._k = k
+        self._copies = copies
+        self._unpicked = np.ones(len(signals), bool)
+        self._distinct = wanted.copy()  # neither picked nor a near-copy of a pick
+        self._standing = wishes.standing(signals.appeal)
+        days = np.full(len(signals), -1) if wishes.days is None else wishes.days
+        self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
+        self._day_shown = np.arange(self._days.max() + 1) == 0
+
+        members = np.flatnonzero(wanted)
+        album = signals.subset(members)
+        bonus = wishes.bonus(members, k)
+        self._merit = signals.appeal.astype(np.float64)
+        self._merit[members] += _APPEAL_PER_GAIN * bonus
+        merits = [self._merit[members]]
+        if "attention" in mixture.rewards:
+            merits.append(album.attention)
+        needed = [np.flatnonzero(np.isin(members, wishes.keep))[:EXACT_UP_TO]]
+        if len(self._day_shown) <= min(k + 1, EXACT_UP_TO):
+            needed.append(best_of_each(self._days[members], merits[0]))
+        small = sketch(album.embeddings, merits, np.concatenate(needed))
+        ground = Ground(album, min(k, EXACT_UP_TO), small)
+        leaning = modular(bonus[ground.rows] / ground.k)
+        self._greedy = LazyGreedy(Total([*mixture.terms(ground), leaning]))
+        self._candidates: Indices = members[ground.rows]
+        self._row_of = {index: row for row, index in enumerate(self._candidates.tolist())}
+
+    def take(self, index: int, found_as: int | None = None) -> None:
+        """`found_as` is the near-copy that greedy chose; it stands in for one off the shortlist."""
+        twin = index if found_as is None else found_as
+        row = self._row_of.get(index, self._row_of.get(twin))
+        self.gains[index] = 0.0 if row is None else self._greedy.add(row)
+        self._unpicked[index] = False
+        self._day_shown[self._days[index]] = True
+        for photo in {index, twin}:
+            if self._distinct.any():
+                self._distinct[self._copies.of(photo)] = False
+
+    def take_distinct_shots(self) -> None:
+        while len(self.gains) < self._k and self._distinct.any():
+            pool = self._leaving_room_for_days(self._distinct)
+            found = self._best(pool)
+            shots = self._copies.of(found)
+            shots = shots[pool[shots]]
+            best = int(shots[self._standing[shots].argmax()])
+            self.rivals[best] = len(shots) - 1
+            self.take(best, found)
+
+    def fill_from(self, photos: Mask) -> None:
+        while len(self.gains) < self._k and (pool := photos & self._unpicked).any():
+            self.take(self._best(self._leaving_room_for_days(pool)))
+
+    def _best(self, pool: Mask) -> int:
+        shortlisted = pool[self._candidates]
+        if shortlisted.any() and len(self.gains) < EXACT_UP_TO:
+            return int(self._candidates[self._greedy.best(shortlisted)])
+        return int(np.where(pool, self._merit, -np.inf).argmax())
+
+    def _leaving_room_for_days(self, pool: Mask) -> Mask:
+        """Only the missing days' photos, once each place left is needed for one of them."""
+        on_missing_day = pool & ~self._day_shown[self._days]
+        missing = np.count_nonzero(np.bincount(self._days[on_missing_day]))
+        return on_missing_day if missing == self._k - len(self.gains) else pool
