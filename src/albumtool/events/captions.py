@@ -1,0 +1,52 @@
+"""The caption bank: the sentences that made-up albums are put together from."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from albumtool.storage import shipped
+
+
+@dataclass(frozen=True)
+class Kind:
+    """One way in which an event goes, such as a child's birthday party at home."""
+
+    label: str
+    decisive: tuple[str, ...]  # one such photo shows the event
+    typical: tuple[str, ...] = ()  # suggestive, but no proof
+    ordinary: tuple[str, ...] = ()  # the groups of ordinary scenes that fill it; none means any
+    also: tuple[str, ...] = ()  # labels that such an album often has too
+
+
+@dataclass(frozen=True)
+class Bank:
+    kinds: tuple[Kind, ...]
+    ordinary: dict[str, list[str]]  # scenes that many events share, by group
+    no_event: dict[str, list[str]]  # folders that are no event, by group
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(kind.label for kind in self.kinds))
+
+    @cached_property
+    def sentences(self) -> tuple[str, ...]:
+        """Each once. Events come last, so that added ones leave the others' rows in place."""
+        groups = [*self.ordinary.values(), *self.no_event.values()]
+        groups += [[*kind.decisive, *kind.typical] for kind in self.kinds]
+        return tuple(dict.fromkeys(sentence for group in groups for sentence in group))
+
+
+def load_bank() -> Bank:
+    folder = shipped("captions")
+    kinds = [
+        Kind(file.stem, *(tuple(kind[key]) for key in ("decisive", "typical", "ordinary", "also")))
+        for file in sorted((folder / "events").glob("*.toml"), key=lambda file: file.name)
+        for kind in _read(file)["kind"]
+    ]
+    return Bank(tuple(kinds), _read(folder / "ordinary.toml"), _read(folder / "no-event.toml"))
+
+
+def _read(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text(encoding="utf-8"))

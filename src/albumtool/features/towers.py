@@ -1,0 +1,90 @@
+"""A backbone on a device at a precision: the thing that turns pixels into embeddings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from albumtool.features.backbones import SIGLIP_NAME, Backbone, Pixels, backbone_named
+from albumtool.features.devices import choose_device
+from albumtool.features.weights import weights_folder
+from albumtool.progress import SILENT, Progress
+
+# Raise it when decoding, resizing or the int8 conversion changes what an embedding would be.
+PREPROCESSING_VERSION = 1
+
+Precision = Literal["fp32", "fp16", "int8"]
+
+
+class Tower(Protocol):
+    def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]: ...
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """Cheap to make and to pickle: the model loads when the first photo needs it."""
+
+    backbone_name: str = SIGLIP_NAME
+    device: str = "cpu"
+    precision: Precision = "fp32"
+    weights: Path | None = None
+
+    @property
+    def backbone(self) -> Backbone:
+        return backbone_named(self.backbone_name)
+
+    @property
+    def is_default(self) -> bool:
+        return self.backbone_name == SIGLIP_NAME
+
+    @property
+    def kind(self) -> str:
+        """The embeddings' name in the cache: all that they depend on, besides the photo."""
+        weights = self.backbone_name
+        if self.is_default:
+            weights += f"@{self.backbone.revision}"
+        return f"embedding/{weights}/{PREPROCESSING_VERSION}/{self.precision}"
+
+    def embed(
+        self, photos: Iterable[Pixels], progress: Progress = SILENT
+    ) -> Iterator[NDArray[np.float16]]:
+        """Unit vectors, rounded as the cache stores them so that cached and fresh runs agree."""
+        stream = iter(photos)
+        if (first := next(stream, None)) is None:
+            return
+        for vector in self.tower(progress).embed(chain([first], stream)):
+            yield (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float16)
+
+    def embed_images(self, images: Iterable[Image.Image]) -> NDArray[np.float32]:
+        return np.array(list(self.embed(map(self.backbone.prepare, images))), np.float32)
+
+    def tower(self, progress: Progress = SILENT) -> Tower:
+        if self not in _loaded:
+            _loaded[self] = self._load(progress)
+        return _loaded[self]
+
+    def _load(self, progress: Progress) -> Tower:
+        folder = weights_folder(self.backbone, self.weights, progress)
+        from albumtool.features.torch_tower import TorchTower
+
+        return TorchTower(self.backbone, folder, self.device, half=self.precision == "fp16")
+
+
+_loaded: dict[Embedder, Tower] = {}
+
+
+def choose_embedder(
+    backbone: str = SIGLIP_NAME,
+    device: str = "auto",
+    exact: bool = False,
+    weights: Path | None = None,
+) -> Embedder:
+    """The fastest faithful way to run `backbone` here, or fp32 if `exact`."""
+    device = choose_device(device)
+    precision: Precision = "fp32" if exact or device == "cpu" else "fp16"
+    return Embedder(backbone, device, precision, weights)
