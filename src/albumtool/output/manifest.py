@@ -1,0 +1,249 @@
+"""The record of what albumtool wrote into an output folder.
+
+Anyone can edit it, so every field is checked as it is read, and no name can leave the folder.
+"""
+
+import json
+import re
+import stat
+import sys
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args
+
+from albumtool.errors import AlbumtoolError
+
+MANIFEST_NAME = ".albumtool.json"
+VERSION = 1
+MAX_BYTES = 512 * 2**20  # 100,000 photos take about 40 MB
+
+Kind = Literal["summary", "library"]
+Form = Literal["copy", "link", "jpeg", "xmp"]
+Holds = Literal["event", "loose", "undated"]
+Role = Literal["pick", "photo", "highlight", "former"]
+
+# A user may rename a folder to anything that the system takes. Windows also reads a backslash or
+# a colon as part of a path, and drops final dots and spaces.
+if sys.platform == "win32":
+    _PART = r"[^\x00/\\:]{0,254}[^\x00/\\:. ]"
+else:
+    _PART = r"(?!\.\.?(?:/|\Z))[^\x00/\ud800-\udc7f\udd00-\udfff]{1,255}"
+_NAME = re.compile(rf"{_PART}(?:/{_PART})*")
+_DIGEST = re.compile(r"[0-9a-f]{64}|")
+_TEXT = re.compile(r"[^\x00\ud800-\udc7f\udd00-\udfff]*")  # bytes that are not UTF-8 pass
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The original that a file was made from."""
+
+    path: str  # absolute, links resolved
+    size: int
+    digest: str  # empty if the file has not been read
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str  # inside the output folder, with forward slashes
+    form: Form
+    source: Source | None  # None for a sidecar made from nothing
+    size: int
+    digest: str  # a link has the size and digest of its source
+
+    @property
+    def content(self) -> tuple[str, str]:
+        """Equal for files that can stand in for each other."""
+        if self.form == "xmp" or self.source is None:
+            return self.form, self.digest
+        return self.form, self.source.path if self.form == "link" else self.source.digest
+
+    def standing_for(self, wanted: "File") -> "File":
+        """This file under the name of one with the same content, and with its original's path."""
+        source = wanted.source
+        if source and self.source and not source.digest:
+            source = replace(self.source, path=source.path)
+        return replace(self, name=wanted.name, source=source)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One photo in one place, with the files that travel with it."""
+
+    photo: str  # the original's digest
+    role: Role  # a "former" item is due to go, and is listed for as long as it has to stay
+    stem: str  # how the name of each of its files begins
+    main: str  # the name of the picture itself
+    files: tuple[File, ...]
+    pending: tuple[File, ...] = ()  # announced by a run that may not have got as far as these
+    home: str = ""  # in a library: the path of the Folder that it belongs to
+    moved: bool = False  # the user gave it this name or place
+
+    @property
+    def picture(self) -> File | None:
+        return next((file for file in self.files if file.name == self.main), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """An event's folder in a library, or one for the photos of no event."""
+
+    path: str  # where it is now
+    name: str  # the path that albumtool gave it
+    holds: Holds
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: Kind
+    album: str  # absolute, links resolved; empty for a list of paths
+    items: tuple[Item, ...] = ()
+    deleted: tuple[str, ...] = ()  # digests of the photos that the user took out
+    folders: tuple[Folder, ...] = ()
+
+
+def written_files(folder: Path) -> set[Path]:
+    """The files that albumtool wrote under `folder`; none if it has no readable manifest."""
+    try:
+        manifest = read_manifest(folder)
+    except AlbumtoolError:
+        return set()
+    if manifest is None:
+        return set()
+    names = {file.name for item in manifest.items for file in item.files + item.pending}
+    return {folder / name for name in names | {MANIFEST_NAME}}
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / MANIFEST_NAME
+    try:
+        status = path.lstat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ValueError("it is not a plain file")
+        if status.st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
+        record = json.loads(path.read_bytes())
+        version = _field(record, "version", int)
+        if version > VERSION:
+            raise AlbumtoolError(
+                f"{path} was written by a newer albumtool (format {version}). "
+                "Upgrade albumtool, or choose another folder."
+            )
+        return _manifest(record)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise AlbumtoolError(f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise AlbumtoolError(
+            f"{path} is damaged: {error}. Choose another folder, or delete that one file: "
+            "albumtool then treats everything in the folder as yours and leaves it alone."
+        ) from error
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    head = {
+        "version": VERSION,
+        "kind": manifest.kind,
+        "album": manifest.album,
+        "deleted": manifest.deleted,
+        "folders": [asdict(folder) for folder in manifest.folders],
+    }
+    items = ",\n".join(json.dumps(_item_record(item)) for item in manifest.items)
+    return f'{json.dumps(head)[:-1]}, "items": [\n{items}\n]}}\n'.encode()
+
+
+def _item_record(item: Item) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "photo": item.photo,
+        "role": item.role,
+        "stem": item.stem,
+        "main": item.main,
+        "files": [_file_record(file) for file in item.files],
+    }
+    if item.home:
+        record |= {"home": item.home, "moved": item.moved}
+    if item.pending:
+        record["pending"] = [_file_record(file) for file in item.pending]
+    return record
+
+
+def _file_record(file: File) -> dict[str, Any]:
+    record: dict[str, Any] = {"name": file.name, "form": file.form}
+    if source := file.source:
+        record["source"] = {"path": source.path, "size": source.size, "sha256": source.digest}
+    if file.form in ("jpeg", "xmp"):
+        record |= {"size": file.size, "sha256": file.digest}
+    return record
+
+
+def _manifest(record: Any) -> Manifest:
+    deleted = _field(record, "deleted", list)
+    return Manifest(
+        kind=_choice(record, "kind", Kind),
+        album=_text(record, "album", _TEXT),
+        items=tuple(map(_item, _field(record, "items", list))),
+        deleted=tuple(_text({"deleted": digest}, "deleted", _DIGEST) for digest in deleted),
+        folders=tuple(map(_folder, _field(record, "folders", list))),
+    )
+
+
+def _folder(record: Any) -> Folder:
+    return Folder(
+        path=_text(record, "path", _NAME),
+        name=_text(record, "name", _NAME),
+        holds=_choice(record, "holds", Holds),
+        label=_text(record, "label", _TEXT),
+    )
+
+
+def _item(record: Any) -> Item:
+    item = Item(
+        photo=_text(record, "photo", _DIGEST),
+        role=_choice(record, "role", Role),
+        stem=_text(record, "stem", _NAME),
+        main=_text(record, "main", _NAME),
+        files=tuple(map(_file, _field(record, "files", list))),
+        pending=tuple(map(_file, _field(record, "pending", list))) if "pending" in record else (),
+        home=_text(record, "home", _NAME) if "home" in record else "",
+        moved="moved" in record and _field(record, "moved", bool),
+    )
+    for name in (item.main, *(file.name for file in item.files + item.pending)):
+        if not name.startswith(item.stem) or "/" in name[len(item.stem) :]:
+            raise ValueError(f"{name!r} does not belong with {item.stem!r}")
+    return item
+
+
+def _file(record: Any) -> File:
+    name, form = _text(record, "name", _NAME), _choice(record, "form", Form)
+    source = None
+    if form != "xmp" or "source" in record:
+        given = _field(record, "source", dict)
+        source = Source(
+            _text(given, "path", _TEXT), _field(given, "size", int), _text(given, "sha256", _DIGEST)
+        )
+        if form in ("copy", "link"):
+            return File(name, form, source, source.size, source.digest)
+    return File(name, form, source, _field(record, "size", int), _text(record, "sha256", _DIGEST))
+
+
+def _field(record: Any, key: str, kind: type[T]) -> T:
+    if not isinstance(record, dict) or type(record.get(key)) is not kind:
+        raise ValueError(f'"{key}" is missing or of the wrong type')
+    return record[key]
+
+
+def _text(record: Any, key: str, pattern: re.Pattern[str]) -> str:
+    text = _field(record, key, str)
+    if not pattern.fullmatch(text):
+        raise ValueError(f'"{key}" cannot be {text[:80]!r}')
+    return text
+
+
+def _choice(record: Any, key: str, choices: Any) -> Any:
+    text = _field(record, key, str)
+    if text not in get_args(choices):
+        raise ValueError(f'"{key}" cannot be {text[:80]!r}')
+    return text
