@@ -1,0 +1,56 @@
+"""A real Chromium for the pages. Import `browser` and `open_page` into a test module."""
+
+import shutil
+
+import pytest
+
+PHONE, DESKTOP = (390, 844), (1280, 900)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    executable = next(filter(None, map(shutil.which, names)), None)
+    if executable is None:
+        pytest.skip("install Chromium and put it on PATH")
+    from playwright.sync_api import sync_playwright
+
+    offline = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=executable, args=["--disable-gpu", "--disable-quic", *offline]
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file. The test fails if the page asks for another, logs an error or shows a dialog."""
+    pages, surprises = [], []
+
+    def open_(path, size=DESKTOP):
+        page = browser.new_page(viewport={"width": size[0], "height": size[1]}, offline=True)
+        pages.append(page)
+        address = path.resolve().as_uri()
+        page.on("request", lambda r: r.url == address or surprises.append(r.url[:200]))
+        page.on("console", lambda message: surprises.append(message.text))
+        page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
+        page.goto(address)
+        return page
+
+    yield open_
+    for page in pages:
+        page.close()
+    assert surprises == []
+
+
+def picture_sizes(page, selector="img"):
+    """The decoded size of each picture: [0, 0] for one that did not load."""
+    return page.locator(selector).evaluate_all(
+        "all => all.map(image => [image.naturalWidth, image.naturalHeight])"
+    )
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
