@@ -73,10 +73,7 @@ class Ground:
         """(candidates, words), each row summing to 1."""
         if kind != SCENE_WORDS:
             return self.signals.words[kind][self.rows].astype(np.float32)
-        # Kernel codebook encoding of the embedding: words that need no pixels.
-        codebook = self._embeddings[spread(len(self.rows), 256)]
-        closeness = np.exp((self._embeddings @ codebook.T - 1) / np.float32(0.07))
-        return closeness / closeness.sum(axis=1, keepdims=True)
+        return scene_words(self._embeddings)
 
     def _clusters(self, feature: str, per_pick: float) -> Floats:
         """(candidates, clusters): 1 where a photo belongs. One without the feature is in none."""
@@ -136,3 +133,11 @@ class Ground:
 def intersections(first: Floats, second: Floats) -> Floats:
     """Histogram intersection, sum_w min(a_w, b_w), of each row of `first` with each of `second`."""
     return np.stack([np.minimum(row, second).sum(axis=1) for row in first])
+
+
+def scene_words(embeddings: Floats) -> Floats:
+    """Words that need no pixels: kernel codebook encoding, with the album's photos as codebook."""
+    embeddings = embeddings.astype(np.float32, copy=False)
+    codebook = embeddings[spread(len(embeddings), 256)]
+    closeness = np.exp((embeddings @ codebook.T - 1) / np.float32(0.07))
+    return closeness / closeness.sum(axis=1, keepdims=True)

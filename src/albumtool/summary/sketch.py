@@ -19,13 +19,12 @@ class Sketch:
     landmarks: Indices  # an even sample of the photos, for time, place and words
     cells: Floats  # (cells, d) mean embeddings: a dot product with one is a mean cosine
     cell_sizes: Indices
-    cell_of: Indices  # (n,)
 
 
 def whole(embeddings: Floats) -> Sketch:
     """No approximation: every photo is a candidate and a landmark."""
     everyone = np.arange(len(embeddings))
-    return Sketch(everyone, everyone, embeddings, np.ones_like(everyone), everyone)
+    return Sketch(everyone, everyone, embeddings, np.ones_like(everyone))
 
 
 def sketch(embeddings: Floats, merits: Sequence[Floats], needed: Indices) -> Sketch:
@@ -45,7 +44,7 @@ def sketch(embeddings: Floats, merits: Sequence[Floats], needed: Indices) -> Ske
     shortlist = [needed, best_of_each(cell_of, typical)]
     for merit in merits:
         shortlist += [best_of_each(cell_of, merit), np.argsort(-merit, kind="stable")[:LANDMARKS]]
-    return Sketch(np.unique(np.concatenate(shortlist)), landmarks, cells, sizes, cell_of)
+    return Sketch(np.unique(np.concatenate(shortlist)), landmarks, cells, sizes)
 
 
 def best_of_each(groups: Indices, merit: Floats) -> Indices:

@@ -1,0 +1,76 @@
+"""How close a summary is to the references: V-ROUGE, agreement and ranking."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from albumtool.summary.functions import Coverage
+from albumtool.summary.signals import Floats
+
+References = Sequence[Sequence[int]]
+
+RANDOM_SUMMARIES = 1000
+PRUNING_LEVEL = 0.1
+
+
+def v_rouge(words: Floats, references: References) -> Coverage:
+    """r(A) = sum_S sum_w min(c_w(A), c_w(S)) / sum_S sum_w c_w(S), over references S and words w.
+
+    Monotone and submodular, and 1 for the whole album.
+    """
+    counts = np.stack([words[list(reference)].sum(axis=0) for reference in references])
+    present = counts > 1e-9
+    amounts = words[:, np.nonzero(present)[1]] / counts[present]
+    return Coverage(amounts, counts[present] / counts.sum(), "capped")
+
+
+def random_summaries(count: int, k: int, seed: int) -> list[list[int]]:
+    random = np.random.default_rng(seed)
+    return [random.choice(count, k, replace=False).tolist() for _ in range(RANDOM_SUMMARIES)]
+
+
+def good_references(words: Floats, references: References, k: int, seed: int = 0) -> list[int]:
+    """The paper's Algorithm 1: while over a tenth of random summaries beat the worst reference,
+    drop it and score again. Returns the positions of those that stay, which is at least one."""
+    kept = list(range(len(references)))
+    if len(kept) == 1:
+        return kept
+    summaries = [*references, *random_summaries(len(words), k, seed)]
+    counts = np.stack([words[list(summary)].sum(axis=0) for summary in summaries])
+    # V-ROUGE's numerator, reference by reference; its denominator is the same for every summary.
+    matched = np.stack([np.minimum(counts, counts[one]).sum(axis=1) for one in kept], axis=1)
+    while len(kept) > 1:
+        scores = matched[:, kept].sum(axis=1)
+        worst = min(kept, key=lambda one: scores[one])
+        if (scores[len(references) :] > scores[worst]).mean() <= PRUNING_LEVEL:
+            break
+        kept.remove(worst)
+    return kept
+
+
+def shared_photos(summary: Sequence[int], references: References) -> float:
+    """The mean number of photos that the summary shares with a reference."""
+    return float(np.mean([len(set(summary) & set(reference)) for reference in references]))
+
+
+def shared_by_chance(count: int, k: int, references: References) -> float:
+    return k / count * float(np.mean([len(reference) for reference in references]))
+
+
+def shared_among(references: References) -> float:
+    """The mean number of photos that two references share; a lone one shares all of its own."""
+    pairs = list(combinations(references, 2)) or [(references[0], references[0])]
+    return float(np.mean([len(set(first) & set(second)) for first, second in pairs]))
+
+
+def spearman(first: Floats, second: Floats) -> float:
+    """Rank correlation with ties averaged; 0 if either side is constant."""
+    a, b = _centred_ranks(first), _centred_ranks(second)
+    return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-12))
+
+
+def _centred_ranks(values: Floats) -> Floats:
+    ordered = np.sort(values)
+    ranks = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return ranks - ranks.mean()
