@@ -1,0 +1,226 @@
+"""One decoder for each format. Each gives sRGB pixels that are not yet turned upright."""
+
+import io
+import math
+import random
+import zlib
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image, ImageFile, JpegImagePlugin
+
+from albumtool.errors import PhotoError
+from albumtool.photos import colour
+from albumtool.photos.budget import Budget
+from albumtool.photos.formats import heif, jpeg, png, raw
+from albumtool.photos.formats.identify import Format
+from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.limits import check_size
+from albumtool.photos.pillow_setup import configure_pillow
+
+configure_pillow()
+
+_HEADROOM = 1.5  # coarse reduction stops this far above what is asked, for a good resize after it
+_BAND_PIXELS = 4_000_000
+_PIXELS_IN_FLIGHT = Budget(256_000_000)  # twenty 12 MP photos, or one of 200 MP
+
+Size = tuple[int, int]
+
+
+def decode_pixels(kind: Format, data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+    if kind is Format.JPEG:
+        return _jpeg(data, min_side)
+    if kind is Format.HEIF:
+        return _heif(data, min_side)
+    if kind is Format.RAW:
+        return _raw(data, layout, min_side)
+    with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
+        if kind is Format.TIFF:
+            return _tiff(data, layout, min_side)
+        if kind is Format.PNG:
+            return _png(data, min_side)
+        content = heif.without_exif(data) if kind is Format.AVIF else data
+        return _finish(Image.open(io.BytesIO(content), formats=[kind.name]), min_side)
+
+
+def _finish(image: Image.Image, min_side: int | None) -> Image.Image:
+    check_size(*image.size)
+    image.load()
+    flatten, width = colour.flattener(image), image.width
+    profile = image.info.get("icc_profile")
+    if image.mode in ("L", "RGB", "CMYK") and not image.has_transparency_data:
+        factor = _factor(image.size, min_side)
+        return colour.to_srgb(image.reduce(factor) if factor > 1 else image, profile)
+    flat = _by_bands(image.size, min_side, lambda a, b: flatten(image.crop((0, a, width, b))))
+    return colour.to_srgb(flat, profile)
+
+
+def _factor(size: Size, min_side: int | None) -> int:
+    return 1 if min_side is None else max(1, int(min(size) / (_HEADROOM * min_side)))
+
+
+def _by_bands(
+    size: Size, min_side: int | None, band: Callable[[int, int], Image.Image]
+) -> Image.Image:
+    """Converts and reduces some rows at a time, so that no second full-size copy exists."""
+    (width, height), factor = size, _factor(size, min_side)
+    rows = factor * max(1, _BAND_PIXELS // (width * factor))
+    first = band(0, min(rows, height))
+    whole = Image.new(first.mode, (-(-width // factor), -(-height // factor)))
+    for top in range(0, height, rows):
+        part = band(top, min(top + rows, height)) if top else first
+        whole.paste(part.reduce(factor), (0, top // factor))
+    return whole
+
+
+def open_jpeg(data: bytes) -> ImageFile.ImageFile:
+    try:
+        return JpegImagePlugin.JpegImageFile(io.BytesIO(data))
+    except (SyntaxError, OSError, ValueError):  # Pillow reads some metadata as it opens
+        return JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg.without_metadata(data)))
+
+
+def _jpeg(data: bytes, min_side: int | None) -> Image.Image:
+    if not jpeg.has_end(data):
+        data = _with_end(data)
+    image = open_jpeg(data)
+    check_size(*image.size)
+    pixels = math.prod(image.size)
+    if min_side is not None:
+        side = math.ceil(_HEADROOM * min_side)
+        image.draft(None, (side, side))
+    # A progressive JPEG is held in full, however small the result.
+    with _PIXELS_IN_FLIGHT.claim(pixels if "progressive" in image.info else math.prod(image.size)):
+        return _finish(image, min_side)
+
+
+def _with_end(data: bytes) -> bytes:
+    """Adds the end marker to a JPEG that lacks nothing else.
+
+    Given a marker, libjpeg paints whatever is missing grey and reports no error. It reads what
+    comes before the marker only if it still needs data, so noise put there shows a cut.
+    """
+    if data.endswith(bytes(256)):  # made at full size and half filled
+        data = data.rstrip(b"\0")
+    data = data.removesuffix(b"\xff")
+    noise = random.Random(0).randbytes(512).replace(b"\xff", b"\x55")
+    noise += b"".join(bytes((0xFF, restart)) + noise for restart in range(0xD0, 0xD8))
+    whole = data + jpeg.END
+    if not jpeg.has_all_scans(data) or _checksum(whole) != _checksum(data + noise + jpeg.END):
+        raise cut_short()
+    return whole
+
+
+def _checksum(data: bytes) -> int:
+    image = open_jpeg(data)
+    check_size(*image.size)
+    with _PIXELS_IN_FLIGHT.claim(math.prod(image.size)):
+        checksum = 0
+        for top in range(0, image.height, 256):
+            checksum = zlib.crc32(image.crop((0, top, image.width, top + 256)).tobytes(), checksum)
+        image.close()
+    return checksum
+
+
+def _png(data: bytes, min_side: int | None) -> Image.Image:
+    try:
+        return _finish(Image.open(io.BytesIO(data), formats=["PNG"]), min_side)
+    except (SyntaxError, OSError, ValueError):  # Pillow refuses a bad or long text chunk
+        bare = png.without_metadata(data)
+    return _finish(Image.open(io.BytesIO(bare), formats=["PNG"]), min_side)
+
+
+def _tiff(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+    from PIL.TiffImagePlugin import TiffImageFile
+
+    class Unturned(TiffImageFile):
+        """Pillow would turn the picture as it loads, and fail on a fault in the EXIF tags."""
+
+        def load_end(self) -> None:
+            self._size = self.im.size
+
+    try:
+        image = Unturned(io.BytesIO(data))
+    except SyntaxError:  # a sample format that Pillow lacks, such as floating-point RGB
+        return _deep_tiff(data, min_side)
+    image._size = layout.size
+    return _finish(image, min_side)
+
+
+def _deep_tiff(data: bytes, min_side: int | None) -> Image.Image:
+    import tifffile
+
+    with tifffile.TiffFile(io.BytesIO(data)) as file:
+        page = file.pages.first
+        check_size(page.imagewidth, page.imagelength)
+        if page.photometric not in (1, 2) or page.samplesperpixel > 8 or page.imagedepth != 1:
+            raise PhotoError("a kind of TIFF that albumtool does not read")
+        samples = page.asarray(squeeze=False, maxworkers=1)[:, 0]  # plane, row, column, sample
+        samples = np.moveaxis(samples, 0, -1).reshape(*samples.shape[1:3], -1)
+        has_alpha = bool(page.extrasamples) and page.extrasamples[0] in (1, 2)
+        samples = samples[..., : (3 if page.photometric == 2 else 1) + has_alpha]
+        profile, bits = page.iccprofile, page.bitspersample
+    is_scaled = samples.dtype.kind == "u"
+    white = 2.0**bits - 1 if is_scaled else colour.white_level(samples[::8, ::8])
+
+    def band(top: int, bottom: int) -> Image.Image:
+        rows = colour.to_8_bits(samples[top:bottom], white)
+        part = Image.fromarray(rows[..., 0] if rows.shape[2] == 1 else rows)
+        return colour.flattener(part)(part)
+
+    return colour.to_srgb(_by_bands((samples.shape[1], len(samples)), min_side, band), profile)
+
+
+def _heif(data: bytes, min_side: int | None) -> Image.Image:
+    import pillow_heif
+
+    content = heif.without_exif(data)
+    if min_side is not None:
+        image = pillow_heif.HeifImageFile(io.BytesIO(content))
+        if image.draft(None, (min_side, min_side)):  # a thumbnail of the same shape and turn
+            return _finish(image, min_side)
+    file = pillow_heif.open_heif(io.BytesIO(content), remove_stride=False)
+    picture = file[file.primary_index]
+    with _PIXELS_IN_FLIGHT.claim(math.prod(picture.size)):
+        pixels, stride, mode = memoryview(picture.data), picture.stride, picture.mode
+        size, profile = picture.size, picture.info.get("icc_profile")
+
+        def band(top: int, bottom: int) -> Image.Image:
+            rows = pixels[top * stride : bottom * stride]
+            part = Image.frombytes(mode, (size[0], bottom - top), rows, "raw", mode, stride)
+            return colour.flattener(part)(part)
+
+        return colour.to_srgb(_by_bands(size, min_side, band), profile)
+
+
+def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+    if min_side is not None and (preview := _raw_preview(data, layout, min_side)):
+        return preview
+    halve = min_side is not None and min(layout.size) >= 2 * min_side
+    # LibRaw works in four 16-bit channels, beside the sensor data and the result.
+    with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size) * (1 if halve else 3)):
+        with raw.opened(data) as file:
+            pixels = file.postprocess(use_camera_wb=True, half_size=halve, user_flip=0)
+        return _finish(
+            Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), min_side
+        )
+
+
+def _raw_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | None:
+    """The camera's own picture, if it is large enough and lies as the sensor does."""
+    import rawpy
+
+    with raw.opened(data) as file:
+        if not raw.states_its_length(data):
+            with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
+                file.unpack()  # the only way to learn that the sensor data is all there
+        try:
+            thumbnail = file.extract_thumb()
+            if thumbnail.format == rawpy.ThumbFormat.JPEG:
+                preview = _jpeg(thumbnail.data, min_side)
+            else:
+                preview = _finish(Image.fromarray(thumbnail.data), min_side)
+        except (rawpy.LibRawError, PhotoError, SyntaxError, OSError, ValueError, TypeError):
+            return None
+    shape = preview.width * layout.size[1] / (preview.height * layout.size[0])
+    return preview if min(preview.size) >= min_side and abs(shape - 1) < 0.04 else None

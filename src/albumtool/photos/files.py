@@ -1,0 +1,84 @@
+"""Reading a file once, and telling one bad file from a failing disk."""
+
+import errno
+import hashlib
+import os
+import stat
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from albumtool.errors import AlbumtoolError, PhotoError
+from albumtool.photos.limits import MAX_PHOTO_BYTES
+
+VANISHED = "no such file"
+
+# Every other error is the device's or the system's, and no result should come from half an album.
+_FAULTS_OF_ONE_FILE = {
+    errno.ENOENT: VANISHED,
+    errno.ENOTDIR: VANISHED,
+    errno.EACCES: "permission denied",
+    errno.EPERM: "permission denied",
+    errno.EISDIR: "not a regular file",
+    errno.ELOOP: "a link that leads back to itself",
+    errno.ENAMETOOLONG: "the name is too long",
+    errno.EILSEQ: "not a valid file name",
+    errno.EINVAL: "not a valid file name",
+}
+_WINDOWS_NETWORK_ERRORS = (21, 53, 55, 64, 65, 67)  # Python files these under ENOENT and the like
+
+
+@dataclass(frozen=True, slots=True)
+class PhotoBytes:
+    path: Path
+    data: bytes = field(repr=False)
+    digest: str  # SHA-256, in hex
+    stat: os.stat_result
+
+
+def reason_for(path: Path, error: OSError) -> str:
+    """Why one file is skipped. Raises AlbumtoolError if the fault is not the file's own."""
+    reason = _FAULTS_OF_ONE_FILE.get(error.errno or 0)
+    if reason is None or getattr(error, "winerror", None) in _WINDOWS_NETWORK_ERRORS:
+        raise AlbumtoolError(
+            f"cannot read {path}: {error.strerror or error}. Check the disk or share and run again"
+        ) from error
+    return reason
+
+
+def stat_photo(path: Path) -> os.stat_result:
+    return _stat(path, MAX_PHOTO_BYTES)
+
+
+def read_photo(path: Path) -> PhotoBytes:
+    data, status = read_file(path, MAX_PHOTO_BYTES)
+    return PhotoBytes(path, data, hashlib.sha256(data).hexdigest(), status)
+
+
+def read_file(path: Path, limit: int) -> tuple[bytes, os.stat_result]:
+    """The content of a regular file that held still while it was read."""
+    before = _stat(path, limit)  # before opening, which would wait for ever on a pipe
+    try:
+        with open(path, "rb") as file:
+            data = file.read(before.st_size)
+    except OSError as error:
+        raise PhotoError(reason_for(path, error)) from error
+    if len(data) != before.st_size or _version(_stat(path, limit)) != _version(before):
+        raise PhotoError("changed while it was being read")
+    return data, before
+
+
+def _version(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _stat(path: Path, limit: int) -> os.stat_result:
+    try:
+        status = os.stat(path)
+    except OSError as error:
+        raise PhotoError(reason_for(path, error)) from error
+    if not stat.S_ISREG(status.st_mode):
+        raise PhotoError("not a regular file")
+    if status.st_size > limit:
+        size = -(-status.st_size >> 20)
+        raise PhotoError(f"too large: {size:,} MiB is over the limit of {limit >> 20:,} MiB")
+    return status

@@ -1,0 +1,221 @@
+"""Which files make up an album. Opens none of them."""
+
+import os
+import stat
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.photos import names
+from albumtool.photos.files import VANISHED, reason_for
+from albumtool.photos.records import Omission
+
+MANIFEST_NAME = ".albumtool.json"
+_EXTRA = names.SIDECAR | names.LIVE_VIDEO
+
+Written = Callable[[Path], Collection[Path]]
+
+
+@dataclass(frozen=True)
+class Listing:
+    stills: tuple[Path, ...]  # every candidate picture, RAW included
+    likely_companions: frozenset[Path] = frozenset()  # stills that probably need no decoding
+    extras: tuple[Path, ...] = ()  # sidecars and videos that may belong to a still
+    unlisted: frozenset[Path] = frozenset()  # beside listed files; they count only as companions
+    skipped: tuple[Omission, ...] = ()
+    left_out: tuple[Omission, ...] = ()
+
+
+def _nothing_written(folder: Path) -> Collection[Path]:
+    return ()
+
+
+def find_photos(folder: Path, written: Written = _nothing_written) -> Listing:
+    """Everything under `folder`, but for what `written` says albumtool put in a subfolder."""
+    try:
+        is_folder = stat.S_ISDIR(os.stat(folder).st_mode)
+    except OSError as error:
+        reason = reason_for(folder, error)
+        if reason == VANISHED:
+            raise UsageError(f"no such folder: {folder}") from error
+        raise AlbumtoolError(f"cannot read {folder}: {reason}") from error
+    if not is_folder:
+        raise UsageError(f"not a folder: {folder}")
+    finder = _Finder(written)
+    finder.walk(folder)
+    for omission in finder.skipped:
+        if omission.path == folder:
+            raise AlbumtoolError(f"cannot read {folder}: {omission.reason}")
+    listing = finder.finish()
+    if not os.path.isdir(folder):
+        raise AlbumtoolError(f"{folder} went away while it was being read")
+    return listing
+
+
+def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> Listing:
+    """The named files and folders, with the companions that lie beside the files."""
+    listed = list(dict.fromkeys(paths))
+    finder = _Finder(written)
+    real_folders: dict[Path, str] = {}
+    # `find` lists clutter too. What all the paths share is the album's own place, hidden or not.
+    shared = len(os.path.commonprefix([path.parts for path in listed]))
+    for path in listed:
+        if "\0" in str(path):
+            finder.skipped.append(Omission(path, "not a valid file name"))
+            continue
+        below = path.parts[shared:]
+        if path.name.startswith("._") or any(names.is_clutter(p) for p in below if p != ".."):
+            continue
+        try:
+            mode = os.lstat(path).st_mode
+        except OSError as error:
+            finder.skipped.append(Omission(path, reason_for(path, error)))
+            continue
+        if os.path.isdir(path):
+            finder.walk(path)
+        elif stat.S_ISLNK(mode):
+            finder.links.append(path)
+        elif stat.S_ISREG(mode):
+            if path.parent not in real_folders:
+                real_folders[path.parent] = os.path.realpath(path.parent)
+            finder.add(path, os.path.join(real_folders[path.parent], path.name))
+    return finder.finish(look_beside=True)
+
+
+class _Finder:
+    def __init__(self, written: Written) -> None:
+        self.written = written
+        self.ours: set[Path] = set()
+        self.walked: set[str] = set()
+        self.files: dict[str, Path] = {}  # by real path
+        self.links: list[Path] = []  # followed last, so that a file wins over a link to it
+        self.skipped: list[Omission] = []
+        self.left_out: list[Omission] = []
+
+    def add(self, path: Path, real: str) -> None:
+        self.files.setdefault(real, path)
+
+    def walk(self, root: Path) -> None:
+        pending = [(root, os.path.realpath(root))]
+        while pending:
+            folder, real_folder = pending.pop()
+            if real_folder in self.walked:
+                continue
+            self.walked.add(real_folder)
+            try:
+                with os.scandir(folder) as scan:
+                    entries = list(scan)
+            except OSError as error:
+                self.skipped.append(Omission(folder, reason_for(folder, error)))
+                continue
+            if folder is not root and any(entry.name == MANIFEST_NAME for entry in entries):
+                self.ours.update(self.written(folder))
+            prefix = os.path.join(real_folder, "")
+            for entry in entries:
+                path = folder / entry.name
+                if names.is_clutter(entry.name) or (self.ours and path in self.ours):
+                    continue
+                try:
+                    if entry.is_symlink():
+                        self.links.append(path)
+                    elif entry.is_file():
+                        self.add(path, prefix + entry.name)
+                    elif entry.is_dir():  # resolved, because a Windows junction is no symlink
+                        pending.append((path, os.path.realpath(path)))
+                except OSError as error:
+                    self.skipped.append(Omission(path, reason_for(path, error)))
+
+    def follow(self, link: Path) -> None:
+        is_still = names.split_suffix(link.name)[1] in names.STILL
+        try:
+            mode = os.stat(link).st_mode
+        except OSError as error:
+            reason = reason_for(link, error)
+            omission = Omission(link, "a broken link" if reason == VANISHED else reason)
+            (self.skipped if is_still else self.left_out).append(omission)
+            return
+        real = os.path.realpath(link)
+        if stat.S_ISDIR(mode) and real not in self.walked:
+            self.left_out.append(Omission(link, "a link to a folder, which is not followed"))
+        elif stat.S_ISREG(mode):
+            first = self.files.get(real)
+            if first is None:
+                self.add(link, real)
+            elif is_still and names.split_suffix(first.name)[1] not in names.STILL:
+                self.files[real] = link  # only the link's name says that it is a photo
+                self.left_out.append(Omission(first, f"the same file as {link}"))
+            else:
+                self.left_out.append(Omission(link, f"the same file as {first}"))
+
+    def finish(self, look_beside: bool = False) -> Listing:
+        for link in sorted(set(self.links)):
+            self.follow(link)
+        stills, extras = [], []
+        for path in self.files.values():
+            suffix = names.split_suffix(path.name)[1]
+            if suffix in names.STILL:
+                stills.append(path)
+            elif suffix in _EXTRA:
+                extras.append(path)
+            else:
+                self.left_out.append(Omission(path, names.why_unused(path.name)))
+        more_stills, more_extras = self.beside(stills) if look_beside else ([], [])
+        stills = sorted(stills + more_stills, key=str)
+        return Listing(
+            stills=tuple(stills),
+            likely_companions=_likely_companions(stills).union(more_stills),
+            extras=tuple(sorted(extras + more_extras, key=str)),
+            unlisted=frozenset(more_stills + more_extras),
+            skipped=in_path_order(self.skipped),
+            left_out=in_path_order(self.left_out),
+        )
+
+    def beside(self, stills: list[Path]) -> tuple[list[Path], list[Path]]:
+        """The unlisted stills, and the sidecars and videos, that may belong to listed stills."""
+        listed: dict[Path, dict[str, list[names.Name]]] = defaultdict(lambda: defaultdict(list))
+        for path in stills:
+            name = names.parse_name(path.name)
+            listed[path.parent][name.shot].append(name)
+        seen = {omission.path for omission in self.skipped + self.left_out}
+        seen.update(self.files.values())
+        more_stills, more_extras = [], []
+        for folder, shots in listed.items():
+            real_folder = os.path.realpath(folder)
+            try:
+                entries = os.listdir(folder)
+            except OSError as error:
+                reason_for(folder, error)  # a folder that may be entered but not listed is fine
+                continue
+            for entry in entries:
+                name, path = names.parse_name(entry), folder / entry
+                if names.is_clutter(entry) or path in seen:
+                    continue
+                if os.path.join(real_folder, entry) in self.files:
+                    continue
+                if name.suffix in _EXTRA and os.path.isfile(path):
+                    more_extras.append(path)
+                elif name.suffix in names.STILL and any(
+                    other.rank < name.rank for other in shots.get(name.shot, ())
+                ):
+                    more_stills.append(path)
+        return more_stills, more_extras
+
+
+def _likely_companions(stills: list[Path]) -> frozenset[Path]:
+    """RAW files beside a developed picture, and originals beside their edit."""
+    shots = defaultdict(list)
+    for path in stills:
+        folder, file = os.path.split(path)
+        name = names.parse_name(file)
+        shots[folder, name.shot].append((name.rank[:2], path))
+    likely: list[Path] = []
+    for shot in shots.values():
+        best = min(rank for rank, _ in shot)
+        likely += (path for rank, path in shot if rank > best)
+    return frozenset(likely)
+
+
+def in_path_order(omissions: Iterable[Omission]) -> tuple[Omission, ...]:
+    return tuple(sorted(omissions, key=lambda omission: names.natural_key(str(omission.path))))

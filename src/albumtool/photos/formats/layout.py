@@ -1,0 +1,23 @@
+"""What every format's reader returns."""
+
+from dataclasses import dataclass, field
+
+from albumtool.errors import PhotoError
+from albumtool.photos.exif import Exif
+
+
+@dataclass(frozen=True)
+class Layout:
+    size: tuple[int, int]  # as the decoder delivers it
+    orientation: int = 1  # the EXIF turn that is still to be made after decoding
+    exif: Exif = field(default_factory=Exif.parse)
+    xmp: bytes = b""
+
+    @property
+    def upright_size(self) -> tuple[int, int]:
+        width, height = self.size
+        return (height, width) if self.orientation >= 5 else (width, height)
+
+
+def cut_short() -> PhotoError:
+    return PhotoError("incomplete: the file is cut short; copy it again")

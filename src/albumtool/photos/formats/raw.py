@@ -1,0 +1,83 @@
+"""Camera RAW: LibRaw knows the size, and each family keeps its EXIF in another place."""
+
+import io
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from albumtool.errors import PhotoError
+from albumtool.photos import ifd
+from albumtool.photos.exif import Exif
+from albumtool.photos.formats import boxes, tiff
+from albumtool.photos.formats.layout import Layout, cut_short
+
+_FUJI, _MINOLTA = b"FUJIFILM", b"\0MRM"
+SIGNATURES = (_FUJI, _MINOLTA, b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"FOVb", b"II\x1a\0\0\0HEAP")
+CR3_BRAND = b"crx "
+_CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
+_XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
+_ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+
+
+@contextmanager
+def opened(data: bytes) -> Iterator[Any]:
+    import rawpy
+
+    try:
+        with rawpy.RawPy() as raw:
+            raw.open_buffer(io.BytesIO(data))
+            yield raw
+    except rawpy.LibRawFileUnsupportedError as error:
+        raise PhotoError("not a kind of RAW file that LibRaw can read") from error
+    except rawpy.LibRawIOError as error:  # it reads from memory, so this is the end of the data
+        raise PhotoError("incomplete or damaged: the sensor data cannot be read") from error
+
+
+def states_its_length(data: bytes) -> bool:
+    """Whether `read_layout` notices when a file of this family is cut short."""
+    return data.startswith((*tiff.SIGNATURES, _FUJI)) or CR3_BRAND in boxes.brands(data)
+
+
+def read_layout(data: bytes) -> Layout:
+    exif, xmp = _metadata(data)
+    with opened(data) as raw:
+        sizes = raw.sizes
+    width, height = sizes.width, sizes.height
+    if sizes.pixel_aspect > 1:  # LibRaw stretches oblong pixels to squares
+        width = int(width * sizes.pixel_aspect + 0.5)
+    elif 0 < sizes.pixel_aspect < 1:
+        height = int(height / sizes.pixel_aspect + 0.5)
+    return Layout((width, height), _ORIENTATION_OF_FLIP[sizes.flip & 7], exif, xmp)
+
+
+def _metadata(data: bytes) -> tuple[Exif, bytes]:
+    if CR3_BRAND in boxes.brands(data):
+        return _cr3_metadata(data)
+    if data.startswith(_FUJI):
+        extents = struct.unpack(">6I", data[84:108].ljust(24, b"\xff"))  # preview, tags, sensor
+        if max(map(sum, zip(extents[::2], extents[1::2], strict=True))) > len(data):
+            raise cut_short()
+    if data.startswith(_MINOLTA) and (block := data.find(b"\0TTW", 0, 4096)) >= 0:
+        return Exif.parse(data[block + 8 :]), b""
+    exif = Exif.parse(data)
+    if data.startswith(tiff.SIGNATURES) and any(part.runs_past_end() for part in exif.main.tree()):
+        raise cut_short()
+    xmp = exif.main.raw(ifd.XMP)
+    if exif.facts().taken is None and (start := data.find(b"Exif\0\0")) >= 0:
+        of_preview = Exif.parse(data[start : start + 0xFFFF])
+        if of_preview.facts().taken or not exif.facts().camera:
+            exif = of_preview
+    return exif, xmp
+
+
+def _cr3_metadata(data: bytes) -> tuple[Exif, bytes]:
+    top = boxes.top_level(data)
+    if b"moov" not in top or b"mdat" not in top:
+        raise cut_short()
+    inside = boxes.boxes(data, top[b"moov"].start, top[b"moov"].end)
+    canon = next((box for box in inside if data.startswith(_CANON_TAGS, box.start)), None)
+    blocks = {kind: data[a:b] for kind, a, b in boxes.children(data, canon, skip=16).values()}
+    exif = Exif(*(ifd.Directory(blocks.get(kind, b"")) for kind in (b"CMT1", b"CMT2", b"CMT4")))
+    packets = (data[a + 16 : b] for _, a, b in boxes.boxes(data) if data.startswith(_XMP_BOX, a))
+    return exif, next(packets, b"")

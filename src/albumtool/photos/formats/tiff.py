@@ -1,0 +1,26 @@
+"""TIFF, and how to tell it from the RAW files that look like it."""
+
+from albumtool.photos import ifd
+from albumtool.photos.exif import Exif
+from albumtool.photos.formats.layout import Layout, cut_short
+
+SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_SENSOR_DATA = (32803, 34892)  # photometric interpretations: colour filter array, linear RAW
+
+
+def holds_raw(data: bytes) -> bool:
+    first = ifd.Directory(data)
+    return (
+        data[8:11] == b"CR\2"
+        or ifd.DNG_VERSION in first
+        or any(part.integer(ifd.PHOTOMETRIC) in _SENSOR_DATA for part in first.tree())
+    )
+
+
+def read_layout(data: bytes) -> Layout:
+    exif = Exif.parse(data)
+    first = exif.main
+    if ifd.WIDTH not in first or first.runs_past_end():
+        raise cut_short()
+    size = first.integer(ifd.WIDTH), first.integer(ifd.HEIGHT)
+    return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP))

@@ -1,0 +1,23 @@
+"""Settings that Pillow offers only for the whole process."""
+
+import ctypes
+import logging
+import warnings
+from contextlib import suppress
+
+from PIL import Image
+
+from albumtool.photos.limits import MAX_PIXELS
+
+
+def configure_pillow() -> None:
+    """Raises Pillow's size limit to ours, and keeps its remarks on bad files off stderr."""
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    for category in (UserWarning, Image.DecompressionBombWarning):
+        warnings.filterwarnings("ignore", category=category, module=r"PIL\.")
+    for library in ("PIL", "tifffile"):
+        logging.getLogger(library).addHandler(logging.NullHandler())
+    # libtiff prints each error as well as returning it. Where it is linked statically, it still will.
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
