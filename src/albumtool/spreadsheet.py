@@ -45,12 +45,14 @@ def read_rows(file: Path, columns: Synonyms, optional: Collection[str] = ()) -> 
         if line <= header_line or not any(cells.values()) or cells == headings:
             continue
         row = Row(file, line, cells)
+        if any("\n" in cells[name] or "\r" in cells[name] for name in required):
+            raise row.error("a cell runs over several lines; is a quote left open?")
         for name in required:
             if not cells[name]:
-                raise row.error(f"the {name} is missing. Fill it in, or delete the row.")
+                raise row.error(f"the {name} is missing; fill it in, or delete the row")
         rows.append(row)
     if not rows:
-        raise AlbumtoolError(f"{file} has no rows under its header.")
+        raise AlbumtoolError(f"{file} has no rows under its header")
     return rows
 
 
@@ -67,13 +69,13 @@ def _read_text(file: Path) -> str:
         with file.open("rb") as stream:
             content = stream.read(SIZE_LIMIT + 1)
     except OSError as error:
-        raise AlbumtoolError(f"Cannot read {file}: {error.strerror}.") from error
+        raise AlbumtoolError(f"cannot read {file}: {error.strerror}") from error
     if len(content) > SIZE_LIMIT:
-        raise AlbumtoolError(f"{file} is larger than the limit of {SIZE_LIMIT >> 20} MB for a CSV.")
+        raise AlbumtoolError(f"{file} is larger than the limit of {SIZE_LIMIT >> 20} MB for a CSV")
     if content.startswith(_WORKBOOK_SIGNATURES):
-        raise AlbumtoolError(f"{file} is a workbook. Save it as CSV first.")
+        raise AlbumtoolError(f"{file} is a workbook; save it as CSV first")
     if not content:
-        raise AlbumtoolError(f"{file} is empty.")
+        raise AlbumtoolError(f"{file} is empty")
     return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
@@ -86,7 +88,7 @@ def _records(file: Path, text: str, separator: str) -> Iterator[tuple[int, list[
             yield line, [cell.strip() for cell in record]
             line = reader.line_num + 1
     except csv.Error as error:
-        raise Row(file, line, {}).error(f"not CSV ({error}). Is a quote left open?") from error
+        raise Row(file, line, {}).error(f"not CSV ({error}); is a quote left open?") from error
 
 
 def _find_header(
@@ -104,8 +106,8 @@ def _find_header(
                 return separator, line, record
             fewest_missing = min(fewest_missing, missing, key=len)
     raise AlbumtoolError(
-        f"{file} has no column headed {' or '.join(fewest_missing)}. "
-        f"Start it with a header row: {','.join(columns)}"
+        f"{file} has no column headed {' or '.join(fewest_missing)}; "
+        f"start it with a header row: {','.join(columns)}"
     )
 
 
@@ -117,7 +119,7 @@ def _place_columns(row: Row, header: Sequence[str], columns: Synonyms) -> dict[s
             found = [at for at, heading in enumerate(header) if _fold(heading) in accepted]
             if len(found) > 1:
                 rivals = " and ".join(repr(header[at]) for at in found)
-                raise row.error(f"{rivals} could each be the {name}. Head only one {name!r}.")
+                raise row.error(f"{rivals} could each be the {name}; head only one {name!r}")
             if found:
                 places[name] = found[0]
                 break

@@ -26,7 +26,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a file. The test fails if the page asks for another, logs an error or shows a dialog."""
+    """Opens a file. The test fails if the page asks for another, logs, or shows a dialog."""
     pages, surprises = [], []
 
     def open_(path, size=DESKTOP):
