@@ -3,9 +3,11 @@
 import errno
 import itertools
 import os
+import posixpath
 import secrets
 import shutil
 import stat
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -20,6 +22,7 @@ from albumtool.output.manifest import (
     Item,
     Kind,
     Manifest,
+    Source,
     encode_manifest,
     read_manifest,
     written_files,
@@ -37,6 +40,7 @@ class Destination:
     def __init__(self, path: Path, album: Path | Sequence[Path], kind: Kind) -> None:
         self.path = path
         self.album = str(real(album)) if isinstance(album, Path) else ""
+        self._inside = os.path.join(real(path), "")
         self.digests = Digests()
         self.originals = Originals(album, path, self.digests)
         self.manifest = read_manifest(path)
@@ -58,12 +62,15 @@ class Destination:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
+    def holds(self, source: Source) -> bool:
+        return source.path.startswith(self._inside)
+
     def is_unedited(self, file: File) -> bool:
         path, status = self.path / file.name, self.status(file.name)
         if status is None:
             return False
         if file.form == "link":
-            return file.source is not None and link_target(path) == file.source.path
+            return file.source is not None and _link_target(path) == file.source.path
         return self.digests.of(path, file.size) == file.digest
 
     def reason_to_stay(self, file: File) -> str | None:
@@ -93,6 +100,22 @@ class Destination:
         if wanted.form == "copy" and wanted.source and not wanted.digest:
             return "copy", self.digests.of(Path(wanted.source.path)) or "unreadable"
         return wanted.content
+
+    def by_content(
+        self, names: Iterable[str], lost: Sequence[File]
+    ) -> dict[tuple[str, str], list[str]]:
+        """Those of `names` that could be a `lost` file, by `File.content`, shallowest first."""
+        sizes = {file.size for file in lost if file.form != "link"}
+        content = {file.digest: file.content for file in lost if file.form != "link"}
+        found = defaultdict(list)
+        for name in sorted(names, key=lambda name: (name.count("/"), name)) if lost else ():
+            if target := _link_target(self.path / name):
+                found["link", target].append(name)
+            elif (status := self.status(name)) and status.st_size in sizes:
+                digest = self.digests.of(self.path / name)
+                if digest and digest in content:
+                    found[content[digest]].append(name)
+        return found
 
     def reusable(self, former: Iterable[Item]) -> Reusable:
         leaving = (item for item in former if not self.reasons_to_stay(item))
@@ -151,6 +174,13 @@ class Destination:
             raise AlbumtoolError(f"{self.path / name} appeared during the run. Run it again.")
         os.rename(partial, self.path / name)
 
+    def exchange(self, old: File, partial: Path) -> bool:
+        """Put a finished file in the place of `old` in one step, unless `old` has to stay."""
+        if self.status(old.name) is None or self.reason_to_stay(old):
+            return False
+        os.replace(partial, self.path / old.name)
+        return True
+
     def remove(self, file: File) -> bool:
         """Remove `file` unless that could lose something. Whether it is gone."""
         if self.reason_to_stay(file):
@@ -158,6 +188,13 @@ class Destination:
         if self.status(file.name):
             (self.path / file.name).unlink()
         return True
+
+    def remove_if_empty(self, folder: str) -> None:
+        """And so on for the folders that it lies in."""
+        with suppress(OSError):
+            while folder and (status := self.status(folder)) and is_plain_folder(status):
+                (self.path / folder).rmdir()
+                folder = posixpath.dirname(folder)
 
     def save(self, manifest: Manifest) -> None:
         if manifest == self.manifest:
@@ -184,6 +221,8 @@ def open_destination(
 ) -> Iterator[Destination]:
     with ExitStack() as stack:
         with explained(out):
+            if ".." in out.parts and not out.exists():
+                out = real(out)  # `album/new/..` would become the album as soon as it was made
             _refuse_overlap(out, album)
             base = _nearest_existing(out)
             if not base.is_dir():
@@ -219,7 +258,7 @@ def is_plain_folder(status: os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode) and not junction
 
 
-def link_target(path: Path) -> str | None:
+def _link_target(path: Path) -> str | None:
     try:
         return os.readlink(path).removeprefix("\\\\?\\")
     except OSError:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from albumtool.output.manifest import Source
 
+_NAMESAKES_TRIED = 4
+
 
 class Digests:
     """SHA-256 of plain files. Each is read again only if it has changed."""
@@ -40,12 +42,23 @@ class Originals:
         self._album = album
         self._out = real(out)
         self._digests = digests
+        self._by_digest: dict[str, Path] = {}
 
     def exists(self, source: Source) -> bool:
         return self.is_at(Path(source.path), source) or self.in_album(source)
 
     def in_album(self, source: Source) -> bool:
-        return any(self.is_at(path, source) for path in self._by_size.get(source.size, ()))
+        namesakes = self._by_name.get((Path(source.path).name, source.size), [])
+        if any(self.is_at(path, source) for path in namesakes[:_NAMESAKES_TRIED]):
+            return True
+        # Uncompressed RAW files all have one size, so each is read once and remembered.
+        unread = self._unread.get(source.size, [])
+        while source.digest not in self._by_digest and unread:
+            path = real(unread.pop())
+            if not path.is_relative_to(self._out) and (digest := self._digests.of(path)):
+                self._by_digest[digest] = path
+        known = self._by_digest.get(source.digest)
+        return known is not None and self.is_at(known, source)
 
     def is_at(self, path: Path, source: Source) -> bool:
         path = real(path)
@@ -54,11 +67,18 @@ class Originals:
         return self._digests.of(path, source.size) == source.digest
 
     @cached_property
-    def _by_size(self) -> dict[int, list[Path]]:
-        by_size = defaultdict(list)
+    def _by_name(self) -> dict[tuple[str, int], list[Path]]:
+        by_name = defaultdict(list)
         for path in self._paths():
             with suppress(OSError, ValueError):
-                by_size[path.stat().st_size].append(path)
+                by_name[path.name, path.stat().st_size].append(path)
+        return by_name
+
+    @cached_property
+    def _unread(self) -> dict[int, list[Path]]:
+        by_size: dict[int, list[Path]] = defaultdict(list)
+        for (_, size), paths in self._by_name.items():
+            by_size[size] += paths
         return by_size
 
     def _paths(self) -> Iterator[Path]:

@@ -19,7 +19,6 @@ from albumtool.output.destination import (
     Destination,
     Reusable,
     explained,
-    link_target,
     open_destination,
 )
 from albumtool.output.file_names import Names, folded, safe_name
@@ -112,6 +111,11 @@ class SummaryFolder:
         self._old: list[Item] = []
         self._renamed: dict[str, tuple[Item, Path]] = {}
         present, deleted = set(), set(manifest.deleted)
+        pictures = (item.picture for item in items if item.role == "pick")
+        lost = [file for file in pictures if file and not place.status(file.name)]
+        listed_names = {file.name for item in items for file in item.files}
+        others = (name for name in self._names() if name not in listed_names and name[0] != ".")
+        renamed = place.by_content(others, lost)
         for listed, item in zip(manifest.items, items, strict=True):
             pick = item.role == "pick"
             files = [file for file in item.files if pick or file.name not in current]
@@ -122,26 +126,16 @@ class SummaryFolder:
                 continue
             if there.picture or any(file.name == item.main for file in listed.pending):
                 present.add(item.photo)
-            elif item.picture and (path := self._find(item.picture, current)):
+            elif item.picture and (names := renamed.get(item.picture.content)):
                 present.add(item.photo)
-                self._renamed[item.photo] = (item, path)
+                self._renamed[item.photo] = (item, place.path / names[0])
             else:
                 deleted.add(item.photo)
         self.present = frozenset(present if same_album else ())
         self.deleted = frozenset(deleted - present if same_album else ())
 
-    def _find(self, picture: File, listed: set[str]) -> Path | None:
-        """Where in the folder a pick is under a name that the user gave it."""
-        place = self._place
-        for path in sorted(place.path.iterdir()):
-            if path.name in listed or path.name.startswith("."):
-                continue
-            if picture.form == "link" and picture.source:
-                if link_target(path) == picture.source.path:
-                    return path
-            elif place.digests.of(path, picture.size) == picture.digest:
-                return path
-        return None
+    def _names(self) -> list[str]:
+        return os.listdir(self._place.path) if self._place.path.exists() else []
 
     def _plan(
         self, photos: Sequence[Photo], event: str, refill: bool
@@ -150,8 +144,7 @@ class SummaryFolder:
         place = self._place
         old = list(self._old)
         leaving = {f.name for item in old if not place.reasons_to_stay(item) for f in item.files}
-        existing = os.listdir(place.path) if place.path.exists() else []
-        names = Names(name for name in existing if name not in leaving)
+        names = Names(name for name in self._names() if name not in leaving)
         earlier: dict[str, list[Item]] = {}
         for item in old:
             earlier.setdefault(item.photo, []).append(item)
@@ -209,7 +202,7 @@ class SummaryFolder:
         have = {folded(file.name): file for file in item.files}
         keep, missing = [], []
         for each in named:
-            file = have.get(folded(each.file.name))
+            file = have.pop(folded(each.file.name), None)
             if file and place.is_unedited(file) and file.content == place.content(each.file):
                 keep.append(file.standing_for(each.file))
             elif file and (reason := place.reason_to_stay(file)):
@@ -219,6 +212,10 @@ class SummaryFolder:
                 self._progress.warn(f"Kept {place.path / each.file.name}: it is not albumtool's.")
             else:
                 missing.append(each)
+        for file in have.values():
+            if reason := place.reason_to_stay(file):
+                self._progress.warn(f"Kept {place.path / file.name}: {reason}.")
+                keep.append(file)
         item = dataclasses.replace(item, role="pick", files=tuple(keep))
         return _Plan(photo, item, tuple(missing), place.path / item.main)
 

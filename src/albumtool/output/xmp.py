@@ -94,6 +94,7 @@ class _Packet:
                 self._descriptions[0].getAttributeNS(_RDF, "about") if self._descriptions else ""
             )
             self._added = self._append(self._root, "rdf", "Description")
+            self._descriptions.append(self._added)
             self._added.setAttributeNS(_RDF, "rdf:about", about)
             for prefix, namespace in _NAMESPACES.items():
                 self._added.setAttribute(f"xmlns:{prefix}", namespace)

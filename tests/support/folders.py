@@ -1,0 +1,131 @@
+"""Albums of small files for the output folders' tests, and a process that dies on cue."""
+
+import hashlib
+import os
+import pickle
+import random
+import subprocess
+import sys
+from datetime import datetime, timedelta
+
+from albumtool.photos.records import Photo
+from albumtool.progress import Progress
+
+START = datetime(2024, 6, 15, 9)
+
+
+class Warnings(Progress):
+    def __init__(self):
+        self.text = ""
+
+    def warn(self, message):
+        self.text += message + "\n"
+
+
+def put(path, content=None):
+    """A file of seeded bytes, with an old modification time."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    seed = os.fsencode(f"{path.parent.name}/{path.name}")
+    path.write_bytes(content or random.Random(seed).randbytes(3000))
+    os.utime(path, (1.5e9, 1.5e9))
+    return path
+
+
+def photo_at(path, hour=0, **fields):
+    if not path.exists():
+        put(path)
+    return Photo(
+        path,
+        hashlib.sha256(path.read_bytes()).hexdigest(),
+        width=4,
+        height=3,
+        taken=None if hour is None else START + timedelta(hours=hour),
+        moment=None if hour is None else hour * 3600.0,
+        **fields,
+    )
+
+
+def album_of(folder, count, first=0):
+    return [photo_at(folder / f"IMG_{n}.jpg", hour=n) for n in range(first, first + count)]
+
+
+def contents(folder):
+    """Every file under `folder`, hidden ones too, except the manifest."""
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != ".albumtool.json"
+    }
+
+
+def stamps(folder):
+    """Changes if anything under `folder` is rewritten, even with the same bytes."""
+    return {path: (path.lstat().st_ino, path.lstat().st_mtime_ns) for path in folder.rglob("*")}
+
+
+def start(function, *arguments, stop_at=0, how="kill"):
+    """Call `function` in a new process, which stops before its `stop_at`th change to the disk."""
+    process = subprocess.Popen(
+        [sys.executable, "-c", "from support.folders import _child; _child()"],
+        cwd=os.path.dirname(os.path.dirname(__file__)),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )
+    pickle.dump((function, arguments, stop_at, how), process.stdin)
+    process.stdin.flush()
+    return process
+
+
+def _child():
+    import errno
+    import signal
+
+    function, arguments, stop_at, how = pickle.load(sys.stdin.buffer)
+    changes = 0
+
+    def hook(event, details):
+        nonlocal changes
+        creating = event == "open" and details[2] & os.O_CREAT and ".albumtool" in str(details[0])
+        if creating or event in ("os.rename", "os.remove", "os.link", "os.symlink", "os.utime"):
+            changes += 1
+            if changes != stop_at:
+                return
+            if how == "full":
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            if how == "wait":
+                print("waiting", flush=True)
+                sys.stdin.buffer.read()
+            elif how == "interrupt":
+                signal.raise_signal(signal.SIGINT)
+            else:
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    sys.dont_write_bytecode = True
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.addaudithook(hook)
+    function(*arguments)
+    print("finished" if changes < stop_at else "went on")
+
+
+def summarize(out, album, photos, options=None, *, refill=False):
+    from albumtool.output.summary_folder import open_summary_folder
+
+    with open_summary_folder(out, album, **options or {}) as folder:
+        return folder.write(photos, "Beach trip", refill=refill)
+
+
+def organize(out, library, events, loose=(), undated=(), options=None, k=1):
+    """`events` maps names to photos. An event's highlights are its `k` latest photos."""
+    from albumtool.output.library_folder import EventFolder, open_library_folder
+
+    wishes = {photo.digest: name for name, photos in events.items() for photo in photos}
+    with open_library_folder(out, library, **options or {}) as folder:
+        settled = folder.settle(list(events.values()), loose, undated)
+        named = []
+        for group in settled.events:
+            name = group.name or folder.unique_name(wishes[group.photos[0].digest])
+            open_to_picking = [p for p in group.photos if p.digest not in group.deleted]
+            highlights = tuple(open_to_picking[-k:]) if group.changed else group.highlights
+            named.append(EventFolder(name, group.label or "BeachTrip", group.photos, highlights))
+        return settled, folder.write(named, settled.loose, settled.undated)
