@@ -74,6 +74,6 @@ def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
 
 
 def test_whole_numbers_lose_their_formatting():
-    assert {plain_number(cell) for cell in ("1", "1.0", "1,00", "001", "'1")} == {"1"}
+    assert {plain_number(cell) for cell in ("1", "1.0", "1,00", "001", "\uff11", "'1")} == {"1"}
     for cell in ("0", "10", "1.5", "1,000", "01.jpg", "Anna"):
         assert plain_number(cell) == cell

@@ -14,6 +14,7 @@ SIZE_LIMIT = 64 * 2**20  # about a million rows
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 100  # rows
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods, .numbers; .xls
+_NO_VALUE = re.compile(r"NaN|#?(?i:n/a)|#[A-Z/0]+[!?]")  # a failed formula, such as #REF!
 
 Synonyms = Mapping[str, Sequence[str]]
 
@@ -42,6 +43,7 @@ def read_rows(file: Path, columns: Synonyms, optional: Collection[str] = ()) -> 
     rows = []
     for line, record in _records(file, text, separator):
         cells = {name: record[at] if at < len(record) else "" for name, at in places.items()}
+        cells = {name: "" if _NO_VALUE.fullmatch(cell) else cell for name, cell in cells.items()}
         if line <= header_line or not any(cells.values()) or cells == headings:
             continue
         row = Row(file, line, cells)
@@ -58,8 +60,8 @@ def read_rows(file: Path, columns: Synonyms, optional: Collection[str] = ()) -> 
 
 def plain_number(cell: str) -> str:
     """`1` for the ways a spreadsheet shows that number (`1.0`, `1,00`, `01`); else unchanged."""
-    number = re.fullmatch(r"'?0*(\d+)(?:[.,]0{1,2})?", cell)
-    return number[1] if number else cell
+    number = re.fullmatch(r"'?(\d{1,30})(?:[.,]0{1,2})?", cell)
+    return str(int(number[1])) if number else cell
 
 
 def _read_text(file: Path) -> str:

@@ -57,6 +57,7 @@ def test_rows_gather_by_album_and_picker(album):
         ("A.JPG", "a.jpg"),
         ("cafe\u0301.jpg", "Café.JPG"),
         ("Day 2\\same.jpg", "day 2/same.jpg"),
+        ("day\xa01/b.jpg", "day 1/b.jpg"),
         ("b.jpg", "day 1/b.jpg"),
         ("42.0", "0042.jpg"),
         ("Trips/Rome/a.jpg", "a.jpg"),
@@ -78,6 +79,7 @@ def test_a_photo_is_found_as_people_type_it(album, typed, meant):
         ("Trips/Rome,1,same.jpg", "could be .*day 1.* or .*day 2"),
         ("Trips/Paris,1,a.jpg", "no folder 'Trips/Paris'"),
         ("Trips/Rome,,b.jpg", "picker is missing"),
+        ("Trips/Rome,#N/A,b.jpg", "picker is missing"),
     ],
 )
 def test_a_bad_row_is_named_by_its_line(album, row, cause):

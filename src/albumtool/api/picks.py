@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.photos.names import STILL, fold, is_clutter
+from albumtool.photos.names import STILL, is_clutter
 from albumtool.photos.records import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.spreadsheet import Row, plain_number, read_rows
@@ -74,10 +75,10 @@ class PickedAlbum:
             if any(Path(os.path.abspath(photo.path)).is_relative_to(f) for f in folders):
                 inside.append(at)
             else:
-                outside[fold(photo.path.stem)].append(at)
+                outside[_loose(photo.path.stem)].append(at)
         originals = {}
         for at in inside:
-            namesakes = outside[fold(photos[at].path.stem)]
+            namesakes = outside[_loose(photos[at].path.stem)]
             namesakes = [other for other in namesakes if _may_be_one(photos[at], photos[other])]
             if len(namesakes) == 1:
                 originals[at] = namesakes[0]
@@ -119,7 +120,7 @@ def find_folder(row: Row, name: str) -> Path:
 def _child(row: Row, folder: Path, name: str) -> Path:
     if os.path.exists(folder / name) or not os.path.isdir(folder):
         return folder / name
-    matches = [child for child in folder.iterdir() if fold(child.name) == fold(name)]
+    matches = [child for child in folder.iterdir() if _loose(child.name) == _loose(name)]
     return _only(row, name, matches) if matches else folder / name
 
 
@@ -128,7 +129,7 @@ def _listed_album(folder: Path, rows: Sequence[Row]) -> PickedAlbum:
     named = any(row.cells.get("picker") for row in rows)
     references: defaultdict[str, dict[Path, Row]] = defaultdict(dict)
     for row in rows:
-        picker, path = fold(plain_number(row.cells.get("picker", ""))), files.find(row)
+        picker, path = _loose(plain_number(row.cells.get("picker", ""))), files.find(row)
         if named and not picker:
             raise row.error("the picker is missing; fill it in")
         if "picker" not in row.cells and path in references[picker]:
@@ -157,7 +158,7 @@ class _AlbumFiles:
             inside = Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.folder))
             if os.path.isfile(path) and (inside or os.path.isabs(slashed)):
                 return path
-        wanted = fold(plain_number(slashed.removeprefix("./")))
+        wanted = _loose(plain_number(slashed.removeprefix("./")))
         for index in self._indexes:
             if wanted in index:
                 return _only(row, name, index[wanted])
@@ -169,14 +170,14 @@ class _AlbumFiles:
         for path in _photo_files(self.folder):
             keys = (path.relative_to(self.folder).as_posix(), path.name, plain_number(path.stem))
             for index, key in zip(indexes, keys, strict=True):
-                index.setdefault(fold(key), []).append(path)
+                index.setdefault(_loose(key), []).append(path)
         return indexes
 
 
 def _from_favourites(root: Path, progress: Progress) -> list[PickedAlbum]:
     albums = []
     for folder, subfolders, _ in _walk(root):
-        names = [name for name in subfolders if _FAVOURITES.fullmatch(fold(name))]
+        names = [name for name in subfolders if _FAVOURITES.fullmatch(_loose(name))]
         subfolders[:] = [name for name in subfolders if name not in names]
         chosen = {folder / name: tuple(_photo_files(folder / name)) for name in names}
         if chosen := {favourites: paths for favourites, paths in chosen.items() if paths}:
@@ -227,3 +228,8 @@ def _digest(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
+
+
+def _loose(name: str) -> str:
+    """Forgives letter case, accents as macOS spells them, and no-break spaces."""
+    return unicodedata.normalize("NFKC", name).casefold()

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-QUALITY_VERSION = 1  # part of the cache's key: raise it when any column changes
+QUALITY_VERSION = 2  # part of the cache's key: raise it when any column changes
 
 _SHORT_SIDE = 224  # every decode offers this much, so all photos are judged at one scale
 _LONG_SIDE_LIMIT = 896
 _TILE = 32
-_ANGLES = np.linspace(0, np.pi, 8, endpoint=False)
+_MOST_GRAIN = 5.0  # more than this in every tile is texture, such as foliage
+_ANGLES = np.linspace(0, np.pi, 16, endpoint=False)
 _PROJECTION = np.stack([np.cos(_ANGLES) ** 2, np.sin(2 * _ANGLES), np.sin(_ANGLES) ** 2])
 
 Floats = NDArray[np.float32]
@@ -66,12 +67,15 @@ def _sharpness(grey: Image.Image, luma: Floats) -> tuple[float, float]:
     """
     fine = _edge_energy(luma)
     coarse = _edge_energy(np.asarray(grey.filter(ImageFilter.BoxBlur(1)), np.float32))
-    # Energy below this is grain and rounding, which is sharp even in a blurred photo.
-    floor = 1.0 + 0.1 * fine.mean()
-    tiles = ((fine - coarse) / (fine + floor)).min(axis=1)
+    # Grain is sharp even in a blurred photo. The quieter tiles show how much of it there is.
+    grain = min(float(np.quantile((fine - coarse).min(axis=1), 0.3)), _MOST_GRAIN)
+    edges = (fine - grain).clip(0)
+    detail = (edges - coarse).clip(0)
+    floor = 1.0 + grain  # keeps tiles that hold next to nothing from counting
+    tiles = (detail / (edges + floor + 0.1 * edges.mean())).min(axis=1)
     best = np.sort(tiles)[-3:].mean()
-    overall = ((fine - coarse).mean(axis=0) / (fine.mean(axis=0) + 1.0)).min()
-    return max(float(best), 0.0), max(float(overall), 0.0)
+    overall = (detail.mean(axis=0) / (edges.mean(axis=0) + floor)).min()
+    return float(best), float(overall)
 
 
 def _edge_energy(luma: Floats) -> NDArray[np.float64]:
