@@ -1,0 +1,56 @@
+"""Name the event in a folder of photos, rank the photos, and pick the few that tell the story."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from albumtool.api.classify import classify as classify
+    from albumtool.api.options import Options as Options
+    from albumtool.api.rank import rank as rank
+    from albumtool.api.scan import scan as scan
+    from albumtool.api.summarize import summarize as summarize
+    from albumtool.errors import AlbumtoolError as AlbumtoolError
+    from albumtool.errors import UsageError as UsageError
+    from albumtool.photos.records import Omission as Omission
+    from albumtool.photos.records import Photo as Photo
+    from albumtool.progress import Progress as Progress
+    from albumtool.results import Classification as Classification
+    from albumtool.results import EventScore as EventScore
+    from albumtool.results import Pick as Pick
+    from albumtool.results import RankedPhoto as RankedPhoto
+    from albumtool.results import Ranking as Ranking
+    from albumtool.results import Scan as Scan
+    from albumtool.results import Summary as Summary
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `albumtool --help` does not wait for numpy.
+_HOMES = {
+    "api.classify": ["classify"],
+    "api.options": ["Options"],
+    "api.rank": ["rank"],
+    "api.scan": ["scan"],
+    "api.summarize": ["summarize"],
+    "errors": ["AlbumtoolError", "UsageError"],
+    "photos.records": ["Omission", "Photo"],
+    "progress": ["Progress"],
+    "results": [
+        "Classification",
+        "EventScore",
+        "Pick",
+        "RankedPhoto",
+        "Ranking",
+        "Scan",
+        "Summary",
+    ],
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'albumtool' has no attribute {name!r}")
+    return getattr(import_module(f"albumtool.{_HOME_OF[name]}"), name)

@@ -1,6 +1,7 @@
-"""What classify, rank and summarize return."""
+"""What classify, rank, summarize and scan return."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from albumtool.photos.records import Omission, Photo
@@ -68,6 +69,15 @@ class Summary(AlbumResult):
     picks: tuple[Pick, ...]  # in the order taken
 
 
+@dataclass(frozen=True)
+class Camera:
+    name: str
+    count: int
+    first: datetime | None
+    last: datetime | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Scan(AlbumResult):
-    photos: tuple[Photo, ...]
+    photos: tuple[Photo, ...]  # in the order taken
+    cameras: tuple[Camera, ...]

@@ -18,6 +18,7 @@ from albumtool.features.cache import Cache, is_settled, stamp_of
 from albumtool.features.quality import QUALITY_VERSION, measure_quality
 from albumtool.features.towers import PREPROCESSING_VERSION, Embedder
 from albumtool.features.workers import map_ahead
+from albumtool.photos.budget import Budget
 from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
 from albumtool.photos.header import HEADER_VERSION, Header, read_header
 from albumtool.progress import SILENT, Progress
@@ -25,6 +26,7 @@ from albumtool.progress import SILENT, Progress
 HEADER = f"header/{HEADER_VERSION}"
 QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
+_FILE_BYTES = Budget(512 * 2**20)  # held by all threads together
 
 
 @dataclass
@@ -151,19 +153,23 @@ class Extractor:
 
     def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
         try:
-            read_at = time.time_ns()
-            file = read_photo(path)
-            stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
-            reading = Reading(path, file.digest, stamp)
-            if not self._is_known(HEADER, file.digest):
-                reading.values[HEADER] = read_header(file.data, path.suffix).to_bytes()
-            if not decode or all(self._is_known(kind, file.digest) for kind in self._pixel_kinds):
-                return reading, None
-            if self._claims.setdefault(file.digest, path) != path:  # an exact copy is under way
-                return reading, None
-            return reading, self._decode(file, reading)
+            with _FILE_BYTES.claim(stat_photo(path).st_size):
+                read_at = time.time_ns()
+                file = read_photo(path)
+                stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
+                reading = Reading(path, file.digest, stamp)
+                if not self._is_known(HEADER, file.digest):
+                    reading.values[HEADER] = read_header(file.data, path.suffix).to_bytes()
+                wanted = decode and self._claim_pixels(file)
+                return reading, self._decode(file, reading) if wanted else None
         except PhotoError as error:
             return Reading(path, failure=str(error)), None
+
+    def _claim_pixels(self, file: PhotoBytes) -> bool:
+        """False if the cache has it all, or an exact copy is already under way."""
+        if all(self._is_known(kind, file.digest) for kind in self._pixel_kinds):
+            return False
+        return self._claims.setdefault(file.digest, file.path) == file.path
 
     def _decode(self, file: PhotoBytes, reading: Reading) -> Pixels | None:
         from albumtool.photos.decode import decode

@@ -1,4 +1,4 @@
-"""SigLIP's published image weights, under the names that timm gives them."""
+"""SigLIP's image tower: its shape, and its published weights under timm's names."""
 
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from albumtool.features.weights import WEIGHTS_FILE, damaged_weights
 DEPTH = 12
 HEADS = 12
 WIDTH = 768
+PATCH = 16
+TOKENS = 14 * 14
 
 _IN_BLOCK = {
     "norm1": "layer_norm1",
@@ -58,3 +60,9 @@ def image_weights(folder: Path) -> dict[str, NDArray[np.float32]]:
             weights[f"attn_pool.q.{part}"] = query
             weights[f"attn_pool.kv.{part}"] = key_value
     return weights
+
+
+def patches_of(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """(224, 224, 3) -> (1, 196, 768), scaled to [-1, 1] and ordered as the first layer reads."""
+    grid = pixels.reshape(14, PATCH, 14, PATCH, 3).transpose(0, 2, 4, 1, 3)
+    return grid.reshape(1, TOKENS, -1) / np.float32(127.5) - 1

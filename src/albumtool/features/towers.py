@@ -69,6 +69,10 @@ class Embedder:
         return _loaded[self]
 
     def _load(self, progress: Progress) -> Tower:
+        if self.precision == "int8":
+            from albumtool.features.onnx_tower import OnnxTower
+
+            return OnnxTower(PREPROCESSING_VERSION, self.weights, progress)
         folder = weights_folder(self.backbone, self.weights, progress)
         from albumtool.features.torch_tower import TorchTower
 
@@ -86,5 +90,6 @@ def choose_embedder(
 ) -> Embedder:
     """The fastest faithful way to run `backbone` here, or fp32 if `exact`."""
     device = choose_device(device)
-    precision: Precision = "fp32" if exact or device == "cpu" else "fp16"
-    return Embedder(backbone, device, precision, weights)
+    on_cpu: Precision = "int8" if backbone == SIGLIP_NAME else "fp32"
+    fastest: Precision = on_cpu if device == "cpu" else "fp16"
+    return Embedder(backbone, device, "fp32" if exact else fastest, weights)

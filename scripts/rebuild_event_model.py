@@ -1,0 +1,39 @@
+"""Rebuild models/events.safetensors from the caption bank. No photo is involved."""
+
+import argparse
+from pathlib import Path
+
+import torch
+
+from albumtool.cli.console import Console
+from albumtool.events.captions import load_bank
+from albumtool.events.from_sentences import train_on_bank
+from albumtool.events.model import SHIPPED_FILE, PetaConfig, save_model
+from albumtool.events.network import Peta
+from albumtool.features.cache import Cache
+from albumtool.features.text import embed_sentences
+from albumtool.storage import shipped
+
+THRESHOLD = 0.3
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=shipped(SHIPPED_FILE))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--steps", type=int, default=2500)
+    arguments = parser.parse_args()
+
+    console = Console()
+    bank = load_bank()
+    with Cache(progress=console) as cache:
+        vectors = embed_sentences(bank.sentences, progress=console, cache=cache)
+    torch.manual_seed(arguments.seed)
+    network = Peta(PetaConfig(bank.labels, scenes=len(vectors), direct=False, threshold=THRESHOLD))
+    network.scene_keys.copy_(torch.from_numpy(vectors))
+    train_on_bank(network, bank, arguments.steps, 2e-3, arguments.seed, console)
+    save_model(network.to_model(), arguments.out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""Settings that every verb shares."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+PathLike: TypeAlias = str | os.PathLike[str]
+AlbumSource: TypeAlias = PathLike | Iterable[PathLike]  # a folder, or the photos' paths
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    device: str = "auto"  # or cpu, cuda, cuda:N, mps
+    exact: bool = False  # fp32, instead of int8 on a CPU and fp16 on a GPU
+    cache: bool = True
+    model: PathLike | None = None  # an event model from `train`
+    weights: PathLike | None = None  # a folder that holds the default backbone
+    strict: bool = False  # fail if a photo is skipped
+    shifts: Sequence[str] = ()  # clock corrections such as "Canon=+1h"
+
+
+DEFAULTS = Options()

@@ -1,0 +1,186 @@
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from albumtool.api.album import Album
+from albumtool.api.demands import Demands
+from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.api.picking import pick_photos
+from albumtool.api.reader import Found, Reader, UnusableAlbum, optional_path
+from albumtool.errors import UsageError
+from albumtool.events.labels import everyday
+from albumtool.features.text import embed_sentences
+from albumtool.progress import SILENT, Progress
+from albumtool.results import UNSURE, Summary
+from albumtool.summary.mixture import Mixture, load_mixture
+from albumtool.summary.signals import Floats
+
+if TYPE_CHECKING:
+    from albumtool.output.summary_folder import SummaryFolder
+
+DEFAULT_K = 10
+
+
+def summarize(
+    album: AlbumSource,
+    k: int | None = None,
+    *,
+    keep: Iterable[PathLike] = (),
+    exclude: Iterable[str] = (),
+    about: str | None = None,
+    mixture: PathLike | None = None,
+    out: PathLike | None = None,
+    link: bool = False,
+    jpeg: bool = False,
+    xmp: Literal["full", "short"] | None = None,
+    replace: bool = False,
+    refill: bool = False,
+    dry_run: bool = False,
+    html: PathLike | None = None,
+    options: Options = DEFAULTS,
+    progress: Progress = SILENT,
+) -> Summary:
+    """Pick the `k` photos that tell the album's story, and copy them to `out` if it is given.
+
+    `k` is 10 by default, and with `refill` the size of the summary in `out`. The other arguments
+    are the command's options of the same names.
+    """
+    _check(k, about, out, link=link, jpeg=jpeg, xmp=bool(xmp), replace=replace, refill=refill)
+    with Reader(options, progress) as reader, ExitStack() as stack:
+        found = reader.find(album)
+        demands = Demands(found, _several(keep), _several(exclude), progress)
+        model = reader.model()
+        weights = load_mixture(optional_path(mixture))
+        if weights.word_kinds:
+            from albumtool.features.words import check_words_available
+
+            check_words_available(weights.word_kinds)
+        folder = None
+        if out is not None:
+            from albumtool.output.summary_folder import open_summary_folder
+
+            folder = stack.enter_context(
+                open_summary_folder(
+                    Path(out),
+                    found.folder or found.listing.stills,
+                    mode="link" if link else "jpeg" if jpeg else "copy",
+                    xmp=xmp,
+                    replace=replace,
+                    dry_run=dry_run,
+                    progress=progress,
+                )
+            )
+        refilled = folder if refill else None
+        k = k or (refilled and refilled.size) or DEFAULT_K
+        _check_room(len(demands.kept), k)
+        if folder:
+            folder.require_space(_sizes(found), k)
+        if html is not None:
+            from albumtool.output import pages
+
+            pages.check_page_target(Path(html))
+
+        loaded = reader.load(found, model.config.backbone)
+        kept, excluded = demands.digests(loaded)
+        kept |= _staying(refilled, loaded) - excluded
+        _check_room(len(kept), k)
+        picks = pick_photos(
+            loaded,
+            model,
+            weights,
+            k,
+            keep=kept,
+            exclude=excluded,
+            dismissed=refilled.deleted if refilled else (),
+            about=_subject(about, reader),
+            words=_words(weights, loaded, reader),
+        )
+        _explain_shortfall(loaded, len(picks), k, progress)
+        event = loaded.event(model)
+        if folder:
+            keyword = "" if event == UNSURE else everyday(event)
+            copies = folder.write([pick.photo for pick in picks], keyword, refill=refill)
+            picks = tuple(
+                changed(pick, copy=copy) for pick, copy in zip(picks, copies, strict=True)
+            )
+    summary = Summary(**loaded.account, event=event, picks=picks)
+    if html is not None and not dry_run:
+        pages.write_summary_page(summary, Path(html), progress)
+    return summary
+
+
+def _check(k: int | None, about: str | None, out: PathLike | None, **for_out: bool) -> None:
+    if k is not None and k < 1:
+        raise UsageError(f"--k must be 1 or more, not {k}")
+    if about is not None and not about.strip():
+        raise UsageError('--about needs a few words, such as --about "the children"')
+    if out == "":
+        raise UsageError("--out is empty; give a folder")
+    for name, given in for_out.items():
+        if given and out is None:
+            raise UsageError(f"--{name} needs --out FOLDER")
+    if for_out["link"] and for_out["jpeg"]:
+        raise UsageError("--link and --jpeg contradict each other; choose one")
+
+
+def _check_room(kept: int, k: int) -> None:
+    if kept > k:
+        raise UsageError(f"{kept} photos are to be kept, but --k is {k}; raise --k or keep fewer")
+
+
+def _several(values: Iterable[PathLike]) -> list[str]:
+    """A lone string is one value, not a run of letters."""
+    several = [values] if isinstance(values, str | os.PathLike) else values
+    return [os.fspath(value) for value in several]
+
+
+def _sizes(found: Found) -> list[int]:
+    sizes = []
+    for path in found.listing.stills:
+        with suppress(OSError):  # reading the album reports it
+            sizes.append(path.stat().st_size)
+    return sizes
+
+
+def _staying(folder: "SummaryFolder | None", album: Album) -> set[str]:
+    return {digest for digest in folder.present if digest in album.places} if folder else set()
+
+
+def _subject(about: str | None, reader: Reader) -> Floats | None:
+    if about is None:
+        return None
+    return embed_sentences([f"a photo of {about}"], reader.weights, reader.progress, reader.cache)[
+        0
+    ]
+
+
+def _words(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Floats]:
+    if not mixture.word_kinds:
+        return {}
+    from albumtool.features.words import visual_words
+
+    return visual_words(
+        album.photos,
+        mixture.word_kinds,
+        embedder=reader.embedder(),
+        cache=reader.cache,
+        progress=reader.progress,
+    )
+
+
+def _explain_shortfall(album: Album, picked: int, k: int, progress: Progress) -> None:
+    count = len(album.photos)
+    if picked == 0:
+        raise UnusableAlbum(
+            f"every photo in {album.name} is excluded, rejected or archived", album.account
+        )
+    if picked == count < k:
+        progress.warn(f"--k is {k}, but the album has only {count} photos: returning all of them")
+    elif picked < k:
+        progress.warn(
+            f"--k is {k}, but only {picked} of the album's {count} photos may be picked; "
+            "the rest are excluded, rejected, archived or were deleted from the summary"
+        )

@@ -1,0 +1,49 @@
+from dataclasses import asdict
+
+import typer
+
+from albumtool.cli.console import Console
+from albumtool.cli.frame import command
+
+app = typer.Typer(no_args_is_help=True, help="Show, trim or empty the cache of embeddings.")
+
+
+@app.command()
+@command
+def info(*, console: Console) -> None:
+    """Show where the cache is and what it holds."""
+    from albumtool.features.cache_care import cache_info
+
+    found = cache_info()
+    if console.json:
+        console.print_json(asdict(found))
+    elif console.wants_table:
+        row = found.folder, f"{found.size / 1e6:.1f} MB", found.files, found.embeddings
+        console.print_table(("Folder", "Size", "Files", "Embeddings"), [row])
+    else:
+        for field in asdict(found).items():
+            console.print_fields(*field)
+
+
+@app.command()
+@command
+def prune(*, console: Console) -> None:
+    """Forget deleted and edited photos, sparing folders that may only be unplugged."""
+    from albumtool.features.cache_care import prune_cache
+
+    forgotten = prune_cache()
+    if console.json:
+        console.print_json({"forgotten": forgotten})
+    console.note(f"Files forgotten: {forgotten}")
+
+
+@app.command()
+@command
+def clear(*, console: Console) -> None:
+    """Empty the cache. The downloaded backbone stays."""
+    from albumtool.features.cache_care import clear_cache
+
+    freed = clear_cache()
+    if console.json:
+        console.print_json({"freed": freed})
+    console.note(f"Freed {freed / 1e6:.1f} MB")

@@ -1,0 +1,59 @@
+from typing import Annotated
+
+import typer
+
+import albumtool
+from albumtool.api.options import Options
+from albumtool.cli.console import Console
+from albumtool.cli.frame import album_source, command
+from albumtool.errors import AlbumtoolError
+from albumtool.events.labels import everyday
+
+
+@command
+def classify(
+    albums: Annotated[
+        list[str], typer.Argument(metavar="DIR...", help="Albums, or - for paths on stdin.")
+    ],
+    *,
+    console: Console,
+    options: Options,
+) -> None:
+    """Name each album's event."""
+    results = []
+    failed = False
+    for album in albums:
+        try:
+            source = album_source(album, console)
+            result = albumtool.classify(source, options=options, progress=console)
+        except AlbumtoolError as error:
+            if len(albums) == 1:
+                raise
+            console.fail(error)
+            failed = True
+            continue
+        if console.wants_table:
+            results.append(result)
+            continue
+        if console.json:
+            events = [{"label": e.label, "score": round(e.score, 6)} for e in result.events]
+            console.print_result(result, {"labels": result.labels, "events": events})
+        else:
+            console.print_fields(result.album, result.label, f"{result.events[0].score:.3f}")
+        console.account_for(result)
+    if results:
+        console.print_table(("Album", "Event", "Score", "Next"), map(_row, results))
+    for result in results:
+        console.account_for(result)
+    if failed:
+        raise typer.Exit(1)
+
+
+def _row(result: "albumtool.Classification") -> tuple[str, ...]:
+    others = result.events[1:3] if result.labels else result.events[:2]
+    return (
+        result.album,
+        everyday(result.label),
+        f"{result.events[0].score:.2f}" if result.labels else "",
+        ", ".join(f"{everyday(event.label)} {event.score:.2f}" for event in others),
+    )

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+import typer
+
+import albumtool
+from albumtool.api.options import Options
+from albumtool.cli.console import Console
+from albumtool.cli.frame import AlbumArgument, HtmlOption, album_source, command
+from albumtool.events.labels import everyday
+
+
+@command
+def rank(
+    album: AlbumArgument,
+    top: Annotated[int | None, typer.Option(metavar="N", help="Only the best N.")] = None,
+    html: HtmlOption = None,
+    *,
+    console: Console,
+    options: Options,
+) -> None:
+    """List an album's photos, best first."""
+    source = album_source(album, console)
+    result = albumtool.rank(source, top, html=html, options=options, progress=console)
+    if console.json:
+        photos = [{"path": photo.path, "score": round(photo.score, 6)} for photo in result.photos]
+        console.print_result(result, {"event": result.event, "photos": photos})
+    elif console.wants_table:
+        rows = [(n, photo.path, f"{photo.score:.2f}") for n, photo in enumerate(result.photos, 1)]
+        console.print_table(("Rank", "Photo", "Score"), rows, everyday(result.event))
+    else:
+        console.print_paths(photo.path for photo in result.photos)
+    console.account_for(result)

@@ -1,0 +1,56 @@
+from collections.abc import Sequence
+from datetime import datetime
+
+import albumtool
+from albumtool.api.options import Options
+from albumtool.cli.console import Console
+from albumtool.cli.frame import AlbumArgument, album_source, command
+from albumtool.cli.wording import when
+from albumtool.photos.records import Photo
+
+
+@command
+def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
+    """Show what albumtool sees in a folder, and why it leaves a file out."""
+    result = albumtool.scan(album_source(album, console), options=options, progress=console)
+    if console.json:
+        photos = [_fields(photo) for photo in result.photos]
+        cameras = [
+            {"camera": c.name, "count": c.count, "first": _iso(c.first), "last": _iso(c.last)}
+            for c in result.cameras
+        ]
+        console.print_result(result, {"photos": photos, "cameras": cameras})
+    elif console.wants_table:
+        columns = ("Photo", "Size", "Taken", "Position", "Companions")
+        console.print_table(columns, map(_row, result.photos))
+    else:
+        console.print_paths(photo.path for photo in result.photos)
+    for camera in result.cameras:
+        span = f", {when(camera.first)} to {when(camera.last)}" if camera.first else ""
+        console.note(f"camera {camera.name}: {camera.count} of the photos{span}")
+    for omission in result.left_out:
+        console.note(f"left out {omission.path}: {omission.reason}")
+    console.account_for(result)
+
+
+def _fields(photo: Photo) -> dict[str, object]:
+    return {
+        "path": photo.path,
+        "width": photo.width,
+        "height": photo.height,
+        "taken": _iso(photo.taken),
+        "latitude": photo.latitude,
+        "longitude": photo.longitude,
+        "camera": photo.camera,
+        "companions": photo.companions,
+    }
+
+
+def _row(photo: Photo) -> Sequence[object]:
+    position = "" if photo.latitude is None else f"{photo.latitude:.4f}, {photo.longitude:.4f}"
+    companions = ", ".join(path.name for path in photo.companions)
+    return photo.path, f"{photo.width} x {photo.height}", when(photo.taken), position, companions
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None

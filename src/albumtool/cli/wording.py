@@ -1,0 +1,34 @@
+"""Paths, names and amounts as they are shown."""
+
+import os
+import unicodedata
+from datetime import datetime
+from pathlib import Path
+
+
+def openable(path: Path) -> str:
+    """The next command in a pipeline must not take a path for an option."""
+    name = os.fspath(path)
+    return os.path.join(os.curdir, name) if name.startswith("-") else name
+
+
+def printable(text: str) -> str:
+    """Control characters and invalid bytes are spelled out, so they cannot steer a terminal."""
+    return "".join(
+        ascii(character)[1:-1] if _steers(character) else character for character in text
+    )
+
+
+def _steers(character: str) -> bool:
+    reorders = "\u202a" <= character <= "\u202e" or "\u2066" <= character <= "\u2069"
+    return reorders or unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def when(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M}" if moment else ""

@@ -1,0 +1,56 @@
+"""From an album's embeddings to its events' scores and its photos' importance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.errors import AlbumtoolError
+from albumtool.events.forward import Array, forward, tokens_of
+from albumtool.events.model import EventModel
+from albumtool.events.sampling import covering_samples, uniform_samples
+
+SEED = 0
+LEAST_PASSES = 4  # each photo is weighed against this many sets of others, at least
+LEAST_SAMPLES = 16
+_SAMPLES_AT_ONCE = 32
+
+
+def event_scores(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
+    """A score from 0 to 1 for each of the model's labels, averaged over seeded samples."""
+    no_appeal = np.zeros(len(embeddings), np.float32)  # looks do not decide the event
+    logits = np.concatenate([logits for _, logits, _ in _run(model, embeddings, no_appeal)])
+    return 0.5 + 0.5 * np.tanh(logits.mean(0) / 2)
+
+
+def attention_scores(
+    model: EventModel, embeddings: NDArray[np.floating], appeal: NDArray[np.floating]
+) -> Array:
+    """The last layer's CLS attention, averaged over each photo's appearances. The mean is 1."""
+    total, appearances = np.zeros((2, len(embeddings)))
+    for samples, _, attention in _run(model, embeddings, appeal.astype(np.float32)):
+        np.add.at(total, samples, attention)
+        np.add.at(appearances, samples, 1)
+    scores = total / appearances
+    return (scores / scores.mean()).astype(np.float32)
+
+
+def _run(
+    model: EventModel, embeddings: NDArray[np.floating], appeal: Array
+) -> Iterator[tuple[NDArray[np.intp], Array, Array]]:
+    config = model.config
+    count, width = embeddings.shape
+    if width != config.embedding_width:
+        raise AlbumtoolError(
+            f"the model expects {config.embedding_width} numbers a photo, "
+            f"but its backbone {config.backbone} gives {width}"
+        )
+    if config.sampling == "uniform":
+        samples = uniform_samples(count, config.sample_size)
+    else:
+        passes = max(LEAST_PASSES, LEAST_SAMPLES // -(-count // config.sample_size))
+        samples = covering_samples(count, config.sample_size, passes, np.random.default_rng(SEED))
+    tokens = tokens_of(model, embeddings)
+    for start in range(0, len(samples), _SAMPLES_AT_ONCE):
+        batch = samples[start : start + _SAMPLES_AT_ONCE]
+        yield batch, *forward(model, tokens[batch], appeal[batch])

@@ -1,0 +1,46 @@
+"""Which photos of an album PETA sees, and in which groups."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.photos.records import Photo
+
+LABEL_PHOTOS = 128
+
+
+def spread(photos: Sequence[Photo], limit: int = LABEL_PHOTOS) -> list[int]:
+    """At most `limit` photos from all over the album, in an order that only content decides.
+
+    Every minute of shooting gives one photo before any gives a second, so bursts do not outvote
+    the rest; the content's hash draws the lots. Dropping a photo that is not chosen changes
+    nothing, so a command that decodes only these agrees with one that finds damage elsewhere.
+    """
+    drawn: Counter[object] = Counter()
+    turns = {}
+    for index in sorted(range(len(photos)), key=lambda index: photos[index].digest):
+        photo = photos[index]
+        minute = photo.digest if photo.taken is None else photo.taken.isoformat()[:16]
+        turns[index] = drawn[minute]
+        drawn[minute] += 1
+    return sorted(turns, key=turns.__getitem__)[:limit]
+
+
+def covering_samples(
+    count: int, size: int, passes: int, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Rows of `size` photo numbers; each pass is a new permutation that shows every photo.
+
+    A pass that does not fill its last row is padded by repetition, as a short album is.
+    """
+    rows = -(-count // size)
+    padded = [np.resize(rng.permutation(count), (rows, size)) for _ in range(passes)]
+    return rng.permuted(np.concatenate(padded), axis=1)
+
+
+def uniform_samples(count: int, size: int) -> NDArray[np.intp]:
+    """The paper's alternative: evenly spaced photos in order, from each starting point."""
+    rows = -(-count // size)
+    return (np.arange(rows * size) * count // (rows * size)).reshape(size, rows).T
