@@ -16,7 +16,7 @@ from albumtool.photos.records import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.spreadsheet import Row, plain_number, read_rows
 
-_COLUMNS = {
+COLUMNS = {
     "album": ("album name", "album folder", "album id", "folder", "directory", "collection"),
     "picker": ("picker id", "picked by", "person", "who", "user", "annotator", "reference"),
     "photo": ("photo name", "photo id", "image", "picture", "file", "file name", "path"),
@@ -99,7 +99,7 @@ def read_picks(path: Path, progress: Progress = SILENT) -> list[PickedAlbum]:
 def _from_csv(file: Path) -> list[PickedAlbum]:
     folders: dict[str, Path] = {}
     rows_of: defaultdict[Path, list[Row]] = defaultdict(list)
-    for row in read_rows(file, _COLUMNS, optional=["picker"]):
+    for row in read_rows(file, COLUMNS, optional=["picker"]):
         if (name := row.cells["album"]) not in folders:
             folders[name] = find_folder(row, name)
         rows_of[folders[name]].append(row)

@@ -1,0 +1,38 @@
+"""Rebuild models/appeal.safetensors and models/junk.safetensors from their prompts.
+
+The probe learns from the development albums, in the folder that ALBUMTOOL_SHARED names.
+"""
+
+import os
+import sys
+import tomllib
+from pathlib import Path
+
+import numpy as np
+
+from albumtool.features.appeal import APPEAL_FILE, RatedAlbum, fit_appeal
+from albumtool.features.appeal_file import write_vectors
+from albumtool.features.cache import Cache
+from albumtool.features.junk import JUNK_FILE
+from albumtool.features.text import embed_sentences
+from albumtool.storage import shipped
+
+
+def main() -> None:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+    from appeal import load_voted_albums
+
+    albums = load_voted_albums(Path(os.environ["ALBUMTOOL_SHARED"]))
+    kinds = tomllib.loads(shipped("junk-prompts.toml").read_text("utf-8"))["kinds"]
+    traits = tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]
+    with Cache() as cache:
+        junk = {kind: embed_sentences(sentences, cache=cache) for kind, sentences in kinds.items()}
+        pairs = [[embed_sentences(pair, cache=cache) for pair in one] for one in traits.values()]
+    write_vectors(shipped(JUNK_FILE), junk)
+    directions = np.array([np.mean([good - bad for good, bad in one], axis=0) for one in pairs])
+    rated = [RatedAlbum(album.embeddings, album.votes) for album in albums]
+    fit_appeal(rated, directions).save(shipped(APPEAL_FILE))
+
+
+if __name__ == "__main__":
+    main()
