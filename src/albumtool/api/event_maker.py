@@ -1,0 +1,99 @@
+"""From a group of a library's photos to an event: its label, place, name and highlights."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from albumtool.api.album import Album
+from albumtool.api.picking import pick_photos
+from albumtool.api.reader import Reader
+from albumtool.events.labels import everyday
+from albumtool.events.model import EventModel
+from albumtool.library.names import event_name
+from albumtool.library.places import place_of
+from albumtool.library_results import Event
+from albumtool.output.library_groups import Group
+from albumtool.photos.records import Photo
+from albumtool.results import UNSURE
+from albumtool.summary.mixture import Mixture
+from albumtool.summary.signals import Floats
+
+MOST_HIGHLIGHTS = 50
+_TASK = "Naming and summarizing events"
+
+
+def default_highlights(count: int) -> int:
+    """3 for 10 photos, 10 for 100 and 32 for 1,000."""
+    return min(round(math.sqrt(count)), MOST_HIGHLIGHTS)
+
+
+class EventMaker:
+    def __init__(
+        self,
+        library: Album,
+        reader: Reader,
+        model: EventModel,
+        mixture: Mixture,
+        k: int | None,
+        unique_name: Callable[[str], str],
+    ) -> None:
+        self._library = library
+        self._reader = reader
+        self._model = model
+        self._mixture = mixture
+        self._k = k
+        self._unique_name = unique_name
+        self._row_of = {photo.digest: row for row, photo in enumerate(library.photos)}
+
+    def events(self, groups: Sequence[Group]) -> tuple[Event, ...]:
+        events: list[Event] = []
+        for group in groups:
+            self._reader.progress.advance(_TASK, len(events), len(groups))
+            events.append(self._event(group))
+        if groups:
+            self._reader.progress.advance(_TASK, len(groups), len(groups))
+        return tuple(events)
+
+    def _event(self, group: Group) -> Event:
+        album = self._library.subset([self._row_of[photo.digest] for photo in group.photos])
+        times = [photo.taken for photo in group.photos if photo.taken]
+        place = place_of(group.photos)
+        if group.name is None:
+            label = album.event(self._model)
+            what = None if label == UNSURE else everyday(label)
+            name = self._unique_name(event_name(times, what, place))
+        else:
+            name, label = group.name, group.label or UNSURE
+        highlights = self._highlights(group, album)
+        appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
+        shown = [photo for photo in highlights if photo.digest not in group.deleted]
+        return Event(
+            name=name,
+            label=label,
+            start=times[0],
+            end=times[-1],
+            place=place,
+            photos=group.photos,
+            highlights=highlights,
+            cover=max(shown or group.photos, key=lambda photo: appeal[photo.digest]),
+        )
+
+    def _highlights(self, group: Group, album: Album) -> tuple[Photo, ...]:
+        if not group.changed and self._k in (None, len(group.highlights)):
+            return group.highlights
+        picks = pick_photos(
+            album,
+            self._model,
+            self._mixture,
+            self._k or default_highlights(len(group.photos)),
+            dismissed=group.deleted,
+            words=self._words(album),
+        )
+        return tuple(pick.photo for pick in picks)
+
+    def _words(self, album: Album) -> dict[str, Floats]:
+        if not self._mixture.word_kinds:
+            return {}
+        from albumtool.features.words import visual_words
+
+        embedder, cache = self._reader.embedder(), self._reader.cache
+        return visual_words(album.photos, self._mixture.word_kinds, embedder=embedder, cache=cache)

@@ -1,0 +1,47 @@
+from contextlib import ExitStack
+
+from albumtool.api.options import DEFAULTS, AlbumSource, Options
+from albumtool.api.reader import Reader
+from albumtool.errors import UsageError
+from albumtool.features.backbones import SIGLIP_NAME
+from albumtool.features.cluster import connect
+from albumtool.features.indexer import Indexer
+from albumtool.library_results import Indexing
+from albumtool.progress import SILENT, Progress
+
+
+def index(
+    library: AlbumSource,
+    *,
+    ray: str | None = None,
+    options: Options = DEFAULTS,
+    progress: Progress = SILENT,
+) -> Indexing:
+    """Embed every photo that the cache lacks, here or on the Ray cluster at the address `ray`."""
+    if not options.cache:
+        raise UsageError("index only fills the cache, so --no-cache leaves it nothing to do")
+    with Reader(options, progress) as reader, ExitStack() as stack:
+        found = reader.find(library)
+        custom = [reader.model().config.backbone] if options.model else []
+        backbones = dict.fromkeys([SIGLIP_NAME, *custom])
+        needs_exact = False
+        if ray is None:
+            indexers = [Indexer(reader.embedder(b), reader.cache, progress) for b in backbones]
+        else:
+            cluster = stack.enter_context(connect(ray, options.device))
+            indexers = []
+            for backbone in backbones:
+                embedder, differs = cluster.embedder(backbone, options.exact, reader.weights)
+                indexers.append(Indexer(embedder, reader.cache, progress, cluster))
+                needs_exact |= differs
+        catalog, photos = reader.extract(found, indexers)
+        for indexer in indexers:
+            indexer.require_stored()
+    return Indexing(
+        library=found.name,
+        count=len(photos),
+        embedded=len(set().union(*(indexer.embedded for indexer in indexers))),
+        needs_exact=needs_exact,
+        skipped=catalog.skipped,
+        left_out=catalog.left_out,
+    )

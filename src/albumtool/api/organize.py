@@ -1,0 +1,194 @@
+import os
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from albumtool.api.album import Album, account_of
+from albumtool.api.event_maker import EventMaker
+from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.api.picking import junk_in
+from albumtool.api.reader import Found, Reader, UnusableAlbum, optional_path
+from albumtool.errors import UsageError
+from albumtool.library.split import split_roll
+from albumtool.library_results import Event, FileChange, Organization
+from albumtool.output.file_names import Names, safe_name
+from albumtool.output.library_folder import Changes, EventFolder, LibraryFolder, open_library_folder
+from albumtool.output.library_groups import Group, Grouping
+from albumtool.photos.records import Omission, Photo
+from albumtool.progress import SILENT, Progress
+from albumtool.results import UNSURE
+from albumtool.summary.mixture import load_mixture
+
+
+def organize(
+    library: AlbumSource,
+    *,
+    k: int | None = None,
+    mixture: PathLike | None = None,
+    out: PathLike | None = None,
+    link: bool = False,
+    xmp: Literal["full", "short"] | None = None,
+    regroup: bool = False,
+    dry_run: bool = False,
+    html: PathLike | None = None,
+    options: Options = DEFAULTS,
+    progress: Progress = SILENT,
+) -> Organization:
+    """Find the events in a camera roll, name and summarize each, and file them in `out` if given.
+
+    Each event gets `k` highlights, or by default more the larger it is. The other arguments are
+    the command's options of the same names.
+    """
+    _check(k, out, link=link, xmp=bool(xmp), regroup=regroup)
+    with Reader(options, progress) as reader, ExitStack() as stack:
+        found = reader.find(library)
+        model = reader.model()
+        weights = load_mixture(optional_path(mixture))
+        if weights.word_kinds:
+            from albumtool.features.words import check_words_available
+
+            check_words_available(weights.word_kinds)
+        if html is not None:
+            from albumtool.output import pages, timeline
+
+            pages.check_page_target(Path(html))
+        folder = None
+        if out is not None:
+            folder = stack.enter_context(
+                open_library_folder(
+                    Path(out),
+                    found.folder or found.listing.stills,
+                    link=link,
+                    xmp=xmp,
+                    regroup=regroup,
+                    dry_run=dry_run,
+                    progress=progress,
+                )
+            )
+            found = _without(found, folder.written_files())
+            folder.require_space(_sizes(found))
+
+        album = reader.load(found, model.config.backbone)
+        grouping = _group(album, folder)
+        names = Names()
+        unique = folder.unique_name if folder else lambda wish: names.claim(safe_name(wish))
+        events = EventMaker(album, reader, model, weights, k, unique).events(grouping.events)
+        result = Organization(
+            library=found.name,
+            events=events,
+            loose=grouping.loose,
+            undated=grouping.undated,
+            skipped=album.catalog.skipped,
+            left_out=album.catalog.left_out,
+        )
+        if folder:
+            changes = folder.write([*map(_to_write, events)], result.loose, result.undated)
+            result = _as_written(result, grouping, changes)
+            if changes.skipped and options.strict:
+                raise UnusableAlbum(
+                    f"files in {found.name} could not be copied, which --strict forbids",
+                    account_of(found.name, replace(album.catalog, skipped=result.skipped)),
+                )
+    if html is not None and not dry_run:
+        timeline.write_timeline(result, Path(html), progress)
+    return result
+
+
+def _check(k: int | None, out: PathLike | None, **for_out: bool) -> None:
+    if k is not None and k < 1:
+        raise UsageError(f"--k must be 1 or more, not {k}")
+    if out == "":
+        raise UsageError("--out is empty; give a folder")
+    for name, given in for_out.items():
+        if given and out is None:
+            raise UsageError(f"--{name} needs --out FOLDER")
+
+
+def _without(found: Found, written: Iterable[Path]) -> Found:
+    """Copies that the user moved within an output inside the library are still not originals."""
+    real_folders: dict[str, str] = {}
+
+    def real(path: Path) -> tuple[str, str]:
+        folder, name = os.path.split(path)
+        if folder not in real_folders:
+            real_folders[folder] = os.path.realpath(folder)
+        return real_folders[folder], name
+
+    ours, listing = set(map(real, written)), found.listing
+    if not ours:
+        return found
+    listing = replace(
+        listing,
+        stills=tuple(path for path in listing.stills if real(path) not in ours),
+        extras=tuple(path for path in listing.extras if real(path) not in ours),
+        skipped=tuple(each for each in listing.skipped if real(each.path) not in ours),
+        left_out=tuple(each for each in listing.left_out if real(each.path) not in ours),
+    )
+    return replace(found, listing=listing)
+
+
+def _sizes(found: Found) -> list[int]:
+    """Of the stills, less likely exact copies: the check must not refuse a library that fits."""
+    sizes = set()
+    for path in found.listing.stills:
+        with suppress(OSError):  # reading the library reports it
+            sizes.add(path.stat().st_size)
+    return [*sizes]
+
+
+def _group(album: Album, folder: LibraryFolder | None) -> Grouping:
+    photos = album.photos
+    split = split_roll(photos, album.embeddings, junk_in(album))
+    events = [tuple(photos[row] for row in rows.tolist()) for rows in split]
+    is_free = np.ones(len(photos), bool)
+    for rows in split:
+        is_free[rows] = False
+    loose = tuple(p for p, free in zip(photos, is_free, strict=True) if free and p.taken)
+    undated = tuple(photo for photo in album.catalog.photos if photo.taken is None)
+    if folder:
+        return folder.settle(events, loose, undated)
+    return Grouping(tuple(map(Group, events)), loose, undated)
+
+
+def _to_write(event: Event) -> EventFolder:
+    label = None if event.label == UNSURE else event.label
+    return EventFolder(event.name, label, event.photos, event.highlights)
+
+
+def _as_written(result: Organization, grouping: Grouping, changes: Changes) -> Organization:
+    """What could not be copied moves to `skipped`, and a deleted highlight is one no more."""
+    lost = {omission.path for omission in changes.skipped}
+
+    def kept(photos: Iterable[Photo]) -> tuple[Photo, ...]:
+        return tuple(
+            photo
+            if lost.isdisjoint(photo.companions)
+            else replace(photo, companions=tuple(p for p in photo.companions if p not in lost))
+            for photo in photos
+            if photo.path not in lost
+        )
+
+    events = []
+    for event, group in zip(result.events, grouping.events, strict=True):
+        if photos := kept(event.photos):
+            highlights = kept(p for p in event.highlights if p.digest not in group.deleted)
+            events.append(replace(event, photos=photos, highlights=highlights))
+    stranded = [
+        Omission(companion, f"belongs to {photo.path}, which was not copied")
+        for photo in result.photos
+        if photo.path in lost
+        for companion in photo.companions
+        if companion not in lost
+    ]
+    return replace(
+        result,
+        events=tuple(events),
+        loose=kept(result.loose),
+        undated=kept(result.undated),
+        skipped=(*result.skipped, *changes.skipped, *stranded),
+        changes=tuple(FileChange(change.action, change.path) for change in changes.files),
+    )

@@ -1,0 +1,54 @@
+"""A camera roll as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.library.globe import Points, points_of
+from albumtool.photos.records import Photo
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+DAY_STARTS_AT = 5  # o'clock, so that a party belongs to the evening on which it began
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Roll:
+    """Dated photos in the order taken."""
+
+    moments: NDArray[np.float64]  # seconds on one clock
+    days: NDArray[np.int64]  # by the local time
+    points: Points  # NaN where the position is unknown
+    cameras: NDArray[np.intp]  # equal for photos from one camera
+    embeddings: NDArray[np.floating[Any]]
+
+    @classmethod
+    def of(cls, photos: Sequence[Photo], embeddings: NDArray[np.floating[Any]]) -> Self:
+        numbers: dict[str | None, int] = {}
+        return cls(
+            np.array([photo.moment for photo in photos], float),
+            np.array([day_of(photo.taken) for photo in photos if photo.taken], np.int64),
+            points_of(np.array([(photo.latitude, photo.longitude) for photo in photos], float)),
+            np.array([numbers.setdefault(photo.camera, len(numbers)) for photo in photos], np.intp),
+            embeddings,
+        )
+
+    def __len__(self) -> int:
+        return len(self.moments)
+
+    @cached_property
+    def located(self) -> Mask:
+        return ~np.isnan(self.points[:, 0])
+
+
+def day_of(taken: datetime) -> int:
+    """As `date.toordinal`, but the small hours count to the day before."""
+    return taken.toordinal() - (taken.hour < DAY_STARTS_AT)
