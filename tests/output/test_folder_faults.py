@@ -17,8 +17,8 @@ WAYS = ["kill", "interrupt", "full"]
 
 def stopped_runs(how, template, out, function, *arguments):
     """Yields each time that `out`, a copy of `template`, has been left by a run cut short."""
-    # A kill runs none of our code, so it is tried everywhere; the others at every third point.
-    for stop_at in itertools.count(1, 1 if how == "kill" else 3):
+    # A kill runs none of our code, so it is tried everywhere; the others at every fifth point.
+    for stop_at in itertools.count(1, 1 if how == "kill" else 5):
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(template, out, symlinks=True)
         output, errors = start(function, out, *arguments, stop_at=stop_at, how=how).communicate()

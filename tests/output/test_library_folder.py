@@ -227,6 +227,22 @@ def test_a_photo_that_changes_or_vanishes_is_skipped_and_written_next_time(libra
     assert layout(out)["Zoo"] == "0 1 2"
 
 
+@pytest.mark.parametrize("after", [None, 2])
+def test_a_library_that_goes_away_is_a_failure(tmp_path, library, out, photos, after):
+    class Unplug(Warnings):
+        def advance(self, task, done, total):
+            if done == after:
+                library.rename(tmp_path / "unplugged")
+
+    if after is None:
+        library.rename(tmp_path / "unplugged")
+    with pytest.raises(AlbumtoolError, match="went away"):
+        organize(out, library, {"Zoo": photos[:4]}, options={"progress": Unplug()})
+    (tmp_path / "unplugged").rename(library)
+    organize(out, library, {"Zoo": photos[:4]})
+    assert layout(out) == {"Zoo": "0 1 2 3", "Zoo/Highlights": "3"}
+
+
 def test_nothing_is_written_through_a_linked_folder(tmp_path, library, out, photos):
     organize(out, library, {"Zoo": photos[:1]})
     elsewhere = (out / "Zoo").rename(tmp_path / "elsewhere")
@@ -249,5 +265,5 @@ def test_a_renamed_folder_is_known_before_the_library_is_read(library, photos):
 
 def test_space_is_checked_early(library, out, photos):
     with open_library_folder(out, library) as folder, pytest.raises(AlbumtoolError, match="space"):
-        folder.require_space([shutil.disk_usage(library).free] * 2)
+        folder.require_space([shutil.disk_usage(library).free * 2])
     assert not out.exists()

@@ -66,6 +66,14 @@ def test_the_photos_own_sidecar_is_kept(tmp_path, read, own_name, stars, encodin
     assert own.read_bytes() == content
 
 
+def test_a_picture_that_was_turned_upright_is_not_turned_again(tmp_path, read):
+    turned = 'xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="6" crs:Exposure'
+    own = OWN.format(stars=0).replace("crs:Exposure", turned).encode()
+    for upright in (False, True):
+        content = sidecar(own, ("Zoo",), stars=0, highlight=True, upright=upright)
+        assert ("Orientation" in read(put(tmp_path / "a.xmp", content))) != upright
+
+
 def test_embedded_stars_win_and_a_keyword_stays_text_and_single(tmp_path, read):
     keywords = ('<b>Tom & "Jo"</b>\x1b|]]>',)
     once = sidecar(None, keywords, stars=1, highlight=True)

@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -59,8 +60,15 @@ class Recipe:
         by_ending = {folded(ending[path]): path for path in own}
         choices = (name, f"{ending[photo.path]}.xmp", ".xmp", *by_ending)
         base = next((by_ending[key] for key in map(folded, choices) if key in by_ending), None)
+        compose = partial(
+            xmp.sidecar,
+            keywords=tuple(keywords),
+            stars=photo.stars,
+            highlight=highlight,
+            upright=self.mode == "jpeg",
+        )
         try:
-            sidecar = _sidecar(name, base, keywords, photo.stars, highlight)
+            sidecar = _sidecar(name, base, compose)
         except (PhotoError, ValueError) as error:
             self.progress.warn(f"No keyword or stars were added to {base}: {error}.")
             return wanted
@@ -110,9 +118,7 @@ def _from_original(path: Path, name: str, form: Form, digest: str = "") -> Wante
     return Wanted(File(name, form, source, source.size, "" if form == "jpeg" else digest))
 
 
-def _sidecar(
-    name: str, base: Path | None, keywords: Sequence[str], stars: int, highlight: bool
-) -> Wanted:
+def _sidecar(name: str, base: Path | None, compose: Callable[[bytes | None], bytes]) -> Wanted:
     own = source = None
     if base is not None:
         if _size(base) > xmp.MAX_SIDECAR_BYTES:
@@ -120,7 +126,7 @@ def _sidecar(
         with _explained():
             own = base.read_bytes()
         source = Source(os.path.realpath(base), len(own), hashlib.sha256(own).hexdigest())
-    content = xmp.sidecar(own, tuple(keywords), stars=stars, highlight=highlight)
+    content = compose(own)
     file = File(name, "xmp", source, len(content), hashlib.sha256(content).hexdigest())
     return Wanted(file, content)
 

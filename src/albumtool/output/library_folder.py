@@ -101,7 +101,8 @@ class LibraryFolder:
                 file.size for item in items if item.role == "photo" for file in item.files
             )
             with explained(self._place.path):
-                self._place.require_space(sum(sizes) - written)
+                # Exact copies are written once, and until they are read only their size tells.
+                self._place.require_space(sum(set(sizes)) - written)
 
     def settle(
         self, events: Sequence[Sequence[Photo]], loose: Sequence[Photo], undated: Sequence[Photo]
@@ -126,6 +127,8 @@ class LibraryFolder:
         place = self._place
         with explained(place.path):
             plan = self._plan(events, loose, undated)
+            if plan.skipped:
+                place.originals.require_album()
             reusable = place.reusable(plan.former)
             wanted = (each for step in plan.steps for each in step.wanted)
             place.require_space(place.space_for(wanted, reusable))
@@ -223,6 +226,7 @@ class LibraryFolder:
                 made = place.prepare(wanted, partial, reusable)
             except PhotoError as error:
                 partial.unlink(missing_ok=True)
+                place.originals.require_album()
                 source = wanted.file.source
                 picture = name == step.item.main
                 path = step.original if picture or not source else Path(source.path)

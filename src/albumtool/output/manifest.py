@@ -203,7 +203,7 @@ def _item(record: Any) -> Item:
     item = Item(
         photo=_text(record, "photo", _DIGEST),
         role=_choice(record, "role", Role),
-        stem=_text(record, "stem", _NAME),
+        stem=_text(record, "stem", _TEXT),
         main=_text(record, "main", _NAME),
         files=tuple(map(_file, _field(record, "files", list))),
         pending=tuple(map(_file, _field(record, "pending", list))) if "pending" in record else (),

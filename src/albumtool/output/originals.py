@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from albumtool.errors import AlbumtoolError
 from albumtool.output.manifest import Source
 
 _NAMESAKES_TRIED = 4
@@ -43,6 +44,18 @@ class Originals:
         self._out = real(out)
         self._digests = digests
         self._by_digest: dict[str, Path] = {}
+
+    def require_album(self) -> None:
+        """One missing photo is skipped, but a pulled card or a dropped share is a failure."""
+        if isinstance(self._album, Path):
+            try:
+                there = any(self._album.iterdir())
+            except OSError:
+                there = False
+            if not there:
+                raise AlbumtoolError(
+                    f"{self._album} went away during the run. Connect it and run the command again."
+                )
 
     def exists(self, source: Source) -> bool:
         return self.is_at(Path(source.path), source) or self.in_album(source)

@@ -27,10 +27,18 @@ _NOT_IN_KEYWORDS = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff|]")
 
 
 @lru_cache(maxsize=8)  # the photos of one event mostly get the same sidecar
-def sidecar(own: bytes | None, keywords: tuple[str, ...], *, stars: int, highlight: bool) -> bytes:
+def sidecar(
+    own: bytes | None,
+    keywords: tuple[str, ...],
+    *,
+    stars: int,
+    highlight: bool,
+    upright: bool = False,
+) -> bytes:
     """The photo's `own` sidecar, if it has one, with keywords and a rating added.
 
-    `stars` is the user's rating, which wins. Raises ValueError if `own` is not XMP.
+    `stars` is the user's rating, which wins. `upright` is for a picture that has been turned,
+    and must not be turned again. Raises ValueError if `own` is not XMP.
     """
     try:
         packet = _Packet(minidom.parseString(own or _EMPTY, forbid_dtd=True))
@@ -39,6 +47,8 @@ def sidecar(own: bytes | None, keywords: tuple[str, ...], *, stars: int, highlig
             packet.add_to_bag("lr", "hierarchicalSubject", f"{PARENT_KEYWORD}|{keyword}")
         if stars or highlight:
             packet.rate(stars or HIGHLIGHT_STARS)
+        if upright:
+            packet.take("http://ns.adobe.com/tiff/1.0/", "Orientation")
         return packet.encode()
     except (ExpatError, LookupError, RecursionError) as error:
         raise ValueError(str(error)) from error
@@ -62,7 +72,7 @@ class _Packet:
         if bags:
             bag = bags[0]
         else:
-            lone = self._take(namespace, name)
+            lone = self.take(namespace, name)
             bag = self._append(self._append(self._description(), prefix, name), "rdf", "Bag")
             for value in lone:
                 self._append(bag, "rdf", "li", value)
@@ -70,13 +80,13 @@ class _Packet:
             self._append(bag, "rdf", "li", text)
 
     def rate(self, stars: int) -> None:
-        given = [value for value in self._take(_NAMESPACES["xmp"], "Rating") if value.strip("0.")]
+        given = [value for value in self.take(_NAMESPACES["xmp"], "Rating") if value.strip("0.")]
         self._append(self._description(), "xmp", "Rating", given[0] if given else str(stars))
 
     def encode(self) -> bytes:
         return "".join(f"{node.toxml()}\n" for node in self._document.childNodes).encode()
 
-    def _take(self, namespace: str, name: str) -> list[str]:
+    def take(self, namespace: str, name: str) -> list[str]:
         """Remove a simple property, which may be an attribute or an element; its values."""
         values = []
         for description in self._descriptions:
