@@ -11,6 +11,7 @@ import argparse
 import resource
 import sys
 import time
+from dataclasses import replace
 
 import numpy as np
 
@@ -113,7 +114,8 @@ def peers(clustered, count=10_000, k=50):
     def with_albumtool(album):
         return picked(album, Mixture({"facility_location/cosine/1/plain": 1.0}), k)
 
-    album, results = made_up_album(count, clustered), {}
+    # Like the peers, albumtool sees only embeddings: appeal would choose within each burst.
+    album, results = replace(made_up_album(count, clustered), appeal=np.zeros(count)), {}
     embeddings = album.embeddings.astype(np.float32)
     for run in (with_apricot, with_submodlib, with_albumtool):
         run(made_up_album(200, clustered))  # start-up is left out

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -41,15 +41,31 @@ class Ground:
         self.k = min(k, len(signals))
         self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
         self.rows = self.sketch.candidates
-        self.similarity = cache(self._similarity)
-        self.words = cache(self._words)
-        self.clusters = cache(self._clusters)
+        self._similarities: dict[tuple[str, float], Similarity] = {}
+        self._clusterings: dict[tuple[str, float], Floats] = {}
 
     def reward(self, name: str) -> Floats:
         return REWARDS[name](self.signals)[self.rows].astype(np.float32)
 
-    def _similarity(self, feature: str, width: float) -> Similarity:
+    def similarity(self, feature: str, width: float) -> Similarity:
         """How alike two photos are in `feature`; a smaller `width` asks for a closer match."""
+        if (feature, width) not in self._similarities:
+            self._similarities[feature, width] = self._similarity(feature, width)
+        return self._similarities[feature, width]
+
+    def words(self, kind: str) -> Floats:
+        """(candidates, words), each row summing to 1."""
+        if kind == SCENE_WORDS:
+            return self._scene_words
+        return self.signals.words[kind][self.rows].astype(np.float32)
+
+    def clusters(self, feature: str, per_pick: float) -> Floats:
+        """(candidates, clusters): 1 where a photo belongs. One without the feature is in none."""
+        if (feature, per_pick) not in self._clusterings:
+            self._clusterings[feature, per_pick] = self._clusters(feature, per_pick)
+        return self._clusterings[feature, per_pick]
+
+    def _similarity(self, feature: str, width: float) -> Similarity:
         counts = self.sketch.cell_sizes
         if feature == "cosine":
             matrix = self._cosines.clip(0)
@@ -69,14 +85,7 @@ class Ground:
                 matrix = np.nan_to_num(np.exp(-np.sqrt(squares) / width))
         return Similarity(matrix.astype(np.float32, copy=False), counts.astype(np.float32))
 
-    def _words(self, kind: str) -> Floats:
-        """(candidates, words), each row summing to 1."""
-        if kind != SCENE_WORDS:
-            return self.signals.words[kind][self.rows].astype(np.float32)
-        return scene_words(self._embeddings)
-
     def _clusters(self, feature: str, per_pick: float) -> Floats:
-        """(candidates, clusters): 1 where a photo belongs. One without the feature is in none."""
         points = self._points(feature)
         known = ~np.isnan(points[:, 0])
         if not known.any():
@@ -109,6 +118,10 @@ class Ground:
     @cached_property
     def _embeddings(self) -> Floats:
         return self.signals.embeddings[self.rows].astype(np.float32, copy=False)
+
+    @cached_property
+    def _scene_words(self) -> Floats:
+        return scene_words(self._embeddings)
 
     @cached_property
     def _cosines(self) -> Floats:

@@ -5,16 +5,19 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
 from albumtool.summary.components import BANK, PIXEL_WORDS
 from albumtool.summary.examples import Example
 from albumtool.summary.lessons import Lesson
 from albumtool.summary.losses import LOSSES, Loss
-from albumtool.summary.measures import good_references
+from albumtool.summary.measures import good_references, random_summaries
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.signals import Floats, Mask
 
-_LEAST_WEIGHT = 0.005
+_LEAST_WEIGHT = 0.01  # of the heaviest
+_LEAST_GAP = 0.55
+_WIDEST_MARGIN = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,26 +25,33 @@ class Settings:
     loss: str = "overlap"  # a key of LOSSES
     passes: int = 20
     components: int = 12  # the most that the mixture keeps; each costs time in every summary
-    # What a loss of 1 is worth in the mixture's units. Good and poor summaries differ by about a
-    # tenth in those, so at the paper's 1 the loss alone would choose every rival.
-    margin: float = 0.1
     regularisation: float = 0.01
     rate: float = 0.05
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if self.loss not in LOSSES:
+            raise UsageError(f"there is no loss {self.loss!r}; choose from {', '.join(LOSSES)}")
+        for name, least in (("passes", 1), ("components", 1), ("seed", 0)):
+            if getattr(self, name) < least:
+                raise UsageError(f"--{name} must be {least} or more, not {getattr(self, name)}")
 
-def without_poor_references(example: Example, seed: int = 0) -> tuple[Example, list[int]]:
-    """The example after Algorithm 1, and the positions of the references that it dropped."""
+
+def without_poor_references(example: Example, seed: int = 0) -> Example:
     kept = good_references(example.words, example.references, example.k, seed)
-    dropped = [one for one in range(len(example.references)) if one not in kept]
-    return replace(example, references=tuple(example.references[one] for one in kept)), dropped
+    return replace(example, references=tuple(example.references[one] for one in kept))
 
 
-def lessons_from(examples: Sequence[Example]) -> list[Lesson]:
+def lessons_from(examples: Sequence[Example], progress: Progress = SILENT) -> list[Lesson]:
     """Over the whole bank, less the components that need words that some album lacks."""
     lacking = {kind for kind in PIXEL_WORDS for one in examples if kind not in one.signals.words}
     names = [name for name, component in BANK.items() if component.feature not in lacking]
-    return [Lesson(example, names) for example in examples]
+    lessons = []
+    for example in examples:
+        progress.advance("Building components", len(lessons), len(examples))
+        lessons.append(Lesson(example, names))
+    progress.advance("Building components", len(examples), len(examples))
+    return lessons
 
 
 def learn_mixture(
@@ -79,13 +89,13 @@ def _descend(
 ) -> Floats:
     """The mean of the later half of AdaGrad's iterates. An album's references share one rival,
     so they share a step."""
-    random = np.random.default_rng(settings.seed)
+    random, margin = np.random.default_rng(settings.seed), _margin(lessons, losses)
     weights = offered / offered.sum()
     squares, total = np.full(len(weights), 1e-8), np.zeros(len(weights))
     progress.advance(task, 0, settings.passes)
     for done in range(settings.passes):
         for which in random.permutation(len(lessons)):
-            gradient = _gradient(lessons[which], losses[which], weights, settings.margin, random)
+            gradient = _gradient(lessons[which], losses[which], weights, margin, random)
             gradient += settings.regularisation * weights
             squares += gradient**2
             metric = np.sqrt(squares[offered])
@@ -97,12 +107,25 @@ def _descend(
     return total / total.sum()
 
 
+def _margin(lessons: Sequence[Lesson], losses: Sequence[Loss]) -> float:
+    """The paper's 1, widened for a loss that barely tells references from random summaries.
+
+    With a narrow margin the cheapest mixture is one that scores every summary alike.
+    """
+    gaps = [
+        np.mean([*map(loss.value, random_summaries(len(lesson.words), lesson.k, 0, 10))])
+        - np.mean([*map(loss.value, lesson.references)])
+        for lesson, loss in zip(lessons, losses, strict=True)
+    ]
+    return float(np.clip(_LEAST_GAP / max(np.mean(gaps), 1e-9), 1, _WIDEST_MARGIN))
+
+
 def _gradient(
     lesson: Lesson, loss: Loss, weights: Floats, margin: float, random: np.random.Generator
 ) -> Floats:
     """f_i(rival) - f_i(reference), less its weighted mean, which the simplex ignores.
 
-    A component that the album lacks (time, in an undated one) gets 0, so it neither gains nor loses.
+    A component that the album lacks (time, in an undated one) gets 0, and so stays put.
     """
     usable = weights * lesson.present
     if not usable.any():

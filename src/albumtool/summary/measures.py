@@ -10,7 +10,6 @@ from albumtool.summary.signals import Floats
 
 References = Sequence[Sequence[int]]
 
-RANDOM_SUMMARIES = 1000
 PRUNING_LEVEL = 0.1
 
 
@@ -25,9 +24,9 @@ def v_rouge(words: Floats, references: References) -> Coverage:
     return Coverage(amounts, counts[present] / counts.sum(), "capped")
 
 
-def random_summaries(count: int, k: int, seed: int) -> list[list[int]]:
+def random_summaries(photos: int, k: int, seed: int, count: int = 1000) -> list[list[int]]:
     random = np.random.default_rng(seed)
-    return [random.choice(count, k, replace=False).tolist() for _ in range(RANDOM_SUMMARIES)]
+    return [random.choice(photos, k, replace=False).tolist() for _ in range(count)]
 
 
 def good_references(words: Floats, references: References, k: int, seed: int = 0) -> list[int]:
@@ -49,19 +48,25 @@ def good_references(words: Floats, references: References, k: int, seed: int = 0
     return kept
 
 
-def shared_photos(summary: Sequence[int], references: References) -> float:
-    """The mean number of photos that the summary shares with a reference."""
-    return float(np.mean([len(set(summary) & set(reference)) for reference in references]))
+def agreement(albums: Sequence[tuple[Sequence[int], References, int]]) -> float:
+    """Photos shared with a reference: 0 for random summaries, 1 for one reference against another.
 
-
-def shared_by_chance(count: int, k: int, references: References) -> float:
-    return k / count * float(np.mean([len(reference) for reference in references]))
-
-
-def shared_among(references: References) -> float:
-    """The mean number of photos that two references share; a lone one shares all of its own."""
-    pairs = list(combinations(references, 2)) or [(references[0], references[0])]
-    return float(np.mean([len(set(first) & set(second)) for first, second in pairs]))
+    Each album is (summary, references, number of photos), and the three counts are averaged over
+    albums before scaling. A lone reference is compared with itself.
+    """
+    counts = []
+    for summary, references, size in albums:
+        pairs = list(combinations(references, 2)) or [(references[0], references[0])]
+        counts.append(
+            (
+                np.mean([len(set(summary) & set(reference)) for reference in references]),
+                np.mean([len(summary) * len(reference) / size for reference in references]),
+                np.mean([len(set(first) & set(second)) for first, second in pairs]),
+            )
+        )
+    shared, by_chance, among_references = np.mean(counts, axis=0)
+    span = among_references - by_chance
+    return float((shared - by_chance) / span) if span > 1e-9 else 0.0
 
 
 def spearman(first: Floats, second: Floats) -> float:

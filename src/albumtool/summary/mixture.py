@@ -47,7 +47,7 @@ def save_mixture(mixture: Mixture, path: Path) -> None:
     try:
         write_atomically(path, (json.dumps(content, indent=2) + "\n").encode())
     except OSError as error:
-        raise AlbumtoolError(f"Cannot write {path}: {error.strerror}.") from error
+        raise AlbumtoolError(f"cannot write {path}: {error.strerror}") from error
 
 
 def load_mixture(path: Path | None = None) -> Mixture:
@@ -57,11 +57,19 @@ def load_mixture(path: Path | None = None) -> Mixture:
         with path.open("rb") as file:
             raw = file.read(_LARGEST_FILE + 1)
     except OSError as error:
-        raise AlbumtoolError(f"Cannot read the mixture {path}: {error.strerror}.") from error
+        raise AlbumtoolError(f"cannot read the mixture {path}: {error.strerror}") from error
     try:
         return _parse(raw)
     except (ValueError, RecursionError) as error:
-        raise AlbumtoolError(f"Cannot use the mixture {path}: {error}.") from error
+        raise AlbumtoolError(f"cannot use the mixture {path}: {error}") from error
+
+
+def is_mixture_file(path: Path) -> bool:
+    """Whether `learn` wrote it, and so may replace it."""
+    try:
+        return path.is_file() and bool(load_mixture(path))
+    except AlbumtoolError:
+        return False
 
 
 def _parse(raw: bytes) -> Mixture:

@@ -125,7 +125,7 @@ class _Picking:
             found = self._best(pool)
             shots = self._copies.of(found)
             shots = shots[pool[shots]]
-            best = int(shots[self._standing[shots].argmax()])
+            best = max([found, *shots.tolist()], key=lambda shot: self._standing[shot])
             self.rivals[best] = len(shots) - 1
             self.take(best, found)
 

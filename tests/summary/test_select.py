@@ -1,0 +1,191 @@
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.vectors import album, copies_of, signals_of
+
+from albumtool.summary.copies import NearCopies
+from albumtool.summary.functions import Total
+from albumtool.summary.greedy import lazy_greedy, plain_greedy
+from albumtool.summary.ground import Ground
+from albumtool.summary.mixture import load_mixture
+from albumtool.summary.select import Wishes, select
+
+MIXTURE = load_mixture()
+
+
+def picks(signals, k, **wishes):
+    return [choice.index for choice in select(signals, MIXTURE, k, Wishes(**wishes))]
+
+
+def with_burst(count=40, cosine=0.98):
+    """Rows 0 to 4 are one shot, and far more appealing than the rest."""
+    signals, _ = album(count, dated=False)
+    signals.embeddings[:5] = copies_of(signals.embeddings[0], 5, cosine)
+    signals.appeal[:5] = [4.0, 4.1, 4.4, 4.2, 4.0]
+    return signals
+
+
+def test_without_wishes_it_is_greedy_on_the_mixture():
+    signals, _ = album(60)
+    function = Total(MIXTURE.terms(Ground(signals, 8)))
+    choices = select(signals, MIXTURE, 8)
+    chosen, gains = [one.index for one in choices], [one.gain for one in choices]
+    assert chosen == plain_greedy(function, 8)
+    assert gains == sorted(gains, reverse=True)
+    assert sum(gains) == pytest.approx(function.value(chosen), abs=1e-4)
+
+
+def test_the_shipped_mixture_does_not_spend_every_pick_on_the_prettiest_scene():
+    signals, scene = album(120, scenes=6)
+    signals.appeal[scene == 0] += 1.5
+    assert len(set(scene[np.argsort(-signals.appeal)[:8]])) <= 3
+    assert len(set(scene[picks(signals, 8)])) >= 4
+
+
+@pytest.mark.parametrize("count", [40, 2500])
+def test_one_shot_of_a_burst_is_picked_and_it_is_the_best(count):
+    signals = with_burst(count)
+    assert set(picks(signals, 10)) & set(range(5)) == {2}
+    sharpness, marks = np.full(count, 0.5), np.zeros(count)
+    sharpness[4], marks[1] = 0.8, 0.3
+    assert set(picks(signals, 10, sharpness=sharpness)) & set(range(5)) == {4}
+    assert set(picks(signals, 10, sharpness=sharpness, marks=marks)) & set(range(5)) == {1}
+
+
+def test_photos_seconds_apart_need_less_likeness_to_be_a_burst():
+    signals = with_burst(cosine=0.91)
+    assert NearCopies(signals.embeddings, signals.seconds).of(0).tolist() == [0]
+    seconds = np.arange(40) * 60.0
+    seconds[:5] = [0, 0.5, 1, 1.5, 2]
+    assert set(picks(replace(signals, seconds=seconds), 10)) & set(range(5)) == {2}
+
+
+def test_a_slow_pan_does_not_chain_into_one_shot():
+    angles = np.linspace(0, np.pi, 60)
+    pan = signals_of(np.stack([np.cos(angles), np.sin(angles)], axis=1), appeal=angles)
+    chosen = picks(pan, 4)
+    cosines = pan.embeddings[chosen] @ pan.embeddings[chosen].T
+    assert np.triu(cosines, 1).max() < 0.95
+
+
+def test_near_copies_in_a_large_album_are_exactly_those_of_a_full_comparison():
+    signals, _ = album(2500, dated=False)
+    signals.embeddings[::50] = copies_of(signals.embeddings[0], 50, 0.95)
+    copies = NearCopies(signals.embeddings, signals.seconds)
+    for index in range(0, 500, 25):
+        expected = np.flatnonzero(signals.embeddings @ signals.embeddings[index] >= 0.95)
+        assert copies.of(index).tolist() == expected.tolist()
+    assert 1 < len(copies.of(0)) < 50
+
+
+def test_near_copies_and_then_junk_fill_only_what_nothing_else_can():
+    signals = with_burst(10)
+    signals.appeal[9] = 9
+    junk = np.arange(10) >= 8
+    assert set(picks(signals, 4, junk=junk)) == {2, 5, 6, 7}
+    assert set(picks(signals, 8, junk=junk)) == set(range(8))
+    assert picks(signals, 9, junk=junk)[-1] == 9
+    assert len(picks(signals, 3, junk=np.ones(10, bool))) == 3
+
+
+def test_junk_does_not_pull_picks_toward_itself():
+    signals, _ = album(60)
+    junk = np.arange(60) >= 30
+    assert picks(signals, 5, junk=junk) == picks(signals.subset(np.arange(30)), 5)
+
+
+@pytest.mark.parametrize("count", [60, 2500])
+def test_every_day_appears_if_k_allows(count):
+    signals, _ = album(count)
+    days = np.full(count, 739_000)
+    days[[3, 4, 5]], days[6], days[7:10] = [739_001, 739_002, 739_003], 739_004, -1
+    signals.appeal[3:7] = -3
+    junk = np.arange(count) == 6  # a day with only a receipt is no day of the trip
+    assert not {3, 4, 5} & set(picks(signals, 4))
+    for k in (4, 9):
+        chosen = picks(signals, k, days=days, junk=junk)
+        assert {3, 4, 5} <= set(chosen) and 739_000 in days[chosen] and 6 not in chosen
+    assert picks(signals, 3, days=days, junk=junk) == picks(signals, 3, junk=junk)
+
+
+def test_keep_beats_every_other_rule():
+    signals = with_burst()
+    chosen = picks(signals, 5, keep=[0, 1, 9], exclude=[9], dismissed=[3], junk=np.arange(40) < 2)
+    assert chosen[:3] == [0, 1, 9] and not {2, 3, 4} & set(chosen)
+
+
+def test_refilling_keeps_the_rest_and_shuns_copies_of_the_deleted():
+    signals = with_burst(200)
+    first = picks(signals, 40)
+    deleted = [2, first[10], first[20]]
+    staying = [index for index in first if index not in deleted]
+    second = picks(signals, 40, keep=staying, dismissed=deleted)
+    assert len(staying) == 37 and len(second) == 40 and set(staying) < set(second)
+    assert not {*deleted, *range(5)} & set(second)
+
+
+def test_marks_raise_a_photo():
+    signals, _ = album(60)
+    middling = int(np.argsort(signals.appeal)[30])
+    assert middling not in picks(signals, 8)
+    assert middling in picks(signals, 8, marks=(np.arange(60) == middling) * 1.0)
+
+
+@pytest.mark.parametrize("count", [120, 2500])
+def test_a_subject_leans_the_summary_clearly(count):
+    signals, scene = album(count, scenes=8)
+    about = np.random.default_rng(0).normal(0.02, 0.012, count) + 0.06 * (scene < 2)
+    plain, leaning = picks(signals, 10), picks(signals, 10, about=about)
+    assert (scene[plain] < 2).sum() <= 4 and (scene[leaning] < 2).sum() >= 7
+
+
+@settings(max_examples=40)
+@given(st.data(), st.integers(1, 25), st.integers(1, 30))
+def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, k):
+    rows = st.sets(st.integers(0, count - 1))
+    keep, exclude, junk = data.draw(rows), data.draw(rows), data.draw(rows)
+    days = np.array(data.draw(st.lists(st.integers(-1, 4), min_size=count, max_size=count)))
+    wishes = Wishes(
+        keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]), days=days
+    )
+    choices = select(album(count, k)[0], MIXTURE, k, wishes)
+    chosen = {choice.index for choice in choices}
+    allowed = set(range(count)) - exclude | keep
+    assert keep <= chosen <= allowed
+    assert len(chosen) == len(choices) == min(max(k, len(keep)), len(allowed))
+    assert all(choice.reasons and np.isfinite(choice.gain) for choice in choices)
+    if sound := allowed - junk | keep:
+        behind = [index for choice in choices for index in choice.stands_for]
+        assert sorted(behind) == sorted(sound - chosen)
+
+
+def test_a_pick_says_why_it_won_and_stands_for_its_nearest_photos():
+    signals = with_burst()
+    choices = {one.index: one for one in select(signals, MIXTURE, 5, Wishes(keep=[30]))}
+    assert choices[30].reasons == ("you chose to keep it",)
+    assert "the best of 5 near-identical shots" in choices[2].reasons
+    assert set(choices[2].stands_for[:4]) == {0, 1, 3, 4}
+
+
+def test_a_large_album_keeps_the_exact_value():
+    signals, _ = album(3000, scenes=60)
+    exact = Total(MIXTURE.terms(Ground(signals, 20)))
+    assert exact.value(picks(signals, 20)) >= 0.99 * exact.value(lazy_greedy(exact, 20))
+
+
+def test_a_large_album_needs_no_matrix_of_all_pairs():
+    signals, _ = album(30_000, scenes=200)
+    tracemalloc.start()
+    assert len(set(picks(signals, 10))) == 10
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000**2 / 2  # half a byte a pair
+
+
+def test_a_summary_longer_than_the_shortlist_is_whole():
+    signals, _ = album(2300, dimensions=48)
+    assert sorted(picks(signals, 5000, exclude=[7])) == [i for i in range(2300) if i != 7]
