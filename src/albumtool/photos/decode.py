@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from albumtool.photos import colour, exif
+from albumtool.photos import colour, exif, video_colour
 from albumtool.photos.decoders import decode_pixels, open_jpeg
 from albumtool.photos.files import read_photo
 from albumtool.photos.formats import jpeg
@@ -32,6 +32,8 @@ def decode(data: bytes, suffix: str, min_side: int | None = None) -> Image.Image
     kind, layout = inspect(data, suffix)
     with blaming_the_file(kind):
         image = decode_pixels(kind, data, layout, min_side)
+        if layout.video_colour:
+            image = video_colour.to_srgb(image, *layout.video_colour)
         if layout.orientation in _TURNS:
             image = image.transpose(_TURNS[layout.orientation])
     plain = image._new(image.im)  # shares the pixels, and lets go of the file

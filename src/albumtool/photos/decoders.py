@@ -12,6 +12,7 @@ from PIL import Image, ImageFile, JpegImagePlugin
 from albumtool.errors import PhotoError
 from albumtool.photos import colour
 from albumtool.photos.budget import Budget
+from albumtool.photos.develop import develop
 from albumtool.photos.formats import heif, jpeg, png, raw
 from albumtool.photos.formats.identify import Format
 from albumtool.photos.formats.layout import Layout, cut_short
@@ -194,33 +195,31 @@ def _heif(data: bytes, min_side: int | None) -> Image.Image:
 
 
 def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
-    if min_side is not None and (preview := _raw_preview(data, layout, min_side)):
+    # Where the file states no length, only developing it shows that the sensor data is all there.
+    if (
+        min_side
+        and raw.states_its_length(data)
+        and (preview := _raw_preview(data, layout, min_side))
+    ):
         return preview
     halve = min_side is not None and min(layout.size) >= 2 * min_side
     # LibRaw works in four 16-bit channels, beside the sensor data and the result.
-    with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size) * (1 if halve else 3)):
-        with raw.opened(data) as file:
-            pixels = file.postprocess(use_camera_wb=True, half_size=halve, user_flip=0)
-        return _finish(
-            Image.fromarray(pixels[..., 0] if pixels.shape[2] == 1 else pixels), min_side
-        )
+    with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size) * (2 if halve else 4)):
+        return _finish(develop(data, halve), min_side)
 
 
 def _raw_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | None:
     """The camera's own picture, if it is large enough and lies as the sensor does."""
     import rawpy
 
-    with raw.opened(data) as file:
-        if not raw.states_its_length(data):
-            with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
-                file.unpack()  # the only way to learn that the sensor data is all there
-        try:
+    try:
+        with raw.opened(data) as file:
             thumbnail = file.extract_thumb()
-            if thumbnail.format == rawpy.ThumbFormat.JPEG:
-                preview = _jpeg(thumbnail.data, min_side)
-            else:
-                preview = _finish(Image.fromarray(thumbnail.data), min_side)
-        except (rawpy.LibRawError, PhotoError, SyntaxError, OSError, ValueError, TypeError):
-            return None
+        if thumbnail.format == rawpy.ThumbFormat.JPEG:
+            preview = _jpeg(thumbnail.data, min_side)
+        else:
+            preview = _finish(Image.fromarray(thumbnail.data), min_side)
+    except (rawpy.LibRawError, PhotoError, SyntaxError, OSError, ValueError, TypeError):
+        return None
     shape = preview.width * layout.size[1] / (preview.height * layout.size[0])
     return preview if min(preview.size) >= min_side and abs(shape - 1) < 0.04 else None

@@ -5,6 +5,7 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
@@ -60,7 +61,8 @@ def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> L
     finder = _Finder(written)
     real_folders: dict[Path, str] = {}
     # `find` lists clutter too. What all the paths share is the album's own place, hidden or not.
-    shared = len(os.path.commonprefix([path.parts for path in listed]))
+    levels = zip(*(path.parts for path in listed), strict=False)
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
     for path in listed:
         if "\0" in str(path):
             finder.skipped.append(Omission(path, "not a valid file name"))

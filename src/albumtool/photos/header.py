@@ -6,7 +6,7 @@ from datetime import datetime
 
 from albumtool.photos.facts import Facts, Position
 
-HEADER_VERSION = 1  # raise it when the same bytes would give another Header
+HEADER_VERSION = 2  # raise it when the same bytes would give another Header
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +62,6 @@ def _embedded_xmp(packet: bytes) -> Facts:
     from albumtool.photos.xmp import parse_xmp
 
     try:
-        return parse_xmp(packet) if packet else Facts()
+        return parse_xmp(packet, embedded=True) if packet else Facts()
     except ValueError:
         return Facts()  # a metadata fault never drops the photo

@@ -5,7 +5,7 @@ import logging
 import warnings
 from contextlib import suppress
 
-from PIL import Image
+from PIL import Image, _imaging
 
 from albumtool.photos.limits import MAX_PIXELS
 
@@ -18,6 +18,6 @@ def configure_pillow() -> None:
         warnings.filterwarnings("ignore", category=category, module=r"PIL\.")
     for library in ("PIL", "tifffile"):
         logging.getLogger(library).addHandler(logging.NullHandler())
-    # libtiff prints each error as well as returning it. Where it is linked statically, it still will.
+    # libtiff prints each error as well as returning it. A static build's is out of reach.
     with suppress(OSError, AttributeError):
-        ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)

@@ -8,7 +8,7 @@ from albumtool.photos.facts import Facts, position_of, stars_of
 
 _EXIF = "{http://ns.adobe.com/exif/1.0/}"
 _RATING = "{http://ns.adobe.com/xap/1.0/}Rating"
-# Not xmp:CreateDate: editors set it to the day on which they made the file.
+# Editors set xmp:CreateDate, and inside a picture the second of these, when they make the file.
 _TIMES = (_EXIF + "DateTimeOriginal", "{http://ns.adobe.com/photoshop/1.0/}DateCreated")
 _LATITUDE, _LONGITUDE = _EXIF + "GPSLatitude", _EXIF + "GPSLongitude"
 _WANTED = {_RATING, *_TIMES, _LATITUDE, _LONGITUDE}
@@ -17,14 +17,16 @@ _NUMBER = r"\d{1,3}(?:\.\d+)?"
 _COORDINATE = re.compile(rf"([-+]?)({_NUMBER}(?:, ?{_NUMBER}){{0,2}}) ?([NSEW]?)", re.ASCII)
 
 
-def parse_xmp(packet: bytes) -> Facts:
+def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
     """Raises ValueError if the packet is not XML, or declares entities."""
     values = _properties(packet)
     try:
         stars = stars_of(float(values.get(_RATING, "")))
     except ValueError:
         stars = None
-    times = (dates.parse_time(values.get(name, "")) for name in _TIMES)
+    times = (
+        dates.parse_time(values.get(name, "")) for name in (_TIMES[:1] if embedded else _TIMES)
+    )
     return Facts(
         taken=next(filter(None, times), None),
         position=position_of(*(_degrees(values.get(name, "")) for name in (_LATITUDE, _LONGITUDE))),

@@ -51,13 +51,17 @@ def without_exif(data: bytes) -> bytes:
 
 
 def _layout(data: bytes, size: tuple[int, int], turn: int, xmp: bytes | None) -> Layout:
-    exif = _exif(data)
+    exif, properties = _exif(data), _primary_properties(data)
     # The container's turn is the one that counts, and EXIF repeats it. EXIF alone counts too,
     # unless its size tags show that a converter has turned the pixels and left the tag behind.
-    if not _properties(data).keys() & {b"irot", b"imir"} and exif.orientation:
+    if exif.orientation and not any(box.kind in (b"irot", b"imir") for box in properties):
         stale = exif.orientation >= 5 and size[0] != size[1] and exif.stated_size == size[::-1]
         turn = 1 if stale else exif.orientation
-    return Layout(size, turn, exif, xmp or b"")
+    colours = [data[start:end] for kind, start, end in properties if kind == b"colr"]
+    codes = None
+    if colours and all(colour.startswith(b"nclx") for colour in colours):
+        codes = int.from_bytes(colours[0][4:6]), int.from_bytes(colours[0][6:8])
+    return Layout(size, turn, exif, xmp or b"", codes)
 
 
 def _check_whole(data: bytes) -> None:
@@ -83,8 +87,23 @@ def _property_boxes(data: bytes) -> list[Box]:
     return list(boxes(data, holder.start, holder.end)) if holder else []
 
 
-def _properties(data: bytes) -> dict[bytes, Box]:
-    return {box.kind: box for box in _property_boxes(data)}
+def _primary_properties(data: bytes) -> list[Box]:
+    """Those of the main picture, not of its thumbnail or gain map (ISO/IEC 23008-12, 9.3)."""
+    meta, properties = _meta(data), _property_boxes(data)
+    links = children(data, meta.get(b"iprp")).get(b"ipma")
+    if links is None or b"pitm" not in meta:
+        return []
+    cursor = Cursor(data, meta[b"pitm"])
+    primary = cursor.take(4 if cursor.take(4) >> 24 else 2)
+    cursor = Cursor(data, links)
+    version, flags = cursor.take(1), cursor.take(3)
+    size, mask = (2, 0x7FFF) if flags & 1 else (1, 0x7F)
+    for _ in range(cursor.take(4)):
+        item = cursor.take(4 if version else 2)
+        numbers = [cursor.take(size) & mask for _ in range(cursor.take(1))]
+        if item == primary:
+            return [properties[n - 1] for n in numbers if 1 <= n <= len(properties)]
+    return []
 
 
 def _exif(data: bytes) -> Exif:

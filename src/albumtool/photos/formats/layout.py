@@ -12,6 +12,7 @@ class Layout:
     orientation: int = 1  # the EXIF turn that is still to be made after decoding
     exif: Exif = field(default_factory=Exif.parse)
     xmp: bytes = b""
+    video_colour: tuple[int, int] | None = None  # codes of primaries and transfer, if no profile
 
     @property
     def upright_size(self) -> tuple[int, int]:

@@ -22,7 +22,9 @@ def chunks(data: bytes) -> Iterator[tuple[bytes, int, int]]:
         length, kind = struct.unpack_from(">I4s", data, position)
         start = position + 8
         if start + length > len(data) or not kind.isalpha():
-            raise cut_short()
+            if kind == b"IDAT":
+                raise cut_short()
+            return  # the pixels may be whole, which the decoder will tell
         yield kind, start, start + length
         if kind == b"IEND":
             return

@@ -11,9 +11,13 @@ from albumtool.photos import ifd
 from albumtool.photos.exif import Exif
 from albumtool.photos.formats import boxes, tiff
 from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.limits import check_size
 
-_FUJI, _MINOLTA = b"FUJIFILM", b"\0MRM"
-SIGNATURES = (_FUJI, _MINOLTA, b"IIRO", b"IIRS", b"MMOR", b"IIU\0", b"FOVb", b"II\x1a\0\0\0HEAP")
+_FUJI, _MINOLTA, _PANASONIC = b"FUJIFILM", b"\0MRM", b"IIU\0"
+_OLYMPUS = (b"IIRO", b"IIRS", b"MMOR")
+_WITH_STRIPS = (*tiff.SIGNATURES, *_OLYMPUS)
+SIGNATURES = (_FUJI, _MINOLTA, _PANASONIC, *_OLYMPUS, b"FOVb", b"II\x1a\0\0\0HEAP")
+_MOST_PIXELS_A_BYTE = 100  # lossy DNG packs about ten; past this the sensor data has been removed
 CR3_BRAND = b"crx "
 _CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
@@ -36,7 +40,16 @@ def opened(data: bytes) -> Iterator[Any]:
 
 def states_its_length(data: bytes) -> bool:
     """Whether `read_layout` notices when a file of this family is cut short."""
-    return data.startswith((*tiff.SIGNATURES, _FUJI)) or CR3_BRAND in boxes.brands(data)
+    if data.startswith(_PANASONIC):
+        return _panasonic_length(data) > 0
+    return data.startswith((*_WITH_STRIPS, _FUJI)) or CR3_BRAND in boxes.brands(data)
+
+
+def _panasonic_length(data: bytes) -> int:
+    """The least that an RW2 can be, or 0. LibRaw reads past the end of one without a word."""
+    width, height, encoding, start = map(ifd.Directory(data).integer, (0x2, 0x3, 0x2D, 0x118))
+    # Up to the seventh, the encodings have a fixed rate, at best 14 pixels in 16 bytes.
+    return start + width * height * 16 // 14 if start and encoding < 8 else 0
 
 
 def read_layout(data: bytes) -> Layout:
@@ -44,6 +57,9 @@ def read_layout(data: bytes) -> Layout:
     with opened(data) as raw:
         sizes = raw.sizes
     width, height = sizes.width, sizes.height
+    check_size(width, height)
+    if width * height > _MOST_PIXELS_A_BYTE * len(data):
+        raise PhotoError("incomplete: the file is too small to hold its sensor data")
     if sizes.pixel_aspect > 1:  # LibRaw stretches oblong pixels to squares
         width = int(width * sizes.pixel_aspect + 0.5)
     elif 0 < sizes.pixel_aspect < 1:
@@ -61,7 +77,9 @@ def _metadata(data: bytes) -> tuple[Exif, bytes]:
     if data.startswith(_MINOLTA) and (block := data.find(b"\0TTW", 0, 4096)) >= 0:
         return Exif.parse(data[block + 8 :]), b""
     exif = Exif.parse(data)
-    if data.startswith(tiff.SIGNATURES) and any(part.runs_past_end() for part in exif.main.tree()):
+    if data.startswith(_WITH_STRIPS) and any(part.runs_past_end() for part in exif.main.tree()):
+        raise cut_short()
+    if data.startswith(_PANASONIC) and _panasonic_length(data) > len(data):
         raise cut_short()
     xmp = exif.main.raw(ifd.XMP)
     if exif.facts().taken is None and (start := data.find(b"Exif\0\0")) >= 0:
