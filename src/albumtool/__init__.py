@@ -5,15 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from albumtool.api.classify import classify as classify
+    from albumtool.api.evaluate_events import EventEvaluation as EventEvaluation
+    from albumtool.api.evaluate_events import evaluate_events as evaluate_events
+    from albumtool.api.evaluate_ranking import RankingEvaluation as RankingEvaluation
+    from albumtool.api.evaluate_ranking import evaluate_ranking as evaluate_ranking
+    from albumtool.api.evaluate_summaries import evaluate_summaries as evaluate_summaries
+    from albumtool.api.index import index as index
+    from albumtool.api.learn import learn as learn
     from albumtool.api.options import Options as Options
+    from albumtool.api.organize import organize as organize
     from albumtool.api.rank import rank as rank
     from albumtool.api.scan import scan as scan
     from albumtool.api.summarize import summarize as summarize
+    from albumtool.api.train import Trained as Trained
+    from albumtool.api.train import train as train
     from albumtool.errors import AlbumtoolError as AlbumtoolError
     from albumtool.errors import UsageError as UsageError
+    from albumtool.events.recipe import Recipe as Recipe
+    from albumtool.library_results import Event as Event
+    from albumtool.library_results import FileChange as FileChange
+    from albumtool.library_results import Indexing as Indexing
+    from albumtool.library_results import Organization as Organization
     from albumtool.photos.records import Omission as Omission
     from albumtool.photos.records import Photo as Photo
     from albumtool.progress import Progress as Progress
+    from albumtool.results import Camera as Camera
     from albumtool.results import Classification as Classification
     from albumtool.results import EventScore as EventScore
     from albumtool.results import Pick as Pick
@@ -27,14 +43,24 @@ __version__ = "0.1.0"
 # Imported on first use, so that `albumtool --help` does not wait for numpy.
 _HOMES = {
     "api.classify": ["classify"],
+    "api.evaluate_events": ["EventEvaluation", "evaluate_events"],
+    "api.evaluate_ranking": ["RankingEvaluation", "evaluate_ranking"],
+    "api.evaluate_summaries": ["evaluate_summaries"],
+    "api.index": ["index"],
+    "api.learn": ["learn"],
     "api.options": ["Options"],
+    "api.organize": ["organize"],
     "api.rank": ["rank"],
     "api.scan": ["scan"],
     "api.summarize": ["summarize"],
+    "api.train": ["Trained", "train"],
     "errors": ["AlbumtoolError", "UsageError"],
+    "events.recipe": ["Recipe"],
+    "library_results": ["Event", "FileChange", "Indexing", "Organization"],
     "photos.records": ["Omission", "Photo"],
     "progress": ["Progress"],
     "results": [
+        "Camera",
         "Classification",
         "EventScore",
         "Pick",

@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 
 from albumtool import __version__
-from albumtool.cli import cache, classify, rank, scan, summarize
+from albumtool.cli import (
+    cache,
+    classify,
+    evaluate_events,
+    evaluate_summaries,
+    index,
+    learn,
+    organize,
+    rank,
+    scan,
+    summarize,
+    train,
+)
 
 # Plain help starts several times faster than rich's.
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -33,5 +45,15 @@ def albumtool(
 app.command()(summarize.summarize)
 app.command()(classify.classify)
 app.command()(rank.rank)
+app.command()(organize.organize)
 app.command()(scan.scan)
+app.command()(index.index)
+app.command()(train.train)
+app.command()(learn.learn)
+
+evaluate = typer.Typer(no_args_is_help=True, help="The papers' measures, beside their baselines.")
+evaluate.command()(evaluate_events.events)
+evaluate.command()(evaluate_events.ranking)
+evaluate.command()(evaluate_summaries.summaries)
+app.add_typer(evaluate, name="evaluate")
 app.add_typer(cache.app, name="cache")

@@ -18,6 +18,8 @@ class Kind:
     typical: tuple[str, ...] = ()  # suggestive, but no proof
     ordinary: tuple[str, ...] = ()  # the groups of ordinary scenes that fill it; none means any
     also: tuple[str, ...] = ()  # labels that such an album often has too
+    borrowed: tuple[str, ...] = ()  # other events' scenes that it shows too, as a gig does guitars
+    few_decide: bool = False  # one cake makes a birthday, but one skyline no city trip
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,18 @@ class Bank:
 
 def load_bank() -> Bank:
     folder = shipped("captions")
+    files = sorted((folder / "events").glob("*.toml"), key=lambda file: file.name)
+    events = {file.stem: _read(file) for file in files}
+    entries = [(label, entry) for label, event in events.items() for entry in event["kind"]]
+    scenes = {entry["name"]: entry["decisive"] + entry["typical"] for _, entry in entries}
     kinds = [
-        Kind(file.stem, *(tuple(kind[key]) for key in ("decisive", "typical", "ordinary", "also")))
-        for file in sorted((folder / "events").glob("*.toml"), key=lambda file: file.name)
-        for kind in _read(file)["kind"]
+        Kind(
+            label,
+            *(tuple(entry[key]) for key in ("decisive", "typical", "ordinary", "also")),
+            borrowed=tuple(scene for name in entry.get("borrows", ()) for scene in scenes[name]),
+            few_decide=events[label].get("few_decide", False),
+        )
+        for label, entry in entries
     ]
     return Bank(tuple(kinds), _read(folder / "ordinary.toml"), _read(folder / "no-event.toml"))
 

@@ -25,19 +25,20 @@ class Role(IntEnum):
 
 
 # The log of the attention that a photo deserves: by its role, plus this much per unit of appeal.
-ROLE_IMPORTANCE = torch.tensor([0.35, 0.2, 0.0, -0.6, -1.2])
-APPEAL_IMPORTANCE = 0.5
+ROLE_IMPORTANCE = torch.tensor([0.25, 0.15, 0.0, -0.4, -1.2])
+APPEAL_IMPORTANCE = 0.55
 
 NO_EVENT_SHARE = 0.08
 TWO_EVENT_SHARE = 0.12
-FEW_DECIDE_SHARE = 0.25
+FEW_DECIDE_SHARE = 0.4  # of the albums whose event allows it
+DETOUR_SHARE = 0.4  # albums with a few photos of some other outing, which earn no label
 
 # How a photo differs from its caption. Similarities are cosines between centred captions.
-SHARPNESS = (14.0, 26.0)  # logits per unit of similarity
+SHARPNESS = (16.0, 30.0)  # logits per unit of similarity
 PHOTO_NOISE = 0.22
 ALBUM_NOISE = 0.18
-CAPTION_NOISE = 0.05
-NEAREST = 48  # captions beyond these hold next to none of a photo's weight
+CAPTION_NOISE = 0.06
+NEAREST = 32  # captions beyond these hold next to none of a photo's weight
 
 
 @dataclass(frozen=True)
@@ -102,10 +103,10 @@ class AlbumMaker:
 
     def _event(self, kind: Kind, size: int) -> Rows:
         rng = self.rng
-        if rng.random() < FEW_DECIDE_SHARE:
+        if kind.few_decide and rng.random() < FEW_DECIDE_SHARE:
             decisive, typical = rng.integers(2, 4), rng.binomial(size, 0.08)
         else:
-            decisive, typical, _ = rng.multinomial(size, rng.dirichlet([1.2, 1.5, 1.5]))
+            decisive, typical, _ = rng.multinomial(size, rng.dirichlet([1.6, 1.8, 1.4]))
             decisive = max(decisive, 2)
         strays, clutter = rng.binomial(size, rng.beta([0.5, 0.2], [10, 8]))
         sibling = self._pick(self._kinds[kind.label])
@@ -113,10 +114,17 @@ class AlbumMaker:
         groups += [self._pick([*self.bank.ordinary]), self._pick(["portraits", "group photos"])]
         ordinary = [sentence for name in groups for sentence in self.bank.ordinary[name]]
         others = [s for _ in range(3) for other in [self._any_kind()] for s in other.typical]
+        outing = self._any_kind()
+        has_detour = not outing.few_decide and rng.random() < DETOUR_SHARE
+        detour = rng.binomial(size, rng.uniform(0.03, 0.18)) if has_detour else 0
+        borrows = kind.borrowed and rng.random() < 0.6
+        borrowed = rng.binomial(size, rng.uniform(0, 0.6)) if borrows else 0
         parts = [
             (Role.DECISIVE, decisive, self._rows(3 * kind.decisive + sibling.decisive)),
             (Role.STRAY, strays, self._rows([*others, self._pick(self._any_kind().decisive)])),
+            (Role.STRAY, detour, self._rows(outing.decisive + outing.typical)),
             (Role.CLUTTER, clutter, self._clutter),
+            (Role.TYPICAL, borrowed, self._rows(kind.borrowed or kind.decisive)),
             (
                 Role.TYPICAL,
                 typical,

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -17,6 +18,7 @@ from albumtool.storage import shipped, write_atomically
 FORMAT = "albumtool-events"
 FORMAT_VERSION = 1
 SHIPPED_FILE = "events.safetensors"
+_EXTRA = "extras."
 SCENE_SCALE = 117.0  # SigLIP's own logit scale
 
 Weights = Mapping[str, NDArray[np.float32]]
@@ -68,14 +70,17 @@ class PetaConfig:
 class EventModel:
     config: PetaConfig
     weights: Weights
+    # What training keeps for evaluation, such as the per-photo baseline; prediction ignores it.
+    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
 
 def save_model(model: EventModel, file: Path) -> None:
     # One key, since safetensors orders several at random and a seeded run should repeat exactly.
     about = {"version": FORMAT_VERSION, "config": asdict(model.config)}
-    halved = {name: np.ascontiguousarray(w, np.float16) for name, w in model.weights.items()}
+    tensors = {name: np.ascontiguousarray(w, np.float16) for name, w in model.weights.items()}
+    tensors |= {_EXTRA + name: np.ascontiguousarray(extra) for name, extra in model.extras.items()}
     try:
-        write_atomically(file, safetensors.numpy.save(halved, {FORMAT: json.dumps(about)}))
+        write_atomically(file, safetensors.numpy.save(tensors, {FORMAT: json.dumps(about)}))
     except OSError as error:
         raise AlbumtoolError(f"cannot write the model {file}: {error.strerror}") from error
 
@@ -97,6 +102,8 @@ def _read(file: Path) -> EventModel:
         with safetensors.safe_open(file, "np") as stored:
             config = _config_in(stored.metadata() or {}, file)
             weights = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+        extra_names = [name for name in weights if name.startswith(_EXTRA)]
+        extras = {name.removeprefix(_EXTRA): weights.pop(name) for name in extra_names}
         if len(weights) < config.depth or config.shapes() != {
             name: weight.shape for name, weight in weights.items()
         }:
@@ -108,7 +115,7 @@ def _read(file: Path) -> EventModel:
         raise AlbumtoolError(f"cannot read the model {file}: {error}") from error
     except (safetensors.SafetensorError, ValueError, TypeError, KeyError) as error:
         raise AlbumtoolError(f"the model {file} is damaged or not a model: {error}") from error
-    return EventModel(config, weights)
+    return EventModel(config, weights, extras)
 
 
 def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:

@@ -37,7 +37,9 @@ def _may_have_gpu() -> bool:
 
 
 def core_count() -> int:
-    """The cores that this process may use."""
+    """The cores that this process may use. Clusters set OMP_NUM_THREADS to a worker's share."""
+    if (share := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(share) > 0:
+        return int(share)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

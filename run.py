@@ -1,0 +1,51 @@
+"""Run albumtool from a clone with nothing but Python: the first run installs it into .venv.
+
+python run.py summarize FOLDER    any albumtool command
+python run.py test                the tests; further arguments go to pytest
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CLONE = Path(__file__).resolve().parent
+ENVIRONMENT = CLONE / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def install(extras: str) -> None:
+    """Install once, and again when the dependencies change."""
+    wanted = hashlib.sha256((CLONE / "pyproject.toml").read_bytes()).hexdigest()
+    receipt = ENVIRONMENT / f"installed{extras}"
+    if receipt.exists() and receipt.read_text() == wanted:
+        return
+    print(f"Installing albumtool into {ENVIRONMENT}, once", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    pip = [PROGRAMS / "python", "-m", "pip", "install", "--editable", f".{extras}"]
+    if subprocess.call(pip, cwd=CLONE, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        sys.exit("The install failed; pip's messages above say why.")
+    receipt.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip checks it
+        sys.exit("albumtool needs Python 3.11 or newer.")
+    if arguments[:1] == ["test"]:
+        install("[test]")
+        return subprocess.call([PROGRAMS / "python", "-m", "pytest", *arguments[1:]], cwd=CLONE)
+    install("")
+    command = [str(PROGRAMS / "albumtool"), *arguments]
+    if os.name != "nt":  # signals and pipes then reach albumtool directly
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

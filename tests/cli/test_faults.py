@@ -1,0 +1,179 @@
+"""Kills, full disks, damaged caches and runs at once, through the installed command."""
+
+import os
+import resource
+import shutil
+import signal
+import socket
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from support.command import contents, digest, make_album, own_cache, run, run_json, start
+from support.pictures import save_photo
+
+from albumtool.features.backbones import SIGLIP
+from albumtool.features.weights import weights_folder
+from albumtool.progress import SILENT
+
+
+@pytest.fixture
+def album(tmp_path):
+    return make_album(tmp_path / "trip", 4)
+
+
+@pytest.fixture
+def cache(album, tmp_path, session_cache):
+    run("rank", album)
+    return own_cache(tmp_path / "cache", session_cache)
+
+
+def database_of(cache):
+    return cache["ALBUMTOOL_CACHE_DIR"] / "features.sqlite"
+
+
+def embedded(cache):
+    return run_json("cache", "info", env=cache)["embeddings"]
+
+
+def picks(done):
+    return [digest(path) for path in done.out.splitlines()]
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_run_keeps_what_it_embedded(cache, tmp_path, stop, status):
+    album = make_album(tmp_path / "long", 36)
+    before = contents(album)
+    arguments = "summarize", album, "--k", 3, "--device", "cpu", "--out", tmp_path / "best"
+    with start(*arguments, env=cache) as process:
+        while not (database_of(cache).exists() and database_of(cache).stat().st_size > 25_000):
+            assert process.poll() is None
+            time.sleep(0.02)
+        time.sleep(0.3)
+        process.send_signal(stop)
+        out, err = process.communicate()
+    assert (process.returncode, out) == (status, b"")
+    assert b"Traceback" not in err
+    assert 0 < embedded(cache) < 36
+    assert not list(tmp_path.glob("best/*.jpg"))
+    assert len(picks(run(*arguments, env=cache))) == 3
+    assert embedded(cache) == 36
+    assert contents(album) == before
+
+
+def test_four_runs_share_one_new_cache(album, cache):
+    runs = [start("rank", album, "--json", "--quiet", env=cache) for _ in range(4)]
+    assert {process.communicate() for process in runs} == {
+        (run("rank", album, "--json").stdout, b"")
+    }
+    assert embedded(cache) == 4
+
+
+def test_a_full_disk_costs_the_cache_or_the_output_but_no_original(album, cache, tmp_path):
+    def full():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+
+    before = contents(album)
+    done = run("rank", album, env=cache, preexec_fn=full)
+    assert done.out == run("rank", album).out
+    assert "cache" in done.err
+    run("summarize", album, "--out", tmp_path / "best", env=cache, preexec_fn=full, status=1)
+    assert not list(tmp_path.glob("best/*.jpg"))
+    assert contents(album) == before
+
+
+def test_a_damaged_cache_costs_a_warning_once(album, cache):
+    database_of(cache).write_bytes(os.urandom(9000))
+    done = run("rank", album, "--json", env=cache)
+    assert "damaged" in done.err
+    assert done.out == run("rank", album, "--json").out
+    assert "warning" not in run("rank", album, env=cache).err
+    assert embedded(cache) == 4
+
+
+def test_flipped_bits_in_the_cache_never_reach_the_result(album, cache):
+    expected = run_json("rank", album, env=cache)
+    with closing(sqlite3.connect(database_of(cache))) as database, database:
+        database.execute("UPDATE features SET value = randomblob(length(value))")
+    for converted in cache["ALBUMTOOL_CACHE_DIR"].glob("*.onnx"):
+        with converted.open("r+b") as file:
+            file.seek(50_000_000)
+            file.write(bytes(100_000))
+    assert run_json("rank", album, env=cache) == expected
+
+
+def test_a_newer_cache_is_left_alone(album, cache):
+    with closing(sqlite3.connect(database_of(cache))) as database:
+        database.execute("PRAGMA user_version = 99")
+    before = database_of(cache).read_bytes()
+    assert "newer albumtool" in run("rank", album, env=cache).err
+    assert database_of(cache).read_bytes() == before
+
+
+def test_an_unwritable_cache_costs_a_warning(album):
+    done = run("rank", album, env={"ALBUMTOOL_CACHE_DIR": album / "p01.jpg" / "cache"})
+    assert "warning" in done.err
+    assert done.out == run("rank", album).out
+
+
+def test_a_read_only_album(album, tmp_path):
+    for path in (*album.iterdir(), album):
+        path.chmod(0o555)
+    before = {path: path.stat().st_ctime_ns for path in (album, *album.iterdir())}
+    for k in (3, 1):
+        assert len(picks(run("summarize", album, "--k", k, "--out", tmp_path / "best"))) == k
+    assert {path: path.stat().st_ctime_ns for path in (album, *album.iterdir())} == before
+
+
+def test_a_second_card_never_costs_the_only_copies_of_the_first(album, tmp_path):
+    first = picks(run("summarize", album, "--k", 2, "--out", tmp_path / "best"))
+    shutil.rmtree(album)
+    make_album(album, 4, first_seed=4)
+    done = run("summarize", album, "--k", 2, "--out", tmp_path / "best")
+    assert set(first) | set(picks(done)) <= set(contents(tmp_path / "best").values())
+    assert "warning" in done.err
+
+
+def test_prune_spares_unreachable_folders_and_clear_only_its_own_files(album, cache, tmp_path):
+    card = make_album(tmp_path / "card", 2, first_seed=4)
+    time.sleep(0.05)
+    run("classify", album, card, env=cache)
+    card.rename(tmp_path / "unplugged")
+    (album / "p01.jpg").unlink()
+    run("cache", "prune", env=cache)
+    assert embedded(cache) == 5
+    mine = save_photo(cache["ALBUMTOOL_CACHE_DIR"] / "mine.jpg")
+    run("cache", "clear", env=cache)
+    assert list(cache["ALBUMTOOL_CACHE_DIR"].iterdir()) == [mine]
+
+
+@pytest.fixture
+def no_hub():
+    """A hub on this computer that refuses every connection."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        yield {"HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}"}
+
+
+def test_a_first_run_without_network_says_what_to_do_and_weights_serve(album, tmp_path, no_hub):
+    fresh = no_hub | {"HF_HUB_CACHE": tmp_path / "hub", "ALBUMTOOL_CACHE_DIR": tmp_path / "cache"}
+    (message,) = run("classify", album, env=fresh, status=1).err.splitlines()
+    assert "813 MB" in message
+    assert "--weights" in message
+    folder = weights_folder(SIGLIP, None, SILENT)
+    assert run("rank", album, "--weights", folder, env=fresh).out == run("rank", album).out
+
+
+def test_after_the_download_no_run_asks_the_hub(album, tmp_path):
+    weights_folder(SIGLIP, None, SILENT)
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        env = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
+            "HF_HUB_ETAG_TIMEOUT": 1,
+            "ALBUMTOOL_CACHE_DIR": tmp_path / "cache",
+        }
+        run("summarize", album, "--about", "a dog", "--exact", env=env)
+        hub.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            hub.accept()

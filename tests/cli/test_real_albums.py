@@ -1,0 +1,76 @@
+"""The three verbs on real photos."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import planted
+from support.command import digest, run, run_json
+from support.pictures import save_photo
+
+import albumtool
+from albumtool.features.text import embed_sentences
+from albumtool.features.towers import choose_embedder
+
+
+@pytest.fixture
+def graduation(shared):
+    return next((shared / "albums" / "Graduation").iterdir())
+
+
+def test_the_event_comes_from_the_pixels_and_is_the_same_for_every_verb(graduation, tmp_path):
+    album = shutil.copytree(graduation, tmp_path / "Wedding")
+    assert run("classify", album).out.split("\t")[1] == "Graduation"
+    assert run_json("summarize", album)["event"] == "Graduation"
+    assert albumtool.rank(album).event == "Graduation"
+    assert len(albumtool.summarize(list(album.iterdir()), 5).picks) == 5
+
+
+def test_scans_and_screenshots_are_no_event(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(8):
+        (planted.receipt if number % 2 else planted.chat)(rng).save(tmp_path / f"{number}.png")
+    assert run("classify", tmp_path).out.split("\t")[1] == "Unsure"
+    assert len(run("summarize", tmp_path, "--k", 3).out.splitlines()) == 3
+
+
+def test_clutter_does_not_change_the_summary(graduation, tmp_path):
+    album = shutil.copytree(graduation, tmp_path / "album", copy_function=shutil.copyfile)
+    album.chmod(0o755)
+    first, second, third = sorted(album.iterdir())[:3]
+    for folder in (".thumbnails", "@eaDir", "#recycle", "$RECYCLE.BIN", "copies", "folder.jpg"):
+        (album / folder).mkdir()
+        if folder not in ("copies", "folder.jpg"):
+            save_photo(album / folder / "hidden.jpg", seed=1)
+    (album / f"._{first.name}").write_bytes(b"\0\5\26\7")
+    (album / "half.jpg").write_bytes(first.read_bytes()[:9000])
+    (album / "empty.jpg").touch()
+    (album / "clip.mov").write_bytes(b"video")
+    (album / "notes.txt").write_text("hello")
+    (album / "link.jpg").symlink_to(second)
+    (album / "loop").symlink_to(album)
+    (album / "dangling.jpg").symlink_to("nowhere")
+    shutil.copyfile(second, album / "copies" / second.name)
+    first.with_suffix(".MOV").write_bytes(b"live")
+    save_photo(third.with_suffix(".dng"), Image.open(third))
+    save_photo(album / "binned.jpg", seed=2)
+    (album / "binned.jpg.json").write_text('{"title": "binned.jpg", "trashed": true}')
+
+    def picks(folder):
+        result = run_json("summarize", folder)
+        return result["count"], {(digest(p["path"]), p["gain"]) for p in result["summary"]}
+
+    assert picks(album) == picks(graduation)
+
+
+def test_about_leans_toward_the_subject(shared):
+    album = next((shared / "albums" / "ThemePark").iterdir())
+    (subject,) = embed_sentences(["a roller coaster"])
+
+    def likeness(*arguments):
+        paths = run("summarize", album, "--k", 6, *arguments).out.splitlines()
+        photos = (Image.open(path).convert("RGB") for path in paths)
+        return (choose_embedder().embed_images(photos) @ subject).mean()
+
+    assert likeness("--about", "roller coasters") > likeness() + 0.01

@@ -1,0 +1,71 @@
+"""Running the installed command as a user would."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+
+from support.pictures import save_photo
+
+ALBUMTOOL = shutil.which("albumtool", path=sysconfig.get_path("scripts"))
+
+
+def environment(**changes):
+    return os.environ | {name: str(value) for name, value in changes.items()}
+
+
+def run(*arguments, status=0, env=None, **more):
+    """The finished process, with `out` and `err` as text. Checks the status and for tracebacks."""
+    done = subprocess.run(
+        [ALBUMTOOL, *map(str, arguments)],
+        capture_output=True,
+        env=environment(**(env or {})),
+        timeout=600,
+        **more,
+    )
+    done.out, done.err = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
+    assert "Traceback" not in done.err, done.err
+    assert done.returncode == status, done.err
+    return done
+
+
+def run_json(*arguments, **more):
+    (line,) = run(*arguments, "--json", **more).out.splitlines()
+    return json.loads(line)
+
+
+def start(*arguments, env=None):
+    return subprocess.Popen(
+        [ALBUMTOOL, *map(str, arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        env=environment(**(env or {})),
+    )
+
+
+def make_album(folder, count=8, first_seed=0):
+    """Made-up JPEGs, ten minutes apart, whose names sort against the order taken."""
+    folder.mkdir(parents=True)
+    for number in range(count):
+        taken = f"2024-05-01T{10 + number // 6}:{number % 6}0:00"
+        save_photo(folder / f"p{count - number:02}.jpg", seed=first_seed + number, taken=taken)
+    return folder
+
+
+def digest(path):
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def contents(folder):
+    return {path: digest(path) for path in folder.rglob("*") if path.is_file()}
+
+
+def own_cache(folder, session_cache):
+    """Environment for a cache with no embeddings, but spared the backbone's conversion."""
+    folder.mkdir()
+    for converted in session_cache.glob("*.onnx"):
+        shutil.copy(converted, folder)
+    return {"ALBUMTOOL_CACHE_DIR": folder}
