@@ -65,6 +65,11 @@ def test_a_file_that_cannot_be_understood_gets_its_cause(read, content, cause):
         read(content)
 
 
+def test_cells_past_the_last_heading_are_kept_apart(read):
+    rows = read("album,photo,stars,,\nA,b.jpg,5,,\nA,c.jpg,,,d.jpg,e.jpg\n")
+    assert [row.spill for row in rows] == [(), ("d.jpg", "e.jpg")]
+
+
 def test_missing_and_oversized_files(read, tmp_path, monkeypatch):
     with pytest.raises(AlbumtoolError, match=r"cannot read .*gone\.csv"):
         read_rows(tmp_path / "gone.csv", COLUMNS)

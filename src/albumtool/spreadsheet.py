@@ -24,6 +24,7 @@ class Row:
     file: Path
     line: int
     cells: Mapping[str, str]  # stripped; an optional column that the file lacks is absent
+    spill: tuple[str, ...] = ()  # filled cells to the right of the last heading
 
     def error(self, cause: str) -> AlbumtoolError:
         return AlbumtoolError(f"{self.file}, line {self.line}: {cause}")
@@ -35,18 +36,19 @@ def read_rows(file: Path, columns: Synonyms, optional: Collection[str] = ()) -> 
     Titles above the header, other columns, empty rows and repeats of the header are passed over.
     Every column that is not `optional` must be there, and filled in on every row.
     """
-    text = _read_text(file)
+    text = read_text(file)
     required = [name for name in columns if name not in optional]
     separator, header_line, header = _find_header(file, text, columns, required)
     places = _place_columns(Row(file, header_line, {}), header, columns)
     headings = {name: header[place] for name, place in places.items()}
+    width = 1 + max(at for at, heading in enumerate(header) if heading)
     rows = []
     for line, record in _records(file, text, separator):
         cells = {name: record[at] if at < len(record) else "" for name, at in places.items()}
         cells = {name: "" if _NO_VALUE.fullmatch(cell) else cell for name, cell in cells.items()}
         if line <= header_line or not any(cells.values()) or cells == headings:
             continue
-        row = Row(file, line, cells)
+        row = Row(file, line, cells, tuple(filter(None, record[width:])))
         if any("\n" in cells[name] or "\r" in cells[name] for name in required):
             raise row.error("a cell runs over several lines; is a quote left open?")
         for name in required:
@@ -64,7 +66,8 @@ def plain_number(cell: str) -> str:
     return str(int(number[1])) if number else cell
 
 
-def _read_text(file: Path) -> str:
+def read_text(file: Path) -> str:
+    """A text file in UTF-8, in UTF-16 with a byte-order mark, or in Windows' western code page."""
     from bs4.dammit import UnicodeDammit
 
     try:

@@ -77,6 +77,7 @@ def test_a_photo_is_found_as_people_type_it(album, typed, meant):
         ("Trips/Rome,1,day 2/b.jpg", "no photo 'day 2/b.jpg'"),
         ("Trips/Rome,1,a\0.jpg", "no photo"),
         ("Trips/Rome,1,same.jpg", "could be .*day 1.* or .*day 2"),
+        ("Trips/Rome,1,b.jpg,0042.jpg", "more than one photo"),
         ("Trips/Paris,1,a.jpg", "no folder 'Trips/Paris'"),
         ("Trips/Rome,,b.jpg", "picker is missing"),
         ("Trips/Rome,#N/A,b.jpg", "picker is missing"),

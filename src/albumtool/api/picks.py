@@ -130,6 +130,8 @@ def _listed_album(folder: Path, rows: Sequence[Row]) -> PickedAlbum:
     references: defaultdict[str, dict[Path, Row]] = defaultdict(dict)
     for row in rows:
         picker, path = _loose(plain_number(row.cells.get("picker", ""))), files.find(row)
+        if any(Path(cell).suffix.lower() in STILL for cell in row.spill):
+            raise row.error("there is more than one photo here; give each a row of its own")
         if named and not picker:
             raise row.error("the picker is missing; fill it in")
         if "picker" not in row.cells and path in references[picker]:
