@@ -33,7 +33,7 @@ class EventMaker:
         reader: Reader,
         model: EventModel,
         mixture: Mixture,
-        k: int | None,
+        k: int | None,  # None grows with the event; 0 picks nothing new
         unique_name: Callable[[str], str],
     ) -> None:
         self._library = library
@@ -78,7 +78,7 @@ class EventMaker:
         )
 
     def _highlights(self, group: Group, album: Album) -> tuple[Photo, ...]:
-        if not group.changed and self._k in (None, len(group.highlights)):
+        if self._k == 0 or (not group.changed and self._k in (None, len(group.highlights))):
             return group.highlights
         picks = pick_photos(
             album,

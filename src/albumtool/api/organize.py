@@ -28,6 +28,7 @@ def organize(
     library: AlbumSource,
     *,
     k: int | None = None,
+    highlights: bool = True,
     mixture: PathLike | None = None,
     out: PathLike | None = None,
     link: bool = False,
@@ -40,8 +41,9 @@ def organize(
 ) -> Organization:
     """Find the events in a camera roll, name and summarize each, and file them in `out` if given.
 
-    Each event gets `k` highlights, or by default more the larger it is. The other arguments are
-    the command's options of the same names.
+    Each event gets `k` highlights, or by default more the larger it is. Without `highlights`
+    none are picked, which halves the time. The other arguments are the command's options of the
+    same names.
     """
     _check(k, out, link=link, xmp=bool(xmp), regroup=regroup)
     with Reader(options, progress) as reader, ExitStack() as stack:
@@ -76,7 +78,8 @@ def organize(
         grouping = _group(album, folder)
         names = Names()
         unique = folder.unique_name if folder else lambda wish: names.claim(safe_name(wish))
-        events = EventMaker(album, reader, model, weights, k, unique).events(grouping.events)
+        maker = EventMaker(album, reader, model, weights, k if highlights else 0, unique)
+        events = maker.events(grouping.events)
         result = Organization(
             library=found.name,
             events=events,
@@ -133,11 +136,11 @@ def _without(found: Found, written: Iterable[Path]) -> Found:
 
 def _sizes(found: Found) -> list[int]:
     """Of the stills, less likely exact copies: the check must not refuse a library that fits."""
-    sizes = set()
+    files = set()
     for path in found.listing.stills:
         with suppress(OSError):  # reading the library reports it
-            sizes.add(path.stat().st_size)
-    return [*sizes]
+            files.add((path.name, path.stat().st_size))
+    return [size for _, size in files]
 
 
 def _group(album: Album, folder: LibraryFolder | None) -> Grouping:

@@ -52,6 +52,7 @@ def organize(
     result = albumtool.organize(
         album_source(library, console),
         k=k,
+        highlights=console.json or out is not None or html is not None,
         mixture=mixture,
         out=out,
         link=link,
@@ -65,8 +66,7 @@ def organize(
     if console.json:
         console.print_json(_fields(result, with_changes=out is not None), result.skipped)
     elif console.wants_table:
-        rows = [(e.name, len(e.photos), len(e.highlights)) for e in result.events]
-        console.print_table(("Event", "Photos", "Highlights"), rows)
+        console.print_table(("Event", "Photos"), [(e.name, len(e.photos)) for e in result.events])
     else:
         for event in result.events:
             console.print_fields(event.name, len(event.photos))

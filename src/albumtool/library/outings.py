@@ -12,7 +12,7 @@ from albumtool.library.roll import HOUR, Roll, Rows
 SHORT_PAUSE = HOUR / 3  # never parts two photos
 
 _PAUSES = np.log([SHORT_PAUSE, HOUR, 2 * HOUR, 5 * HOUR])
-_LIKENESS_NEEDED = (0.68, 0.78, 0.83, 0.89)
+_LIKENESS_NEEDED = (0.6, 0.74, 0.83, 0.89)
 _LONGEST_PAUSE = 5 * HOUR
 _LONGEST_PAUSE_AWAY = 12 * HOUR
 _AWAY_DISCOUNT = 0.05  # a day out is one event more often than a day in town is

@@ -26,7 +26,7 @@ class Town:
 
 
 def place_of(photos: Sequence[Photo]) -> str | None:
-    """The town of most of the photos, else their two towns, their country or their two countries."""
+    """Most photos' town, else their two towns, their country or their two countries."""
     positions = [
         (photo.latitude, photo.longitude)
         for photo in photos
@@ -67,7 +67,7 @@ class _Gazetteer:
         self._radii = _KM_PER_ROOT_PERSON * np.sqrt(people)
 
     def town_at(self, latitude: float, longitude: float) -> Town | None:
-        """The largest town that reaches here, so Paris and not Passy; else the nearest for its size.
+        """The largest town that reaches here (Paris, not Passy), else the nearest for its size.
 
         A town reaches no further than its own region: Jersey City is not New York.
         """

@@ -17,9 +17,10 @@ from albumtool.photos.records import Photo
 
 LONGEST_EVENT_DAYS = 31
 LEAST_SHOTS = 5
-_LEAST_DURATION = HOUR / 6
 _LEAST_QUICK_SHOTS = 8  # make an event however little time they took
-_LEAST_IN_ONE_RUN = 3  # a photo now and then through the day is no event
+_LEAST_TRIP_SHOTS = 12  # where no position shows it to be one
+_OCCASION_SECONDS = 120
+_LONGEST_USUAL_PAUSE = HOUR  # a photo now and then through the day is no event
 _SAME_SHOT_COSINE = 0.95
 _SAME_SHOT_SECONDS = 30
 _ENOUGH_TO_COUNT = 500
@@ -36,7 +37,7 @@ def split_roll(
     located = np.array([photo.latitude is not None for photo in photos], bool)
     no_scene = np.isin(junk, (SCREENSHOT, DOCUMENT, BLACK_FRAME, BLANK_FRAME))
     scenes = np.flatnonzero(dated & ~no_scene)
-    roll = Roll.of([photos[row] for row in scenes], embeddings[scenes])
+    roll = Roll.of([photos[row] for row in scenes.tolist()], embeddings[scenes])
     events = [scenes[rows] for rows in _events(roll)]
     # A menu or a pocket shot makes no event, but stays with the one at which it was taken.
     extras = np.flatnonzero(dated & no_scene & ((junk != SCREENSHOT) | located))
@@ -84,13 +85,17 @@ def _is_event(rows: Rows, roll: Roll, where: Whereabouts) -> bool:
     embeddings = roll.embeddings[sample].astype(np.float32)
     again = np.einsum("ij,ij->i", embeddings[1:], embeddings[:-1]) > _SAME_SHOT_COSINE
     again &= np.diff(roll.moments[sample]) < _SAME_SHOT_SECONDS
-    shots = len(rows) - int(again.sum())
-    if shots < LEAST_SHOTS:
-        return False
-    duration = roll.moments[rows[-1]] - roll.moments[rows[0]]
-    if shots >= _LEAST_QUICK_SHOTS or where.away[rows].any():
+    shots = sample[np.append(True, ~again)]
+    if len(rows) > len(sample) or (len(shots) >= LEAST_SHOTS and where.away[rows].any()):
         return True
-    return duration >= _LEAST_DURATION and max(map(len, runs_of(rows, roll))) >= _LEAST_IN_ONE_RUN
+    if max(map(len, runs_of(shots, roll))) >= _LEAST_QUICK_SHOTS:
+        return True
+    moments = roll.moments[shots]
+    occasions = len(np.unique((moments - moments[0]) // _OCCASION_SECONDS))
+    if occasions < LEAST_SHOTS:
+        return False
+    is_trip = roll.days[rows[-1]] > roll.days[rows[0]] and len(shots) >= _LEAST_TRIP_SHOTS
+    return bool(is_trip or np.median(np.diff(moments)) <= _LONGEST_USUAL_PAUSE)
 
 
 def _with_extras(events: list[Rows], extras: Rows, moments: NDArray[np.float64]) -> list[Rows]:

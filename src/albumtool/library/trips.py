@@ -1,7 +1,7 @@
 """Stays away from home that last a night or more: by position, or failing that by content."""
 
 import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from albumtool.library.roll import DAY, HOUR, Roll, Rows
 # The further from home, the longer a camera may rest without its owner having gone back.
 _FROM_HOME_KM = (100, 1000)
 _LONGEST_REST = (2.2 * DAY, 4.5 * DAY)
+_DAY_OUT_KM = 250
 _TRAVEL_KM_PER_HOUR = 500
 
 _LONGEST_UNPLACED_REST = 2.2 * DAY
@@ -21,6 +22,10 @@ _LIKENESSES = (0.86, 0.9, 0.94)  # the stricter ones are for where the first lin
 _ON_TOUR_DISCOUNT = 0.05  # for the day before or after a run that is already a trip
 _ON_TOUR_REST = 26 * HOUR
 _LEAST_TO_COMPARE = 2  # photos; one alone resembles too many things by chance
+_BUSY_PHOTOS = 6
+_BUSY_DAYS = 3
+_USUAL_DAYS = 45  # on either side of a spell
+_USUALLY_BUSY = 0.25  # of those days, at most
 _FAMILIAR_LIKENESS = 0.92
 _FAMILIAR_WEEKS = 4
 _FAMILIAR_WITHIN = 60 * DAY
@@ -38,10 +43,9 @@ def trips_by_position(roll: Roll, where: Whereabouts) -> list[slice]:
     hop = kilometres(roll.points[before], roll.points[after])
 
     ends = rest > np.interp(np.nan_to_num(out), _FROM_HOME_KM, _LONGEST_REST)
-    # Two days out in opposite directions: the way from one to the other leads past home.
-    ends |= (
-        (roll.days[after] > roll.days[before]) & (hop > furthest) & (out < _FROM_HOME_KM[-1] / 4)
-    )
+    # Two trips in opposite directions: the way from one to the other leads past home.
+    time_to_call_in = (out < _DAY_OUT_KM) | (rest > 1.5 * DAY)
+    ends |= (roll.days[after] > roll.days[before]) & (hop > furthest) & time_to_call_in
     # A photo from home ends a trip, unless it was taken by somebody who stayed there.
     could_return = rest > 2 * np.nan_to_num(out) / _TRAVEL_KM_PER_HOUR * HOUR
     for step in np.flatnonzero(could_return & ~ends & (after - before > 1)):
@@ -58,11 +62,11 @@ def _spans_a_night(rows: Rows, roll: Roll) -> bool:
 
 
 def trips_by_content(groups: Sequence[Group]) -> list[Group]:
-    """Joins outings on neighbouring days that look alike, where positions do not settle it."""
+    """Where positions do not settle it, joins days that look alike, and spells of busy days."""
     starts = [group.start for group in groups]
     spans = [
         span
-        for span in _linked(groups, range(len(groups)), _LIKENESSES)
+        for span in _linked(groups, range(len(groups)), _LIKENESSES, dict(_busy_spells(groups)))
         if not _is_familiar(span, groups, starts)
     ]
     continuing = {index for span in spans for index in span[1:]}
@@ -75,18 +79,48 @@ def trips_by_content(groups: Sequence[Group]) -> list[Group]:
     return _with_their_edges(joined, {groups[span[0]] for span in spans})
 
 
-def _linked(groups: Sequence[Group], within: range, likenesses: Sequence[float]) -> Iterator[range]:
+def _busy_spells(groups: Sequence[Group]) -> Iterator[tuple[int, int]]:
+    """The first and last of outings on three or more days running, if that is unusual."""
+    busy = [index for index, group in enumerate(groups) if group.count >= _BUSY_PHOTOS]
+    days = sorted({groups[index].first_day for index in busy})
+    spells: list[list[int]] = []
+    for index in busy:
+        if spells and _follows(groups, spells[-1][-1], index):
+            spells[-1].append(index)
+        else:
+            spells.append([index])
+    for spell in spells:
+        first, last = groups[spell[0]].first_day, groups[spell[-1]].last_day
+        since = max(first - _USUAL_DAYS, groups[0].first_day)
+        until = min(last + _USUAL_DAYS, groups[-1].last_day)
+        length = last - first + 1
+        other_busy_days = bisect.bisect(days, until) - bisect.bisect_left(days, since) - length
+        is_unusual = other_busy_days <= _USUALLY_BUSY * (until - since + 1 - length)
+        if length >= _BUSY_DAYS and is_unusual:
+            yield spell[0], spell[-1]
+
+
+def _follows(groups: Sequence[Group], earlier: int, later: int) -> bool:
+    return groups[later].first_day - groups[earlier].last_day <= 1 and all(
+        _may_join(groups[earlier], other) for other in groups[earlier + 1 : later + 1]
+    )
+
+
+def _linked(
+    groups: Sequence[Group], within: range, likenesses: Sequence[float], given: Mapping[int, int]
+) -> Iterator[range]:
     """Runs of groups, each joined to one on a later day. What lies between the two comes along."""
     if not likenesses:
         return
     first = reach = within.start
     for index in within:
-        reach = max(reach, _furthest_alike(groups, index, within.stop, likenesses[0]))
+        alike = _furthest_alike(groups, index, within.stop, likenesses[0])
+        reach = max(reach, alike, given.get(index, index))
         if reach > index:
             continue
         span = range(first, index + 1)
         if groups[index].last_day - groups[first].first_day >= _LONGEST_UNPLACED_DAYS:
-            yield from _linked(groups, span, likenesses[1:])
+            yield from _linked(groups, span, likenesses[1:], {})
         elif len(span) > 1:
             yield span
         first = index + 1

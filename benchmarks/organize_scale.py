@@ -1,0 +1,132 @@
+"""Time and memory of `albumtool organize --json` with the cache filled, at two library sizes.
+
+    python benchmarks/organize_scale.py [--sizes 10000 100000] [--keep FOLDER]
+
+The libraries are tiny real JPEGs with times and positions: an event a week of about 90 photos,
+every fifth a trip, and everyday shots between. Their embeddings are made up and put straight into
+the cache. The whole command is timed, from its start to the last highlight. Needs Linux or macOS.
+"""
+
+import argparse
+import io
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from albumtool.features.cache import Cache
+from albumtool.features.extract import QUALITY, Extractor
+from albumtool.features.quality import Quality
+from albumtool.features.towers import choose_embedder
+
+ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")
+HOME = np.array([48.14, 11.58])
+START = datetime(2003, 1, 6)
+
+
+def shots(random):
+    """Endless (hours, position, embedding), with the cosines of real albums."""
+
+    def directions(count):
+        return random.standard_normal((count, 768), np.float32) / 768**0.5
+
+    common = 0.69 * directions(1)
+    for week in range(10**9):
+        count = int(np.clip(random.lognormal(4.1, 0.9), 10, 1500))
+        is_trip = week % 5 == 0
+        place = HOME + (
+            random.uniform((-8, -12), (4, 12)) if is_trip else random.normal(0, 0.05, 2)
+        )
+        days = random.integers(0, 3 if is_trip else 1, count)
+        hours = (week * 7 + days) * 24 + random.uniform(11, 15, count)
+        scenes = directions(count // 8 + 1)[np.arange(count) // 8]
+        looks = common + 0.48 * directions(1) + 0.42 * scenes + 0.35 * directions(count)
+        places = place + random.normal(0, 0.002, (count, 2))
+        yield from zip(np.sort(hours), places, looks, strict=True)
+        for hour in (week * 7 + 4) * 24 + random.uniform(8, 68, 10):
+            yield hour, HOME, (common + 0.72 * directions(1))[0]
+
+
+def jpeg(picture, taken, position):
+    def degrees(value):
+        return abs(float(value)), 0, 0
+
+    tags = Image.Exif()
+    tags[272] = "Phone"
+    tags[0x8769] = {36867: f"{taken:%Y:%m:%d %H:%M:%S}", 37521: f"{taken:%f}"}
+    north, east = position
+    tags[0x8825] = {1: "N", 2: degrees(north), 3: "E" if east > 0 else "W", 4: degrees(east)}
+    encoded = io.BytesIO()
+    picture.save(encoded, "JPEG", exif=tags)
+    return encoded.getvalue()
+
+
+def make_library(folder, size):
+    random = np.random.default_rng(0)
+    picture = Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8))
+    embeddings = {}
+    for number, (hours, position, look) in zip(range(size), shots(random), strict=False):
+        taken = START + timedelta(hours=float(hours))
+        path = folder / f"{taken:%Y/%m}" / f"IMG_{number:06}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jpeg(picture, taken, position))
+        embeddings[path] = (look / np.linalg.norm(look)).astype(np.float16)
+    time.sleep(2.1)  # the cache does not trust the times of a file that has just been written
+    kind = choose_embedder(device="cpu").kind
+    with Cache() as cache:
+        extractor = Extractor(None, cache)
+        extractor.extract([*embeddings], ())
+        for path, digest in extractor.digests.items():
+            quality = random.uniform(0.5, 0.9, len(Quality)).astype(np.float32)
+            quality[[Quality.FLAT, Quality.DARK]] = 0.05
+            cache.put(QUALITY, digest, quality.tobytes())
+            cache.put(kind, digest, embeddings[path].tobytes())
+
+
+def measure(library):
+    """Seconds, peak bytes and the JSON."""
+    command = [ALBUMTOOL, "organize", library, "--json", "--device", "cpu"]
+    started = time.perf_counter()
+    with subprocess.Popen([*command, "--quiet"], stdout=subprocess.PIPE) as process:
+        printed = process.stdout.read()
+        _, _, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - started
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), json.loads(printed)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--keep", type=Path, help="make the libraries here, or reuse them")
+    parser.add_argument("--make", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.make:
+        return make_library(arguments.make, arguments.sizes[0])
+    times = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in arguments.sizes:
+            folder = (arguments.keep or Path(scratch)) / str(size)
+            os.environ["ALBUMTOOL_CACHE_DIR"] = str(folder / "cache")
+            if not folder.exists():
+                # Elsewhere, because a child's peak memory starts from its parent's.
+                make = ["--make", folder / "photos", "--sizes", str(size)]
+                subprocess.run([sys.executable, __file__, *make], check=True)
+            seconds, peak, result = measure(folder / "photos")
+            assert result["count"] == size
+            times.append(seconds)
+            print(
+                f"{size:>7,} photos, {len(result['events']):>5,} events: {seconds:6.1f} s "
+                f"({seconds / times[0]:.1f}x the first), peak {peak / 1e9:.2f} GB"
+            )
+
+
+if __name__ == "__main__":
+    main()
