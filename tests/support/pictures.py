@@ -1,11 +1,20 @@
 """Made-up pictures, and files of them in every format, orientation and colour mode."""
 
 import io
+import json
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
+
+from albumtool.errors import PhotoError
+from albumtool.photos.catalog import build_catalog
+from albumtool.photos.files import read_photo
+from albumtool.photos.find import find_photos
+from albumtool.photos.header import read_header
+from albumtool.photos.records import Omission
+from albumtool.progress import SILENT
 
 # How to store upright pixels so that each EXIF orientation turns them back.
 STORED = {
@@ -189,3 +198,41 @@ def difference(first, second):
     """The mean distance between two pictures' pixels, from 0 to 255, at the size of the first."""
     second = second.convert("RGB").resize(first.size, Image.Resampling.BICUBIC)
     return float(np.abs(np.asarray(first.convert("RGB"), float) - np.asarray(second)).mean())
+
+
+def catalogue(source, shifts=(), progress=SILENT):
+    """The catalogue of a folder or Listing, from headers alone and with no cache."""
+    listing = find_photos(source) if isinstance(source, Path) else source
+    readable, failed = {}, []
+    for path in listing.stills:
+        try:
+            file = read_photo(path)
+            readable[path] = file.digest, read_header(file.data, path.suffix)
+        except PhotoError as error:
+            failed.append(Omission(path, str(error)))
+    return build_catalog(listing, readable, failed, shifts, progress)
+
+
+def xmp_packet(**properties):
+    """Such as xmp_packet(xmp_Rating=4, exif_DateTimeOriginal="2020-01-02T03:04:05")."""
+    values = " ".join(f'{name.replace("_", ":")}="{value}"' for name, value in properties.items())
+    return (
+        '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>'
+        '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" '
+        'xmlns:exif="http://ns.adobe.com/exif/1.0/" '
+        f'xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {values}/>'
+        '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
+    ).encode()
+
+
+def save_takeout(path, utc=None, position=(0.0, 0.0), **fields):
+    """A Google Takeout sidecar; `utc` is an ISO time, and `fields` such as trashed=True."""
+    record = {"creationTime": {"timestamp": "1700000000"}, **fields}
+    record["geoData"] = {"latitude": position[0], "longitude": position[1]}
+    if utc:
+        seconds = datetime.fromisoformat(utc + "Z").timestamp()
+        record["photoTakenTime"] = {"timestamp": str(int(seconds))}
+    Path(path).write_text(json.dumps(record))
+    return Path(path)

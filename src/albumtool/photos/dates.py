@@ -19,7 +19,11 @@ _IN_NAME = re.compile(
     r"(?:[ \u202f]?([AP]M)(?![a-z]))?)?(?!\d)",
     re.ASCII | re.IGNORECASE,
 )
-_RANDOM_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=.*[a-f])[0-9a-f]{16,}", re.IGNORECASE)
+_RANDOM_NAME = re.compile(  # UUIDs, hashes, and Flickr's photo and user numbers
+    r"[0-9a-f]{8}-[0-9a-f]{4}-|(?=[0-9]*[a-f])[0-9a-f]{16,}"
+    r"|\d+_(?=[0-9]*[a-f])[0-9a-f]{10}(?:_[a-z])?$|[0-9_]+@N\d\d",
+    re.IGNORECASE,
+)
 
 
 def plausible(time: datetime) -> datetime | None:
