@@ -77,12 +77,20 @@ def test_histogram_intersection():
     assert intersections(words, words) == pytest.approx(np.array([[1, 0.5], [0.5, 1]]))
 
 
-@pytest.mark.parametrize("name", ["hours/1", "story/1", "km/1"])
+@pytest.mark.parametrize("name", ["hours/1", "km/1"])
 def test_time_and_place_spread_picks_over_photos_that_look_alike(name):
     signals, scene = album(60, scenes=4)
     alike = replace(signals, embeddings=np.repeat(signals.embeddings[:1], 60, axis=0))
     function = BANK[f"facility_location/{name}/plain"].scaled(Ground(alike, 5))
     assert set(scene[plain_greedy(function, 5)]) == {0, 1, 2, 3}
+
+
+def test_the_story_is_covered_by_the_order_taken_whatever_the_pauses():
+    seconds = np.cumsum(np.random.default_rng(0).pareto(0.5, 50))
+    function = BANK["facility_location/story/1/plain"].scaled(
+        Ground(signals_of(np.eye(50), None, seconds), 5)
+    )
+    assert sorted(row // 10 for row in plain_greedy(function, 5)) == [0, 1, 2, 3, 4]
 
 
 def test_place_is_continuous_across_the_date_line():

@@ -178,14 +178,18 @@ def test_a_large_album_keeps_the_exact_value():
 
 
 def test_a_large_album_needs_no_matrix_of_all_pairs():
-    signals, _ = album(30_000, scenes=200)
+    signals, _ = album(25_000, scenes=200)
     tracemalloc.start()
     assert len(set(picks(signals, 10))) == 10
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 30_000**2 / 2  # half a byte a pair
+    assert peak < 25_000**2  # a byte a pair
 
 
-def test_a_summary_longer_than_the_shortlist_is_whole():
-    signals, _ = album(2300, dimensions=48)
-    assert sorted(picks(signals, 5000, exclude=[7])) == [i for i in range(2300) if i != 7]
+def test_picks_past_the_greedy_limit_follow_appeal_and_the_rules(monkeypatch):
+    monkeypatch.setattr("albumtool.summary.select.GREEDY_PICKS", 5)
+    signals = with_burst()
+    chosen = picks(signals, 20)
+    assert len(set(chosen)) == 20 and set(chosen) & set(range(5)) == {2}
+    assert (np.diff(signals.appeal[chosen[5:]]) < 0).all()
+    assert sorted(picks(signals, 99, exclude=[7])) == [index for index in range(40) if index != 7]

@@ -52,6 +52,8 @@ def learn(
         check_words_available(WORD_KINDS)
     with Reader(options, progress) as reader:
         albums = read_references(picks, rejects, reader)
+        if words and any(one.album is None for one in albums):
+            raise UsageError("--words needs photos, not stored embeddings")
         examples = [one.with_pixel_words(reader) if words else one.example for one in albums]
         if refit_appeal:
             examples = Refitter(albums, reader.model()).refitted(examples)

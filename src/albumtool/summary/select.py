@@ -11,12 +11,14 @@ from albumtool.summary.ground import Ground
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.reasons import Explainer, stand_ins
 from albumtool.summary.signals import Indices, Mask, Signals
-from albumtool.summary.sketch import EXACT_UP_TO, best_of_each, sketch
+from albumtool.summary.sketch import best_of_each, sketch
 from albumtool.summary.wishes import Wishes
 
 __all__ = ["Choice", "Wishes", "select"]
 
 NO_WISHES = Wishes()
+# Later picks go by appeal and wishes alone, under the same rules: the shortlist would run dry.
+GREEDY_PICKS = 500
 # About how many standard deviations of appeal an average pick's gain is worth.
 _APPEAL_PER_GAIN = 5.0
 
@@ -52,12 +54,13 @@ def select(
     if not wanted.any():  # a folder of scans still has a best ten
         wanted = allowed
 
-    picking = _Picking(signals, mixture, k, wishes, wanted, copies)
+    picking = _Picking(signals, mixture, k, wishes, wanted, allowed, copies)
     for index in keep:
         picking.take(index)
     picking.take_distinct_shots()
     picking.fill_from(wanted)
     picking.fill_from(allowed)
+    picking.take_the_rest(allowed)
 
     picks = list(picking.gains)
     explainer = Explainer(signals, mixture, wishes, wanted, picks, picking.rivals)
@@ -77,11 +80,13 @@ class _Picking:
         k: int,
         wishes: Wishes,
         wanted: Mask,
+        allowed: Mask,
         copies: NearCopies,
     ) -> None:
         self.gains: dict[int, float] = {}  # of the picks, in the order chosen
         self.rivals: dict[int, int] = {}  # how many near-copies a pick beat
         self._k = k
+        self._to_choose = k if k < allowed.sum() else min(k, GREEDY_PICKS)
         self._copies = copies
         self._unpicked = np.ones(len(signals), bool)
         self._distinct = wanted.copy()  # neither picked nor a near-copy of a pick
@@ -98,11 +103,11 @@ class _Picking:
         merits = [self._merit[members]]
         if "attention" in mixture.rewards:
             merits.append(album.attention)
-        needed = [np.flatnonzero(np.isin(members, wishes.keep))[:EXACT_UP_TO]]
-        if len(self._day_shown) <= min(k + 1, EXACT_UP_TO):
+        needed = [np.flatnonzero(np.isin(members, wishes.keep))[:GREEDY_PICKS]]
+        if len(self._day_shown) <= min(k + 1, GREEDY_PICKS):
             needed.append(best_of_each(self._days[members], merits[0]))
         small = sketch(album.embeddings, merits, np.concatenate(needed))
-        ground = Ground(album, min(k, EXACT_UP_TO), small)
+        ground = Ground(album, min(k, GREEDY_PICKS), small)
         leaning = modular(bonus[ground.rows] / ground.k)
         self._greedy = LazyGreedy(Total([*mixture.terms(ground), leaning]))
         self._candidates: Indices = members[ground.rows]
@@ -120,7 +125,7 @@ class _Picking:
                 self._distinct[self._copies.of(photo)] = False
 
     def take_distinct_shots(self) -> None:
-        while len(self.gains) < self._k and self._distinct.any():
+        while self._is_choosing() and self._distinct.any():
             pool = self._leaving_room_for_days(self._distinct)
             found = self._best(pool)
             shots = self._copies.of(found)
@@ -130,12 +135,21 @@ class _Picking:
             self.take(best, found)
 
     def fill_from(self, photos: Mask) -> None:
-        while len(self.gains) < self._k and (pool := photos & self._unpicked).any():
+        while self._is_choosing() and (pool := photos & self._unpicked).any():
             self.take(self._best(self._leaving_room_for_days(pool)))
+
+    def take_the_rest(self, photos: Mask) -> None:
+        """When a large album is wanted whole, there is nothing to weigh."""
+        rest = np.flatnonzero(photos & self._unpicked)
+        rest = rest[np.argsort(-self._merit[rest], kind="stable")][: self._k - len(self.gains)]
+        self.gains |= dict.fromkeys(rest.tolist(), 0.0)
+
+    def _is_choosing(self) -> bool:
+        return len(self.gains) < self._to_choose
 
     def _best(self, pool: Mask) -> int:
         shortlisted = pool[self._candidates]
-        if shortlisted.any() and len(self.gains) < EXACT_UP_TO:
+        if shortlisted.any() and len(self.gains) < GREEDY_PICKS:
             return int(self._candidates[self._greedy.best(shortlisted)])
         return int(np.where(pool, self._merit, -np.inf).argmax())
 
