@@ -189,6 +189,7 @@ def test_another_albums_summary_needs_replace(tmp_path, album, out, photos):
             summarize(out, name, other)
     with open_summary_folder(out, tmp_path / "other", replace=True) as folder:
         assert folder.present == folder.deleted == set()
+        assert folder.size == 0
         folder.write(other, "")
     assert list(contents(out)) == ["01_IMG_7.jpg"]
 
@@ -212,8 +213,8 @@ def test_a_renamed_album_with_renamed_photos_is_the_same(tmp_path, album, out, p
 def test_a_list_of_the_same_photos_is_the_same_album(album, out, photos):
     paths = [photo.path for photo in photos]
     copies = summarize(out, paths, photos[:2])
-    summarize(out, [*paths, *copies], photos[2:3])
-    assert list(contents(out)) == ["01_IMG_2.jpg"]
+    summarize(out, [*paths, *copies, put(out / "mine.jpg")], photos[2:3])
+    assert sorted(contents(out)) == ["01_IMG_2.jpg", "mine.jpg"]
 
 
 def test_an_output_that_is_or_contains_the_album_is_refused(tmp_path, album, photos):
@@ -292,7 +293,7 @@ def test_a_refill_takes_edited_and_renamed_picks_as_they_are(album, out, photos)
     cover = third.rename(out / "cover.jpg")
     for _ in range(2):
         with open_summary_folder(out, album) as folder:
-            assert folder.deleted == {photos[0].digest}
+            assert (folder.deleted, folder.size) == ({photos[0].digest}, 3)
             copies = folder.write(photos[1:4], "", refill=True)
         assert copies == [second, cover, out / "03_IMG_3.jpg"]
         assert len(contents(out)) == 3

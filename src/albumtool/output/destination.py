@@ -307,11 +307,12 @@ def _refuse_overlap(out: Path, album: Path | Sequence[Path]) -> None:
     parents = {parent: real(parent) for parent in {path.parent for path in album}}
     inside = {parent for parent, folder in parents.items() if _lies_in(folder, out)}
     theirs = [path for path in album if parents[path.parent] / path.name not in ours]
-    for path in theirs or album:
-        if path.parent in inside or (os.path.islink(path) and _lies_in(real(path), out)):
-            raise UsageError(
-                f"The output {out} contains {path}, which is in the album. Choose another folder."
-            )
+    # A `find` above the output also lists a few files in it, as reading that folder would.
+    if album and all(
+        path.parent in inside or (os.path.islink(path) and _lies_in(real(path), out))
+        for path in theirs or album
+    ):
+        raise UsageError(f"The output {out} contains the listed photos. Choose another folder.")
 
 
 def _lies_in(path: Path, folder: Path) -> bool:

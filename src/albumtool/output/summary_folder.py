@@ -65,6 +65,7 @@ class _Plan:
 class SummaryFolder:
     present: frozenset[str]  # digests of the earlier picks that are still in the folder
     deleted: frozenset[str]  # and of those that the user took out, over successive refills
+    size: int  # how many picks the album's last summary had, or 0
 
     def __init__(self, place: Destination, recipe: Recipe, same_album: bool, dry_run: bool) -> None:
         self._place = place
@@ -131,6 +132,7 @@ class SummaryFolder:
                 self._renamed[item.photo] = (item, place.path / names[0])
             else:
                 deleted.add(item.photo)
+        self.size = sum(item.role == "pick" for item in items) if same_album else 0
         self.present = frozenset(present if same_album else ())
         self.deleted = frozenset(deleted - present if same_album else ())
 
