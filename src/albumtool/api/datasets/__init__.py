@@ -1,0 +1,1 @@
+"""Labelled albums, in the layouts that `train` and `evaluate` read."""
