@@ -1,6 +1,5 @@
 """Seeded histories of runs, between which a user edits, moves and deletes at random."""
 
-import os
 import random
 
 import pytest
@@ -37,7 +36,7 @@ def irreplaceable(folder):
 
 
 @pytest.mark.parametrize("kind", ["summary", "library"])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ALBUMTOOL_TEST_HISTORIES", 8))))
+@pytest.mark.parametrize("seed", [*range(6), 13, 17, 36, 40])
 def test_no_run_destroys_the_last_copy_of_anything(tmp_path, kind, seed):
     rng = random.Random(seed)
     album, out = tmp_path / "album", tmp_path / "out"

@@ -76,12 +76,12 @@ def settle(
             groups.append(Group(_in_order(new), deleted=_among(deleted, new)))
     rest.extend(file_written([*loose, *undated]))
 
-    highlights = {item.photo for item in manifest.items if item.role == "highlight"}
+    highlights = {(item.photo, item.home) for item in manifest.items if item.role == "highlight"}
     for folder, photos in joined.items():
         # A photo can lose its date with its sidecar. Its copy stays where it is.
         rest.extend(photo for photo in photos if photo.taken is None)
         if dated := _in_order(photo for photo in photos if photo.taken is not None):
-            picked = tuple(photo for photo in dated if photo.digest in highlights)
+            picked = tuple(photo for photo in dated if (photo.digest, folder.path) in highlights)
             changed = any(photo.digest not in home for photo in dated)
             label = folder.label or None
             groups.append(Group(dated, folder.path, label, picked, changed, _among(deleted, dated)))

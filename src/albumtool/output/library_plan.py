@@ -87,7 +87,8 @@ class Planner:
                 self._add(photo, "highlight", folder.path, wanted)
             elif item := self._unseen.pop((photo.digest, "highlight"), None):
                 if self._is_the_users_doing(item):
-                    self._plan.steps.append(Step(item))
+                    # No longer the event's highlight, but what the user did to it is remembered.
+                    self._plan.steps.append(Step(replace(item, home="")))
                 else:
                     self._retire(item)
 

@@ -164,7 +164,9 @@ def _item_record(item: Item) -> dict[str, Any]:
         "files": [_file_record(file) for file in item.files],
     }
     if item.home:
-        record |= {"home": item.home, "moved": item.moved}
+        record["home"] = item.home
+    if item.moved:
+        record["moved"] = True
     if item.pending:
         record["pending"] = [_file_record(file) for file in item.pending]
     return record

@@ -288,7 +288,8 @@ def _holds_summary_of(place: Destination, album: Path | Sequence[Path]) -> bool:
 
 
 def _with(item: Item, files: Sequence[File]) -> Item:
-    return dataclasses.replace(item, files=tuple(files), pending=())
+    in_order = sorted(files, key=lambda file: file.name)
+    return dataclasses.replace(item, files=tuple(in_order), pending=())
 
 
 @contextmanager
