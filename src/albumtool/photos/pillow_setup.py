@@ -11,9 +11,11 @@ from albumtool.photos.limits import MAX_PIXELS
 
 
 def configure_pillow() -> None:
-    """Raises Pillow's size limit to ours, and keeps its remarks on bad files off stderr."""
+    """Fits Pillow to very large photos, and keeps its remarks on bad files off stderr."""
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    # glibc keeps freed blocks of up to 32 MiB for each thread, so large photos would pile up.
+    _imaging.set_block_size(64 << 20)
     for category in (UserWarning, Image.DecompressionBombWarning):
         warnings.filterwarnings("ignore", category=category, module=r"PIL\.")
     for library in ("PIL", "tifffile"):
