@@ -1,0 +1,31 @@
+"""The default path against --exact on the six development albums: cosines and labels."""
+
+import argparse
+
+import numpy as np
+from workloads import development_photos
+
+import albumtool
+from albumtool.api.reader import Reader
+from albumtool.progress import SILENT
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cpu", help="for the default path; fp32 is on the CPU")
+    paths = albumtool.Options(device=parser.parse_args().device)
+    paths = paths, albumtool.Options(device="cpu", exact=True)
+    cosines = []
+    for folder in sorted({path.parent for path in development_photos()}):
+        embeddings, labels = [], []
+        for options in paths:
+            with Reader(options, SILENT) as reader:
+                embeddings.append(reader.load(reader.find(folder)).embeddings.astype(np.float32))
+            labels.append(albumtool.classify(folder, options=options).labels)
+        cosines.extend((embeddings[0] * embeddings[1]).sum(1))
+        print(folder.parent.name, "same" if labels[0] == labels[1] else "DIFFERENT", *labels)
+    print(f"{len(cosines)} photos: mean cosine {np.mean(cosines):.4f}, least {min(cosines):.4f}")
+
+
+if __name__ == "__main__":
+    main()
