@@ -22,7 +22,7 @@ from albumtool.features.appeal import RatedAlbum, fit_appeal
 from albumtool.features.junk import find_junk
 from albumtool.progress import SILENT
 from albumtool.spreadsheet import read_rows
-from albumtool.summary.measures import shared_among, shared_by_chance, shared_photos, spearman
+from albumtool.summary.measures import agreement, spearman
 
 K = 10
 
@@ -80,12 +80,9 @@ def ranking(albums, scores):
     return np.array([spearman(s, album.votes) for album, s in zip(albums, scores, strict=True)])
 
 
-def agreement(albums, scores):
+def top_agreement(albums, scores):
     tops = [np.argsort(-score, kind="stable")[:K].tolist() for score in scores]
-    ours = np.mean([shared_photos(t, a.references) for a, t in zip(albums, tops, strict=True)])
-    chance = np.mean([shared_by_chance(len(a.embeddings), K, a.references) for a in albums])
-    theirs = np.mean([shared_among(album.references) for album in albums])
-    return (ours - chance) / (theirs - chance)
+    return agreement([(t, a.references, len(a.votes)) for a, t in zip(albums, tops, strict=True)])
 
 
 def report_appeal(albums):
@@ -100,7 +97,7 @@ def report_appeal(albums):
     for name, scores in methods.items():
         each = ranking(albums, scores)
         error = each.std(ddof=1) / len(each) ** 0.5
-        print(f"| {name} | {each.mean():.2f} | {error:.2f} | {agreement(albums, scores):.2f} |")
+        print(f"| {name} | {each.mean():.2f} | {error:.2f} | {top_agreement(albums, scores):.2f} |")
 
 
 def report_junk(shared, albums, exact):

@@ -10,6 +10,7 @@ from skimage import data
 from albumtool.errors import AlbumtoolError
 from albumtool.features import appeal_file
 from albumtool.features.appeal import AppealModel, RatedAlbum, fit_appeal, load_appeal
+from albumtool.features.cache import Cache
 from albumtool.features.quality import measure_quality
 from albumtool.features.text import embed_sentences
 from albumtool.spreadsheet import read_rows
@@ -44,10 +45,11 @@ def test_identical_photos_all_score_zero(count):
     assert load_appeal().score(album, quality).tolist() == [0] * count
 
 
-def test_scores_mean_the_same_in_an_album_twenty_times_the_size():
+@pytest.mark.parametrize("times", [20, 200])
+def test_scores_mean_the_same_in_an_album_many_times_the_size(times):
     album = random_album(50)
-    large = load_appeal().score(np.tile(album, (20, 1)))
-    assert large[:50] == pytest.approx(load_appeal().score(album), abs=1e-3)
+    large = load_appeal().score(album.repeat(times, axis=0))
+    assert large[::times] == pytest.approx(load_appeal().score(album), abs=1e-3)
 
 
 def test_one_handsome_scene_does_not_take_every_top_place():
@@ -102,8 +104,9 @@ def test_the_probe_beats_its_prompts_on_albums_that_it_has_not_seen(shared):
 def test_the_shipped_vectors_are_those_of_the_prompts():
     traits = tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]
     assert len(load_appeal().traits) == len(traits)
-    vectors = embed_sentences([sentence for pair in [*traits.values()][-1] for sentence in pair])
-    expected = (vectors[::2] - vectors[1::2]).mean(axis=0)
+    with Cache() as cache:
+        pairs = [embed_sentences(pair, cache=cache) for pair in [*traits.values()][-1]]
+    expected = np.mean([good - bad for good, bad in pairs], axis=0)
     assert load_appeal().traits[-1] == pytest.approx(expected, abs=1e-3)
 
 

@@ -5,7 +5,8 @@ are first partly whitened, which mutes the few directions that say which scene a
 linear probe reads what is left. It starts from prompt pairs, and votes move it a little.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -32,10 +33,11 @@ _PROMPT_EFFECT, _TRAIT_FREEDOM, _PROBE_FREEDOM = 0.3, 0.2, 0.4
 # votes were already culled by their owners, and hold next to no technical failures.
 _FAULTS = (
     (Quality.SHARPNESS, 0.55, 0.25, 3.0),
-    (Quality.HIGHLIGHT, 0.5, 0.1, 2.0),
+    (Quality.HIGHLIGHT, 0.85, 0.1, 3.0),  # a dark concert still has its bright lights
     (Quality.BLOWN, 0.3, 0.8, 1.5),
     (Quality.CONTRAST, 0.08, 0.02, 1.0),
 )
+_SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are muted
 _BLOCK = 4096  # rows widened to float32 at a time
 
 
@@ -48,10 +50,12 @@ class AppealModel:
         """Each photo's appeal, with mean 0 and deviation 1 in this album (all 0 if all alike)."""
         if len(embeddings) < 2:
             return np.zeros(len(embeddings), np.float32)
-        centre = embeddings.mean(axis=0, dtype=np.float64).astype(np.float32)
-        direction = _whiten(self.probe, embeddings, centre).astype(np.float32)
+        direction = _whiten(self.probe, embeddings).astype(np.float32)
         # einsum, unlike BLAS, gives equal rows equal scores wherever they stand.
-        blocks = [np.einsum("ij,j->i", rows, direction) for rows in _centred(embeddings, centre)]
+        blocks = [
+            np.einsum("ij,j->i", embeddings[start : start + _BLOCK].astype(np.float32), direction)
+            for start in range(0, len(embeddings), _BLOCK)
+        ]
         appeal = _standardised(np.concatenate(blocks))
         if quality is not None:
             appeal = _standardised(appeal - technical_faults(quality))
@@ -71,8 +75,7 @@ class RatedAlbum:
     @cached_property
     def whitened(self) -> Floats:
         """With mean 0 and a mean squared length of 1."""
-        centre = self.embeddings.mean(axis=0, dtype=np.float64).astype(np.float32)
-        rows = _whiten((self.embeddings - centre).T, self.embeddings, centre).T
+        rows = _whiten(_centred(self.embeddings).T, self.embeddings).T
         return rows / max(float(np.linalg.norm(rows)) / len(rows) ** 0.5, 1e-9)
 
 
@@ -108,24 +111,19 @@ def technical_faults(quality: Floats) -> Floats:
     return np.nansum(costs, axis=0)
 
 
-def _whiten(vectors: Floats, embeddings: Floats, centre: Floats) -> Floats:
+def _whiten(vectors: Floats, embeddings: Floats) -> Floats:
     """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    count, width = embeddings.shape
+    rows = _centred(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
+    ridge = _HALVED_SHARE * np.vdot(rows, rows) + 1e-12
+    count, width = rows.shape
     if count < width:
-        rows = (embeddings - centre).astype(np.float64)
-        gram = rows @ rows.T
-        gram += (_HALVED_SHARE * gram.trace() + 1e-12) * np.eye(count)
+        gram = rows @ rows.T + ridge * np.eye(count)
         return vectors - rows.T @ np.linalg.solve(gram, rows @ vectors)
-    scatter = np.zeros((width, width))
-    for block in _centred(embeddings, centre):
-        scatter += block.T @ block
-    scatter /= _HALVED_SHARE * scatter.trace() + 1e-12
-    return np.linalg.solve(scatter + np.eye(width), vectors)
+    return np.linalg.solve(rows.T @ rows / ridge + np.eye(width), vectors)
 
 
-def _centred(embeddings: Floats, centre: Floats) -> Iterator[Floats]:
-    for start in range(0, len(embeddings), _BLOCK):
-        yield embeddings[start : start + _BLOCK].astype(np.float32) - centre
+def _centred(embeddings: Floats) -> Floats:
+    return embeddings - embeddings.mean(axis=0, dtype=np.float64)
 
 
 def _ranks(votes: NDArray[Any]) -> Floats:

@@ -39,8 +39,8 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     document = looks_like(DOCUMENT) & (near[DOCUMENT] > near[SCREENSHOT] - _LEAD)
 
     # One crisp part saves a photo: the subject before a soft background, or the moon.
-    sharpest = quality[:, Quality.SHARPNESS]
-    soft = (sharpest < 0.6) & ((sharpest + quality[:, Quality.OVERALL_SHARPNESS]) / 2 < 0.41)
+    sharpest, overall = quality[:, Quality.SHARPNESS], quality[:, Quality.OVERALL_SHARPNESS]
+    soft = ((sharpest < 0.45) & (overall < 0.4)) | ((sharpest < 0.6) & (overall < 0.25))
     misty = (contrast < 0.12) & (near["sharp"] > near[BLURRED])
     empty = (contrast < 0.015) & (sharpest < 0.6)
     unlit = quality[:, Quality.HIGHLIGHT] < 0.15
