@@ -27,9 +27,10 @@ def test_a_planted_poor_reference_is_pruned_and_the_good_ones_stay(pixel_words):
     good = [[random.choice(np.flatnonzero(scene == one)) for one in range(8)] for _ in range(4)]
     one_scene = np.flatnonzero(scene == np.bincount(scene).argmax())[:8].tolist()
     words = Example("trip", signals, ()).words
-    assert measures.good_references(words, good, 8) == [0, 1, 2, 3]
-    assert measures.good_references(words, [*good[:2], one_scene, *good[2:]], 8) == [0, 1, 3, 4]
-    assert measures.good_references(words, [one_scene], 8) == [0]
+    assert measures.good_references(words, good) == [0, 1, 2, 3]
+    assert measures.good_references(words, [*good[:2], one_scene, *good[2:]]) == [0, 1, 3, 4]
+    assert measures.good_references(words, [one_scene]) == [0]
+    assert measures.good_references(words, [*good, good[0][:3]]) == [0, 1, 2, 3, 4]
 
 
 def test_agreement_averages_counts_before_scaling():

@@ -71,7 +71,7 @@ def _album(file: Path, rows: list[Row]) -> EmbeddedAlbum:
 
 def _arrays(file: Path) -> tuple[Floats, Floats]:
     try:
-        with np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+        with file.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as stored:
             embeddings = stored["embeddings"].astype(np.float32)
             seconds = stored["seconds"].astype(float) if "seconds" in stored else None
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error) as error:

@@ -30,7 +30,7 @@ class Judge:
         self.rejects = rejects
         self.has_pixel_words = bool(example.signals.words)
         words = example.words
-        kept = measures.good_references(words, self.references, self.k, seed)
+        kept = measures.good_references(words, self.references, seed)
         good = [self.references[one] for one in kept]
         self._rouge = measures.v_rouge(words, good)
         chance = measures.random_summaries(len(words), self.k, seed)

@@ -38,7 +38,7 @@ class Settings:
 
 
 def without_poor_references(example: Example, seed: int = 0) -> Example:
-    kept = good_references(example.words, example.references, example.k, seed)
+    kept = good_references(example.words, example.references, seed)
     return replace(example, references=tuple(example.references[one] for one in kept))
 
 
@@ -46,7 +46,7 @@ def lessons_from(examples: Sequence[Example], progress: Progress = SILENT) -> li
     """Over the whole bank, less the components that need words that some album lacks."""
     lacking = {kind for kind in PIXEL_WORDS for one in examples if kind not in one.signals.words}
     names = [name for name, component in BANK.items() if component.feature not in lacking]
-    lessons = []
+    lessons: list[Lesson] = []
     for example in examples:
         progress.advance("Building components", len(lessons), len(examples))
         lessons.append(Lesson(example, names))

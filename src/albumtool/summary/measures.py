@@ -29,20 +29,31 @@ def random_summaries(photos: int, k: int, seed: int, count: int = 1000) -> list[
     return [random.choice(photos, k, replace=False).tolist() for _ in range(count)]
 
 
-def good_references(words: Floats, references: References, k: int, seed: int = 0) -> list[int]:
+def good_references(words: Floats, references: References, seed: int = 0) -> list[int]:
     """The paper's Algorithm 1: while over a tenth of random summaries beat the worst reference,
-    drop it and score again. Returns the positions of those that stay, which is at least one."""
+    drop it and score again. Returns the positions of those that stay, which is at least one.
+
+    Each is compared with random summaries of its own size, so a short one is not poor for that.
+    """
     kept = list(range(len(references)))
     if len(kept) == 1:
         return kept
-    summaries = [*references, *random_summaries(len(words), k, seed)]
-    counts = np.stack([words[list(summary)].sum(axis=0) for summary in summaries])
-    # V-ROUGE's numerator, reference by reference; its denominator is the same for every summary.
-    matched = np.stack([np.minimum(counts, counts[one]).sum(axis=1) for one in kept], axis=1)
+    wanted = [words[list(reference)].sum(axis=0) for reference in references]
+
+    def matched(summaries: References) -> Floats:
+        """(summaries, references): V-ROUGE's numerator. The denominator is the same for all."""
+        counts = np.stack([words[list(summary)].sum(axis=0) for summary in summaries])
+        return np.stack([np.minimum(counts, one).sum(axis=1) for one in wanted], axis=1)
+
+    own, sizes = matched(references), [len(reference) for reference in references]
+    chance = {size: matched(random_summaries(len(words), size, seed)) for size in set(sizes)}
     while len(kept) > 1:
-        scores = matched[:, kept].sum(axis=1)
-        worst = min(kept, key=lambda one: scores[one])
-        if (scores[len(references) :] > scores[worst]).mean() <= PRUNING_LEVEL:
+        scores = own[:, kept].sum(axis=1)
+        beaten = {
+            one: (chance[sizes[one]][:, kept].sum(axis=1) > scores[one]).mean() for one in kept
+        }
+        worst = max(kept, key=lambda one: (beaten[one], -scores[one]))
+        if beaten[worst] <= PRUNING_LEVEL:
             break
         kept.remove(worst)
     return kept
@@ -72,7 +83,7 @@ def agreement(albums: Sequence[tuple[Sequence[int], References, int]]) -> float:
 def spearman(first: Floats, second: Floats) -> float:
     """Rank correlation with ties averaged; 0 if either side is constant."""
     a, b = _centred_ranks(first), _centred_ranks(second)
-    return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-12))
+    return float(a @ b / max(float(np.linalg.norm(a) * np.linalg.norm(b)), 1e-12))
 
 
 def _centred_ranks(values: Floats) -> Floats:

@@ -12,6 +12,7 @@ from albumtool.summary.wishes import Wishes
 
 _TOP = 0.8  # the quantile above which a photo counts as one of the album's best
 _SIMILAR = 0.8  # the cosine above which people would call two photos similar
+_FITS = 0.65
 
 
 def stand_ins(embeddings: Floats, picks: Sequence[int], shown: Mask) -> list[tuple[int, ...]]:
@@ -48,13 +49,15 @@ class Explainer:
             self._facts.append((wishes.marks > 0, "you starred it or made it a favourite"))
         match = np.zeros(len(signals))
         match[wanted] = wishes.subject_match(np.flatnonzero(wanted), len(picks))
-        self._facts.append((match > 0.5, "it fits the subject that you asked for"))
+        self._facts.append((match > _FITS, "it fits the subject that you asked for"))
+        pretty = np.zeros(len(signals), bool)
         if mixture.rewards & {"appeal", "high_appeal"}:
-            top = signals.appeal > np.quantile(signals.appeal[wanted], _TOP)
-            self._facts.append((top, "one of the best-looking photos"))
+            pretty = signals.appeal > np.quantile(signals.appeal[wanted], _TOP)
+            self._facts.append((pretty, "one of the best-looking photos"))
         if "attention" in mixture.rewards:
             top = signals.attention > np.quantile(signals.attention[wanted], _TOP)
-            self._facts.append((top, "a key moment of the event"))
+            # Attention follows appeal, so of a pretty photo this would say nothing new.
+            self._facts.append((top & ~pretty, "a key moment of the event"))
         if wishes.days is not None and len(np.unique(wishes.days[wishes.days >= 0])) > 1:
             counts = Counter(wishes.days[list(picks)].tolist())
             lone = [day for day, count in counts.items() if count == 1 and day >= 0]

@@ -10,7 +10,7 @@ from albumtool.summary.greedy import LazyGreedy
 from albumtool.summary.ground import Ground
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.reasons import Explainer, stand_ins
-from albumtool.summary.signals import Indices, Mask, Signals
+from albumtool.summary.signals import Floats, Indices, Mask, Signals
 from albumtool.summary.sketch import best_of_each, sketch
 from albumtool.summary.wishes import Wishes
 
@@ -100,10 +100,10 @@ class _Picking:
         bonus = wishes.bonus(members, k)
         self._merit = signals.appeal.astype(np.float64)
         self._merit[members] += _APPEAL_PER_GAIN * bonus
-        merits = [self._merit[members]]
+        merits: list[Floats] = [self._merit[members]]
         if "attention" in mixture.rewards:
             merits.append(album.attention)
-        needed = [np.flatnonzero(np.isin(members, wishes.keep))[:GREEDY_PICKS]]
+        needed: list[Indices] = [np.flatnonzero(np.isin(members, wishes.keep))[:GREEDY_PICKS]]
         if len(self._day_shown) <= min(k + 1, GREEDY_PICKS):
             needed.append(best_of_each(self._days[members], merits[0]))
         small = sketch(album.embeddings, merits, np.concatenate(needed))
