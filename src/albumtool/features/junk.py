@@ -41,6 +41,8 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     # One crisp part saves a photo: the subject before a soft background, or the moon.
     sharpest, overall = quality[:, Quality.SHARPNESS], quality[:, Quality.OVERALL_SHARPNESS]
     soft = ((sharpest < 0.45) & (overall < 0.4)) | ((sharpest < 0.6) & (overall < 0.25))
+    # Streaks of a shaken shot can pass for edges, but the backbone is not fooled by them.
+    soft |= (sharpest < 0.6) & (overall < 0.45) & (near[BLURRED] - near["sharp"] > 0.035)
     misty = (contrast < 0.12) & (near["sharp"] > near[BLURRED])
     empty = (contrast < 0.015) & (sharpest < 0.6)
     unlit = quality[:, Quality.HIGHLIGHT] < 0.15
