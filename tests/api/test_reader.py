@@ -10,9 +10,12 @@ from support.command import make_album
 from support.pictures import save_photo
 
 import albumtool
+from albumtool.api.reader import Reader
 from albumtool.features import extract
+from albumtool.features.quality import Quality, measure_quality
 from albumtool.features.towers import Embedder
 from albumtool.photos import decode
+from albumtool.progress import SILENT
 
 
 @pytest.fixture
@@ -125,3 +128,12 @@ def test_an_io_error_is_a_failure(tmp_path, monkeypatch):
 
     with pytest.raises(albumtool.AlbumtoolError, match="Input/output error"):
         albumtool.rank(album, progress=OnStart(lambda: monkeypatch.setattr(os, "stat", failing)))
+
+
+def test_a_soft_thumbnail_does_not_make_its_photo_look_blurred(shared):
+    path = shared / "formats" / "arrow.heic"
+    with Reader(albumtool.Options(cache=False), SILENT) as reader:
+        (found,) = reader.load(reader.find([path])).quality[:, Quality.SHARPNESS]
+    thumbnail, full = (measure_quality(decode.load(path, side))[0] for side in (224, None))
+    assert thumbnail < full - 0.05
+    assert found == pytest.approx(full, abs=0.04)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from albumtool.errors import PhotoError
 from albumtool.features.backbones import SIGLIP, Pixels
 from albumtool.features.cache import Cache, is_settled, stamp_of
-from albumtool.features.quality import QUALITY_VERSION, measure_quality
+from albumtool.features.quality import QUALITY_VERSION, Quality, measure_quality
 from albumtool.features.towers import PREPROCESSING_VERSION, Embedder
 from albumtool.features.workers import map_ahead
 from albumtool.photos.budget import Budget
@@ -26,6 +26,8 @@ from albumtool.progress import SILENT, Progress
 HEADER = f"header/{HEADER_VERSION}"
 QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
+_SOFT = 0.5
+_FAIR_SIDE = 336
 _FILE_BYTES = Budget(512 * 2**20)  # held by all threads together
 
 
@@ -177,7 +179,13 @@ class Extractor:
         backbone = self.embedder.backbone if self.embedder else SIGLIP
         image = decode(file.data, file.path.suffix, backbone.side)
         if QUALITY in self._pixel_kinds:
-            reading.values[QUALITY] = measure_quality(image).astype(np.float32).tobytes()
+            quality = measure_quality(image)
+            if quality[Quality.SHARPNESS] < _SOFT and min(image.size) < _FAIR_SIDE:
+                # An iPhone's small thumbnail is softer than its photo, and must not condemn it.
+                header = read_header(file.data, file.path.suffix)
+                if min(header.width, header.height) >= _FAIR_SIDE:
+                    quality = measure_quality(decode(file.data, file.path.suffix, _FAIR_SIDE))
+            reading.values[QUALITY] = quality.tobytes()
         if self.embedder and not self._is_known(self.embedder.kind, file.digest):
             return backbone.prepare(image)
         return None
