@@ -8,6 +8,7 @@ the cache. The whole command is timed, from its start to the last highlight. Nee
 """
 
 import argparse
+import hashlib
 import io
 import json
 import os
@@ -21,11 +22,13 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.TiffImagePlugin import IFDRational
 
-from albumtool.features.cache import Cache
-from albumtool.features.extract import QUALITY, Extractor
+from albumtool.features.cache import Cache, stamp_of
+from albumtool.features.extract import HEADER, QUALITY
 from albumtool.features.quality import Quality
 from albumtool.features.towers import choose_embedder
+from albumtool.photos.header import Header
 
 ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")
 HOME = np.array([48.14, 11.58])
@@ -55,51 +58,51 @@ def shots(random):
             yield hour, HOME, (common + 0.72 * directions(1))[0]
 
 
-def jpeg(picture, taken, position):
+def jpeg(plain, taken, position):
+    """`plain` with an EXIF segment after its start marker."""
+
     def degrees(value):
-        return abs(float(value)), 0, 0
+        return IFDRational(round(abs(value) * 1e6), 10**6), 0, 0
 
     tags = Image.Exif()
     tags[272] = "Phone"
     tags[0x8769] = {36867: f"{taken:%Y:%m:%d %H:%M:%S}", 37521: f"{taken:%f}"}
     north, east = position
     tags[0x8825] = {1: "N", 2: degrees(north), 3: "E" if east > 0 else "W", 4: degrees(east)}
-    encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", exif=tags)
-    return encoded.getvalue()
+    exif = tags.tobytes()
+    return plain[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + plain[2:]
 
 
 def make_library(folder, size):
     random = np.random.default_rng(0)
-    picture = Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8))
-    embeddings = {}
-    for number, (hours, position, look) in zip(range(size), shots(random), strict=False):
-        taken = START + timedelta(hours=float(hours))
-        path = folder / f"{taken:%Y/%m}" / f"IMG_{number:06}.jpg"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(jpeg(picture, taken, position))
-        embeddings[path] = (look / np.linalg.norm(look)).astype(np.float16)
-    time.sleep(2.1)  # the cache does not trust the times of a file that has just been written
+    plain = io.BytesIO()
+    Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(plain, "JPEG")
     kind = choose_embedder(device="cpu").kind
     with Cache() as cache:
-        extractor = Extractor(None, cache)
-        extractor.extract([*embeddings], ())
-        for path, digest in extractor.digests.items():
+        for number, (hours, position, look) in zip(range(size), shots(random), strict=False):
+            taken, position = START + timedelta(hours=float(hours)), tuple(position.tolist())
+            path = folder / f"{taken:%Y/%m}" / f"IMG_{number:06}.jpg"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content := jpeg(plain.getvalue(), taken, position))
+            digest = hashlib.sha256(content).hexdigest()
             quality = random.uniform(0.5, 0.9, len(Quality)).astype(np.float32)
             quality[[Quality.FLAT, Quality.DARK]] = 0.05
+            cache.remember(path, stamp_of(path.stat()), digest)
+            cache.put(HEADER, digest, Header(32, 32, taken, None, position, "Phone").to_bytes())
             cache.put(QUALITY, digest, quality.tobytes())
-            cache.put(kind, digest, embeddings[path].tobytes())
+            cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
 
 
 def measure(library):
-    """Seconds, peak bytes and the JSON."""
+    """Seconds on the clock and on the processor, peak bytes and the JSON."""
     command = [ALBUMTOOL, "organize", library, "--json", "--device", "cpu"]
     started = time.perf_counter()
     with subprocess.Popen([*command, "--quiet"], stdout=subprocess.PIPE) as process:
         printed = process.stdout.read()
         _, _, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), json.loads(printed)
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return seconds, usage.ru_utime + usage.ru_stime, peak, json.loads(printed)
 
 
 def main():
@@ -119,12 +122,13 @@ def main():
                 # Elsewhere, because a child's peak memory starts from its parent's.
                 make = ["--make", folder / "photos", "--sizes", str(size)]
                 subprocess.run([sys.executable, __file__, *make], check=True)
-            seconds, peak, result = measure(folder / "photos")
+            seconds, busy, peak, result = measure(folder / "photos")
             assert result["count"] == size
-            times.append(seconds)
+            times.append((seconds, busy))
             print(
                 f"{size:>7,} photos, {len(result['events']):>5,} events: {seconds:6.1f} s "
-                f"({seconds / times[0]:.1f}x the first), peak {peak / 1e9:.2f} GB"
+                f"({seconds / times[0][0]:.1f}x the first), processor {busy:.1f} s "
+                f"({busy / times[0][1]:.1f}x), peak {peak / 1e9:.2f} GB"
             )
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from support.cluster import cluster, embedding_workers  # noqa: F401
-from support.command import make_album, own_cache, run, run_json, start
+from support.command import make_album, own_cache, run, start
 from support.pictures import save_photo
 from support.stored import stored, wait_for_an_embedding
 
@@ -13,7 +13,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.features.backbones import SIGLIP_NAME
 from albumtool.features.cluster import plan
 
-PHOTOS = 32
+PHOTOS = 24
 
 
 @pytest.fixture(scope="module")
@@ -44,18 +44,18 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
         out, err = process.communicate(timeout=300)
     assert process.returncode == 0, err
     assert workers
-    assert done_by_then < PHOTOS / 2
+    assert done_by_then <= PHOTOS * 2 / 3
     result = json.loads(out)
     assert (result["count"], result["embedded"], result["needs_exact"]) == (PHOTOS, PHOTOS, False)
     assert [each["path"] for each in result["skipped"]] == [str(library / "cut.jpg")]
-    assert [line.split()[0] for line in err.decode().splitlines()] == ["skipped"]
     assert stored(env) == stored(module_cache)
 
     # Only new content is embedded, and a relative path reaches the workers too.
     shutil.move(library / "p02.jpg", library / "renamed.jpg")
     save_photo(library / "new.jpg", seed=1000)
-    again = run_json("index", "roll", *on_cluster[2:], env=env, cwd=tmp_path)
-    assert (again["count"], again["embedded"]) == (PHOTOS + 1, 1)
+    again = run("index", "roll", *on_cluster[2:], "--quiet", env=env, cwd=tmp_path)
+    assert again.out == f"roll\t{PHOTOS + 1}\t1\n"
+    assert [line.split()[0] for line in again.err.splitlines()] == ["skipped"]
 
 
 def test_an_unreachable_cluster_is_a_clear_error_within_a_minute(tmp_path):

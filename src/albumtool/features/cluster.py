@@ -5,10 +5,11 @@ import logging
 import os
 import pickle
 import socket
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,6 @@ _KNOCK_SECONDS = 10
 _CORES_PER_CPU_WORKER = 4  # they share one copy of the model
 _MOST_PER_BATCH = {"cpu": 64, "gpu": 512, "hash": 256}  # some seconds of work, to redo on a loss
 _BATCHES_PER_WORKER = 4  # at least, so that a small job is spread too
-_RETRIES = 5  # a photo that crashes its decoder must not do so for ever
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Cluster:
         files = ray.data.from_arrow(blocks)
         batches: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
         if embedder is None:
-            return files.map_batches(_read_batch, **batches, num_cpus=1, max_retries=_RETRIES)
+            return files.map_batches(_read_batch, **batches, num_cpus=1)
         workers = min(self.workers, len(blocks))
         return files.map_batches(
             _Worker,
@@ -93,7 +93,6 @@ class Cluster:
             compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             num_cpus=self.cores_each,
             num_gpus=int(self.gpu),
-            max_task_retries=_RETRIES,
         )
 
 
@@ -133,18 +132,18 @@ def connect(address: str, device: str) -> Iterator[Cluster]:
     if address != "auto":
         _knock(address)
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Ray's core logs a harmless remark about every Ray Data actor pool as an error.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     import ray
     import ray.data
 
-    joined_already = ray.is_initialized()
-    if not joined_already:
-        _join(address)
-        logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # failures are raised as well
-    try:
+    with ExitStack() as stack:
+        if not ray.is_initialized():
+            stack.enter_context(redirect_stdout(sys.stderr))  # Ray prints news of lost workers
+            _join(address)
+            stack.callback(ray.shutdown)
+            logging.getLogger("ray.data").setLevel(logging.CRITICAL)  # failures are raised as well
         yield plan([node["Resources"] for node in ray.nodes() if node["Alive"]], device)
-    finally:
-        if not joined_already:
-            ray.shutdown()
 
 
 def plan(nodes: Sequence[dict[str, float]], device: str) -> Cluster:

@@ -66,6 +66,8 @@ class Indexer(Extractor):
                     f"a worker cannot see {reading.path.absolute()}; "
                     "the library must be mounted at the same path on every node"
                 )
+            if not reading.values.keys() <= self._values.keys():
+                raise AlbumtoolError("a worker has another version of albumtool; install this one")
             reading.stamp = stamp if stamp == stamps[reading.path] else None
             return reading
 
