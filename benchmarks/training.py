@@ -89,7 +89,7 @@ def handful(shared):
     albums = development_albums(shared)
     counts = Counter(label for album in albums.values() for label in album.labels)
     taught = {}
-    for name, album in sorted(albums.items(), key=lambda item: len(item[1].labels)):
+    for name in sorted(albums, key=lambda name: len(albums[name].labels)):
         label = name.replace("/", "-").split("-")[0]
         if counts[label] > 1:
             taught.setdefault(label, name)

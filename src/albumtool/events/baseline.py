@@ -16,7 +16,8 @@ from albumtool.events.examples import Example, moments, truth_of
 from albumtool.events.model import SCENE_SCALE, EventModel
 
 LINEAR, VOTES = "baseline.linear", "baseline.votes"
-_STEPS, _PHOTOS_PER_STEP = 600, 512
+_STEPS, _ALBUMS_PER_STEP, _PHOTOS_PER_ALBUM = 600, 64, 8
+_LEAST_STEPS = 100
 _PHOTOS_AT_ONCE = 1024
 
 
@@ -34,14 +35,17 @@ def fit_baseline(
     bias = truth.mean(0).logit(1e-3).requires_grad_()
     groups: list[dict[str, Any]] = [{"params": [weight]}, {"params": [bias], "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, 0.2 / len(mean) ** 0.5, weight_decay=0.5)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, _STEPS)
-    for _ in range(_STEPS):
-        albums = rng.integers(len(examples), size=_PHOTOS_PER_STEP)
-        rows = zip(albums, rng.integers(sizes[albums]), strict=True)
-        photos = torch.from_numpy(np.stack([examples[a].embeddings[row] for a, row in rows]))
-        logits = (photos.float() - torch.from_numpy(mean)) / deviation @ weight.T + bias
+    steps = min(_STEPS, _LEAST_STEPS + int(sizes.sum()) // 10)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+    for _ in range(steps):
+        albums = rng.integers(len(examples), size=_ALBUMS_PER_STEP)
+        rows = rng.integers(sizes[albums, None], size=(_ALBUMS_PER_STEP, _PHOTOS_PER_ALBUM))
+        drawn = [examples[album].embeddings[own] for album, own in zip(albums, rows, strict=True)]
+        photos = torch.from_numpy(np.concatenate(drawn)).float()
+        logits = (photos - torch.from_numpy(mean)) / deviation @ weight.T + bias
+        wanted = truth[albums.repeat(_PHOTOS_PER_ALBUM)]
         optimiser.zero_grad()
-        torch.nn.functional.binary_cross_entropy_with_logits(logits, truth[albums]).backward()
+        torch.nn.functional.binary_cross_entropy_with_logits(logits, wanted).backward()
         optimiser.step()
         schedule.step()
     slope = weight.detach().numpy() / deviation

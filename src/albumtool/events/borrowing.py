@@ -21,6 +21,7 @@ SAME_KIND = 0.58  # from here the event is a narrower name for its nearest kind
 SIBLING_SHARE = 0.72  # of that cosine, for the same label's other kinds to go with it
 NEAR_CAPTION = 0.25
 BORROWED = 10  # captions, at most
+RIVALS = 8  # kinds, for each event
 _WHITENING_FLOOR = 4  # in mean variances; weaker directions are hardly rescaled
 
 
@@ -28,6 +29,8 @@ _WHITENING_FLOOR = 4  # in mean variances; weaker directions are hardly rescaled
 class Extension:
     bank: Bank
     parents: Mapping[str, str]  # for a new label, the old one whose kinds it took
+    changed: tuple[Kind, ...]  # the kinds that are new, or have a new label
+    rivals: tuple[Kind, ...]  # the unchanged kinds that are nearest to the new events
 
 
 def sentences_to_embed(events: Sequence[NewEvent]) -> list[str]:
@@ -55,14 +58,16 @@ def extend_bank(bank: Bank, events: Sequence[NewEvent], vectors: Vectors) -> Ext
             for kind in order[nearness[at, order] >= SIBLING_SHARE * nearest]:
                 has_more = sum(other.label == parent for other in old) > 1
                 if old[kind].label == parent and has_more and nearness[:, kind].argmax() == at:
-                    old[kind] = replace(old[kind], label=label, also=(parent,))
+                    old[kind] = replace(old[kind], label=label)
         groups = dict.fromkeys(name for kind in order[:2] for name in bank.kinds[kind].ordinary)
         typical = _near_captions(bank, meaning, centres[at])
-        also = (parent,) if label in parents else ()
-        added.append(Kind(label, event.sentences, typical, tuple(groups), also))
+        added.append(Kind(label, event.sentences, typical, tuple(groups)))
     labels = [*bank.labels, *(kind.label for kind in added)]
     in_order = sorted([*old, *added], key=lambda kind: labels.index(kind.label))
-    return Extension(replace(bank, kinds=tuple(in_order)), parents)
+    changed = tuple(kind for kind in in_order if kind not in bank.kinds)
+    nearest_kinds = [old[kind] for kind in np.argsort(-nearness)[:, :RIVALS].flat]
+    rivals = tuple(kind for kind in nearest_kinds if kind in bank.kinds)
+    return Extension(replace(bank, kinds=tuple(in_order)), parents, changed, rivals)
 
 
 def _described(event: NewEvent) -> list[str]:

@@ -1,5 +1,6 @@
-"""Teaching the shipped model more events, by its own recipe, from a few sentences each."""
+"""Teaching the shipped model more events, on albums made up from a few sentences each."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,16 +11,20 @@ from numpy.typing import NDArray
 from albumtool.errors import AlbumtoolError
 from albumtool.events.baseline import VOTES, caption_votes
 from albumtool.events.borrowing import Extension, Vectors, extend_bank
-from albumtool.events.captions import load_bank
+from albumtool.events.captions import Kind, load_bank
 from albumtool.events.events_file import NewEvent
-from albumtool.events.from_sentences import train_on_bank
+from albumtool.events.from_sentences import ATTENTION_WEIGHT
 from albumtool.events.labels import everyday
+from albumtool.events.losses import asymmetric_loss, attention_loss
+from albumtool.events.made_up import AlbumMaker
 from albumtool.events.model import EventModel, load_model
 from albumtool.events.network import Peta
+from albumtool.events.recipe import LOSSES
 from albumtool.progress import SILENT, Progress
 
-STEPS, STEPS_PER_EVENT = 260, 20
-LEARNING_RATE = 6e-4
+STEPS, STEPS_PER_EVENT, ALBUMS_PER_STEP = 200, 20, 16
+NEW_SHARE, RIVAL_SHARE = 0.4, 0.3  # of the made-up albums
+VALUE_RATE, HEAD_RATE = 0.08, 0.02  # the first in deviations of the captions' values
 _BLEND_SHARPNESS = 20.0  # logits per unit of cosine, among the captions that start a new one
 
 
@@ -36,9 +41,77 @@ def add_events(
         progress.note(f"{label} will name some albums that were called {everyday(parent)}")
     with torch.random.fork_rng(devices=[]):
         network = Peta.from_model(_grown(model, bank.sentences, extension, vectors))
-    steps = STEPS + STEPS_PER_EVENT * len(events)
-    train_on_bank(network, extension.bank, steps, LEARNING_RATE, seed, progress)
+    _teach(
+        network, extension, len(bank.labels), STEPS + STEPS_PER_EVENT * len(events), seed, progress
+    )
     return replace(network.to_model(), extras={VOTES: caption_votes(extension.bank)})
+
+
+def _teach(
+    network: Peta, extension: Extension, old_labels: int, steps: int, seed: int, progress: Progress
+) -> None:
+    """Only the new labels' head rows and the values of the new events' captions move.
+
+    So an album that shows none of those captions keeps its scores and its ranking. The loss is
+    cross-entropy, because the head is calibrated and the asymmetric loss would undo that.
+    """
+    maker = _FocusedMaker(extension, network, seed)
+    uses = _uses(extension)
+    network.requires_grad_(False)
+    moves = torch.zeros(uses.shape[1], network.config.width, requires_grad=True)
+    head = network.head.requires_grad_()
+    is_new = torch.arange(len(head.bias)) >= old_labels
+    head.weight.register_hook(lambda gradient: gradient * is_new[:, None])
+    head.bias.register_hook(lambda gradient: gradient * is_new)
+    # The new events come up more often here than in life; the head must not learn that.
+    surplus = math.log1p(NEW_SHARE * old_labels / len(maker.changed)) * is_new
+    rates = [VALUE_RATE * float(network.scene_values.std()), HEAD_RATE]
+    optimiser = torch.optim.Adam([{"params": [moves]}, {"params": head.parameters()}])
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, steps, pct_start=0.1)
+    for step in range(steps):
+        progress.advance("Training", step, steps)
+        batch = maker.batch(ALBUMS_PER_STEP)
+        tokens = (batch.shares[..., None, :] @ network.scene_values[batch.scenes])[..., 0, :]
+        tokens = tokens + (batch.shares[..., None] * uses[batch.scenes]).sum(-2) @ moves
+        logits, attention = network(tokens, batch.appeal)
+        loss = asymmetric_loss(logits + surplus, batch.labels, *LOSSES["cross-entropy"])
+        loss = loss + ATTENTION_WEIGHT * attention_loss(attention, batch.importance)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    network.scene_values += uses @ moves.detach()
+    progress.advance("Training", steps, steps)
+
+
+class _FocusedMaker(AlbumMaker):
+    """Makes mostly albums of the new events, and of those that they could be taken for."""
+
+    def __init__(self, extension: Extension, network: Peta, seed: int) -> None:
+        vectors = network.scene_keys.numpy()
+        super().__init__(extension.bank, vectors, network.config.sample_size, seed)
+        self.rivals = extension.rivals
+        labels = dict.fromkeys(kind.label for kind in extension.changed)
+        self.changed = [[k for k in extension.changed if k.label == label] for label in labels]
+
+    def _any_kind(self) -> Kind:
+        lot = self.rng.random()
+        if lot < NEW_SHARE:
+            return self._pick(self._pick(self.changed))
+        if lot < NEW_SHARE + RIVAL_SHARE and self.rivals:
+            return self._pick(self.rivals)
+        return super()._any_kind()
+
+
+def _uses(extension: Extension) -> torch.Tensor:
+    """(captions, 2 * events): those that prove an event move as one; so do its hints."""
+    row = {sentence: row for row, sentence in enumerate(extension.bank.sentences)}
+    labels = [*dict.fromkeys(kind.label for kind in extension.changed)]
+    uses = torch.zeros(len(row), len(labels), 2)
+    for kind in extension.changed:
+        for role, sentences in enumerate((kind.decisive, kind.typical)):
+            uses[[row[sentence] for sentence in sentences], labels.index(kind.label), role] = 1
+    return uses.flatten(1)
 
 
 def _grown(
