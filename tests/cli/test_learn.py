@@ -13,6 +13,7 @@ from albumtool.api.reader import Reader
 from albumtool.api.references import Refitter, read_references
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
+from albumtool.summary.learning import Settings
 from albumtool.summary.mixture import load_mixture
 
 QUICK = ("--passes", 2)
@@ -65,6 +66,15 @@ def test_a_csv_and_favourites_teach_the_same_mixture_which_summarize_uses(albums
         for more in ((), ("--mixture", out))
     ]
     assert gains[0] != gains[1] and sum(gains[1]) == pytest.approx(1, abs=0.2)
+
+
+def test_a_mixture_learned_with_visual_words_summarizes(tmp_path):
+    lake = make_album(tmp_path / "lake", 3)
+    (tmp_path / "picks.csv").write_text("album,photo\nlake,p01.jpg")
+    settings = Settings(passes=1, components=100)
+    learned = albumtool.learn(tmp_path / "picks.csv", tmp_path / "m", settings=settings, words=True)
+    assert learned.mixture.word_kinds
+    assert len(albumtool.summarize(lake, 2, mixture=learned.path).picks) == 2
 
 
 def test_learn_prunes_a_poor_reference_and_says_so(embedded, tmp_path):

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,14 +16,14 @@ from albumtool.api.reader import Reader
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model import EventModel
 from albumtool.events.predict import attention_scores
-from albumtool.features.appeal import RatedAlbum, fit_appeal, load_appeal
+from albumtool.features.appeal import AppealModel, RatedAlbum, fit_appeal, load_appeal
 from albumtool.features.backbones import SIGLIP_NAME
 from albumtool.features.quality import Quality
 from albumtool.features.words import WORD_KINDS, visual_words
 from albumtool.photos.records import Omission
 from albumtool.spreadsheet import Row, plain_number, read_rows
 from albumtool.summary.examples import Example
-from albumtool.summary.signals import Floats, Indices, Signals
+from albumtool.summary.signals import Indices, Signals
 from albumtool.summary.wishes import Wishes
 
 
@@ -160,7 +160,6 @@ def _with_a_choice(albums: Sequence[Referenced], reader: Reader) -> list[Referen
     return useful
 
 
-@dataclass
 class Refitter:
     """Signals from an appeal probe that has not seen an album's own votes.
 
@@ -168,25 +167,30 @@ class Refitter:
     so a mixture would trust it too much, and a score would flatter it.
     """
 
-    albums: Sequence[Referenced]
-    model: EventModel
-    _rated: list[RatedAlbum] = field(init=False)
-
-    def __post_init__(self) -> None:
+    def __init__(self, albums: Sequence[Referenced], model: EventModel) -> None:
+        self._albums = albums
+        self._model = model
+        self._probes: dict[frozenset[int | None], AppealModel] = {}  # by the albums left out
         self._rated = []
-        for one in self.albums:
+        for one in albums:
             picks = np.bincount(np.concatenate(one.example.references), minlength=len(one.rejects))
             self._rated.append(RatedAlbum(one.example.signals.embeddings, picks - one.rejects))
 
     def refitted(self, examples: Sequence[Example], held_out: int | None = None) -> list[Example]:
         """Each album's example, by a probe fitted without that album and without `held_out`."""
         refitted = []
-        for at, (example, one) in enumerate(zip(examples, self.albums, strict=True)):
-            probe = fit_appeal([r for i, r in enumerate(self._rated) if i not in (at, held_out)])
-            embeddings: Floats = example.signals.embeddings
+        for at, (example, one) in enumerate(zip(examples, self._albums, strict=True)):
+            probe = self._probe_without(frozenset((at, held_out)))
+            embeddings = example.signals.embeddings
             appeal = probe.score(embeddings, one.album.quality if one.album else None)
             for_events = one.album.event_embeddings if one.album else embeddings
-            attention = attention_scores(self.model, for_events, appeal)
+            attention = attention_scores(self._model, for_events, appeal)
             signals = replace(example.signals, appeal=appeal, attention=attention)
             refitted.append(replace(example, signals=signals))
         return refitted
+
+    def _probe_without(self, left_out: frozenset[int | None]) -> AppealModel:
+        if left_out not in self._probes:
+            rated = [album for at, album in enumerate(self._rated) if at not in left_out]
+            self._probes[left_out] = fit_appeal(rated)
+        return self._probes[left_out]

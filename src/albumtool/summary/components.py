@@ -28,7 +28,7 @@ class Component:
         coverage does not, and weights learned on small albums fail on large ones.
         """
         function = self.build(ground)
-        best = function.value(lazy_greedy(function, ground.k))
+        best = function.value(lazy_greedy(function, ground.k)) if function.amounts.any() else 0
         return function.times(1 / best if best > 1e-12 else 0)
 
 

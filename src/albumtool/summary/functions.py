@@ -63,6 +63,8 @@ class Coverage:
         if self.pooling == BEST:
             np.maximum(after, state, out=after)
             after -= state
+        elif self.pooling == "capped":  # the general case, in half the passes over memory
+            np.minimum(after, (1 - state).clip(0), out=after)
         else:
             after += state
             after = CONCAVE[self.pooling](after)
