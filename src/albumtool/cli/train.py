@@ -108,7 +108,7 @@ def train(
     name_skipped(result.skipped, console)
     if result.training_albums:
         console.note(
-            f"trained on {len(result.training_albums)} albums, "
+            f"learnt {', '.join(result.labels)} from {len(result.training_albums)} albums, "
             f"and kept epoch {result.best_epoch} of {result.epochs}"
         )
     if measures:

@@ -49,6 +49,25 @@ def fit_events(
     progress: Progress = SILENT,
 ) -> Fit:
     """A model of the training albums' labels. With no `start` it is the paper's."""
+    try:
+        return _fit(training, validation, start, backbone, recipe, device, progress)
+    except RuntimeError as error:
+        if "out of memory" not in str(error) and "allocate memory" not in str(error):
+            raise
+        raise AlbumtoolError(
+            f"{device} is out of memory; free some, or give another --device or less --sample-size"
+        ) from error
+
+
+def _fit(
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    start: EventModel | None,
+    backbone: str,
+    recipe: Recipe,
+    device: str,
+    progress: Progress,
+) -> Fit:
     labels = sorted({label for example in training for label in example.labels})
     linear = fit_baseline(training, labels, recipe.seed)
     with torch.random.fork_rng(devices=[]):

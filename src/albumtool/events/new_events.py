@@ -25,6 +25,7 @@ from albumtool.progress import SILENT, Progress
 STEPS, STEPS_PER_EVENT, ALBUMS_PER_STEP = 200, 20, 16
 NEW_SHARE, RIVAL_SHARE = 0.4, 0.3  # of the made-up albums
 VALUE_RATE, HEAD_RATE = 0.08, 0.02  # the first in deviations of the captions' values
+RIDGE = 10.0
 _BLEND_SHARPNESS = 20.0  # logits per unit of cosine, among the captions that start a new one
 
 
@@ -68,6 +69,8 @@ def _teach(
     rates = [VALUE_RATE * float(network.scene_values.std()), HEAD_RATE]
     optimiser = torch.optim.Adam([{"params": [moves]}, {"params": head.parameters()}])
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, steps, pct_start=0.1)
+    summaries, targets = [], []  # each made-up album's CLS output, and its labels
+    network.norm.register_forward_hook(lambda _, __, output: summaries.append(output.detach()))
     for step in range(steps):
         progress.advance("Training", step, steps)
         batch = maker.batch(ALBUMS_PER_STEP)
@@ -76,12 +79,40 @@ def _teach(
         logits, attention = network(tokens, batch.appeal)
         loss = asymmetric_loss(logits + surplus, batch.labels, *LOSSES["cross-entropy"])
         loss = loss + ATTENTION_WEIGHT * attention_loss(attention, batch.importance)
+        targets.append(batch.labels)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
     network.scene_values += uses @ moves.detach()
+    if is_new.any():
+        weight, bias = _refitted(torch.cat(summaries), torch.cat(targets)[:, is_new])
+        with torch.no_grad():
+            head.weight[is_new], head.bias[is_new] = weight, bias - surplus[is_new]
     progress.advance("Training", steps, steps)
+
+
+def _refitted(summaries: torch.Tensor, targets: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """Head rows by ridge logistic regression: those of small steps also fire on unrelated albums.
+
+    An event's own albums count only from the later half, when its captions had nearly settled.
+    """
+    counts = (targets == 0) | (torch.arange(len(targets)) > len(targets) // 2)[:, None]
+    weight = torch.zeros(targets.shape[1], summaries.shape[1], requires_grad=True)
+    bias = torch.zeros(targets.shape[1], requires_grad=True)
+    optimiser = torch.optim.LBFGS([weight, bias], max_iter=200, line_search_fn="strong_wolfe")
+
+    def cost() -> torch.Tensor:
+        optimiser.zero_grad()
+        misfit = torch.nn.functional.binary_cross_entropy_with_logits(
+            summaries @ weight.T + bias, targets, counts.float(), reduction="sum"
+        )
+        total = (misfit + RIDGE * weight.square().sum()) / len(targets)
+        total.backward()
+        return total
+
+    optimiser.step(cost)
+    return weight.detach(), bias.detach()
 
 
 class _FocusedMaker(AlbumMaker):

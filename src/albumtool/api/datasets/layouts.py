@@ -26,7 +26,7 @@ _COLUMNS = {
     "album": ("album name", "album folder", "album id", "folder", "directory", "path"),
     "label": (*_LABEL_HEADINGS, "label 1", "event 1", "class 1"),
 }
-_OPTIONAL = {**_MORE_LABELS, "split": ("set", "subset")}
+_OPTIONAL = {**_MORE_LABELS, "split": ("subset",)}
 
 
 def read_dataset(dataset: PathLike, progress: Progress = SILENT) -> Dataset:
@@ -83,7 +83,7 @@ def _from_csv(file: Path) -> Dataset:
     entry_at = {place: entry for entry in merged for place in (entry.folder, *entry.aliases)}
     sides: defaultdict[Side, dict[Entry, None]] = defaultdict(dict)
     for row, entry in zip(rows, entries, strict=True):
-        if (side := SIDES.get(row.cells["split"].casefold())) is None:
+        if (side := SIDES.get(label_key(row.cells["split"]))) is None:
             raise row.error(f"the split is {row.cells['split']!r}; write train, validation or test")
         sides[side][entry_at[entry.folder]] = None
     return Dataset(file, merged, {side: tuple(own) for side, own in sides.items()})
