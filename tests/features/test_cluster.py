@@ -23,7 +23,6 @@ def module_cache(tmp_path_factory, session_cache):
 
 def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     cluster,  # noqa: F811
-    module_cache,
     tmp_path,
     session_cache,
 ):
@@ -31,7 +30,8 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     whole = (library / "p01.jpg").read_bytes()
     (library / "cut.jpg").write_bytes(whole[: len(whole) // 2])
     (library / "copy.jpg").write_bytes(whole)
-    run("index", library, "--device", "cpu", env=module_cache)
+    local = own_cache(tmp_path / "local", session_cache)
+    run("index", library, "--device", "cpu", env=local)
 
     env = own_cache(tmp_path / "cache", session_cache)
     on_cluster = "index", library, "--ray", cluster.address, "--device", "cpu"
@@ -48,14 +48,17 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     result = json.loads(out)
     assert (result["count"], result["embedded"], result["needs_exact"]) == (PHOTOS, PHOTOS, False)
     assert [each["path"] for each in result["skipped"]] == [str(library / "cut.jpg")]
-    assert stored(env) == stored(module_cache)
+    assert stored(env) == stored(local)
 
-    # Only new content is embedded, and a relative path reaches the workers too.
+
+def test_only_new_content_is_embedded_and_ray_prints_nothing(cluster, tmp_path):  # noqa: F811
+    library = make_album(tmp_path / "roll", 3, first_seed=100)
+    run("index", library, "--device", "cpu")
     shutil.move(library / "p02.jpg", library / "renamed.jpg")
     save_photo(library / "new.jpg", seed=1000)
-    again = run("index", "roll", *on_cluster[2:], "--quiet", env=env, cwd=tmp_path)
-    assert again.out == f"roll\t{PHOTOS + 1}\t1\n"
-    assert [line.split()[0] for line in again.err.splitlines()] == ["skipped"]
+    arguments = "index", "roll", "--ray", cluster.address, "--device", "cpu", "--quiet"
+    done = run(*arguments, cwd=tmp_path)
+    assert (done.out, done.err) == ("roll\t4\t1\n", "")
 
 
 def test_an_unreachable_cluster_is_a_clear_error_within_a_minute(tmp_path):

@@ -124,13 +124,12 @@ def _close(result: "Organization", out: str, link: bool, dry_run: bool, console:
         f"{actions['remove']} removed"
     )
     if link:
-        console.note(f"{out} holds links, not copies: keep {result.library}")
+        console.note(f"{out} holds links, not copies: keep the originals")
     kinds = Counter(_kind(omission.reason) for omission in result.left_out)
     kinds["skipped file"] = len(result.skipped)
     if missing := ", ".join(_counted(count, kind) for kind, count in kinds.items() if count):
         console.warn(
-            f"not copied: {missing}. Keep these before you delete anything from {result.library}; "
-            "--json lists them"
+            f"not copied: {missing}. Keep these before you delete the originals; --json lists them"
         )
     elif not dry_run:
         console.note("Not copied: nothing but hidden and system files, and copies that you deleted")

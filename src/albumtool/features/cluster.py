@@ -125,7 +125,7 @@ def _read_batch(batch: Any, embedder: Embedder | None = None) -> Any:
 def connect(address: str, device: str) -> Iterator[Cluster]:
     """Join a running cluster as a driver. A caller that has already joined one keeps it."""
     if importlib.util.find_spec("ray") is None:
-        raise AlbumtoolError("--ray needs Ray: pip install 'albumtool[ray]'")
+        raise AlbumtoolError("--ray needs Ray: run pip install '.[ray]' in albumtool's clone")
     device = device.strip().lower()
     if device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"with --ray, --device is auto, cpu or cuda, not {device}")
