@@ -20,7 +20,7 @@ from albumtool.features.cache import Cache
 from albumtool.features.extract import Extractor, Reading
 from albumtool.features.towers import Embedder, choose_embedder
 
-CONNECT_SECONDS = 40
+CONNECT_SECONDS = 30
 _KNOCK_SECONDS = 10
 _CORES_PER_CPU_WORKER = 4  # they share one copy of the model
 _MOST_PER_BATCH = {"cpu": 64, "gpu": 512, "hash": 256}  # some seconds of work, to redo on a loss
