@@ -30,7 +30,7 @@ def pick_photos(
     about: Floats | None = None,
     words: Mapping[str, Floats] | None = None,
 ) -> tuple[Pick, ...]:
-    """The summary in the order taken. Photos are named by digest; `about` is a sentence's vector."""
+    """The summary in the order taken. Photos are named by digest; `about` is a text's vector."""
     photos = album.photos
     wishes = Wishes(
         keep=[row for row, photo in enumerate(photos) if photo.digest in keep],

@@ -164,7 +164,7 @@ def _anchors(found: Found) -> list[object]:
     if found.folder is None:
         return [*map(_device_of, parents)]
     is_gone = not os.path.isdir(found.folder) or not os.listdir(found.folder)
-    return [is_gone, {_device_of(folder) for folder in (found.folder, *parents)} - {None}]
+    return [is_gone, {_device_of(folder) for folder in (str(found.folder), *parents)} - {None}]
 
 
 def _device_of(folder: PathLike) -> int | None:

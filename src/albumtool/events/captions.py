@@ -49,7 +49,10 @@ def load_bank() -> Bank:
     kinds = [
         Kind(
             label,
-            *(tuple(entry[key]) for key in ("decisive", "typical", "ordinary", "also")),
+            decisive=tuple(entry["decisive"]),
+            typical=tuple(entry["typical"]),
+            ordinary=tuple(entry["ordinary"]),
+            also=tuple(entry["also"]),
             borrowed=tuple(scene for name in entry.get("borrows", ()) for scene in scenes[name]),
             few_decide=events[label].get("few_decide", False),
         )

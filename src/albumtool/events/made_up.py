@@ -104,7 +104,7 @@ class AlbumMaker:
     def _event(self, kind: Kind, size: int) -> Rows:
         rng = self.rng
         if kind.few_decide and rng.random() < FEW_DECIDE_SHARE:
-            decisive, typical = rng.integers(2, 4), rng.binomial(size, 0.08)
+            decisive, typical = int(rng.integers(2, 4)), rng.binomial(size, 0.08)
         else:
             decisive, typical, _ = rng.multinomial(size, rng.dirichlet([1.6, 1.8, 1.4]))
             decisive = max(decisive, 2)
@@ -186,7 +186,7 @@ class AlbumMaker:
         return self._pick(self._kinds[self._pick(self.bank.labels)])
 
     def _pick(self, options: Sequence[T]) -> T:
-        return options[self.rng.integers(len(options))]
+        return options[int(self.rng.integers(len(options)))]
 
     def _rows(self, sentences: Sequence[str]) -> Rows:
         return np.array([self._row[sentence] for sentence in sentences], np.intp)

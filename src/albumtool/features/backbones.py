@@ -59,6 +59,6 @@ def backbone_named(name: str) -> Backbone:
             f"timm has no pretrained backbone called {name}; "
             "give a name such as resnet50.a1_in1k (see https://huggingface.co/timm)"
         )
-    full_name = f"{config.architecture}.{config.tag}" if config.tag else config.architecture
+    full_name = f"{config.architecture}.{config.tag}" if config.tag else bare
     side = config.input_size[-1]
     return Backbone(full_name, full_name, config.hf_hub_id, None, side, config.mean, config.std)

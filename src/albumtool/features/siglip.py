@@ -65,4 +65,4 @@ def image_weights(folder: Path) -> dict[str, NDArray[np.float32]]:
 def patches_of(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     """(224, 224, 3) -> (1, 196, 768), scaled to [-1, 1] and ordered as the first layer reads."""
     grid = pixels.reshape(14, PATCH, 14, PATCH, 3).transpose(0, 2, 4, 1, 3)
-    return grid.reshape(1, TOKENS, -1) / np.float32(127.5) - 1
+    return grid.reshape(1, TOKENS, -1).astype(np.float32) / 127.5 - 1
