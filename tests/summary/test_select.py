@@ -1,5 +1,4 @@
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,12 +55,14 @@ def test_one_shot_of_a_burst_is_picked_and_it_is_the_best(count):
     assert set(picks(signals, 10, sharpness=sharpness, marks=marks)) & set(range(5)) == {1}
 
 
-def test_photos_seconds_apart_need_less_likeness_to_be_a_burst():
-    signals = with_burst(cosine=0.91)
-    assert NearCopies(signals.embeddings, signals.seconds).of(0).tolist() == [0]
-    seconds = np.arange(40) * 60.0
-    seconds[:5] = [0, 0.5, 1, 1.5, 2]
-    assert set(picks(replace(signals, seconds=seconds), 10)) & set(range(5)) == {2}
+@pytest.mark.parametrize(
+    ("apart", "enough", "too_little"),
+    [(1, 0.89, 0.87), (20, 0.94, 0.92), (np.nan, 0.94, 0.92), (600, 0.96, 0.94)],
+)
+def test_photos_closer_in_time_need_less_likeness_to_be_one_shot(apart, enough, too_little):
+    cosines = np.array([1, enough, too_little])
+    embeddings = np.stack([cosines, np.sqrt(1 - cosines**2)], axis=1)
+    assert NearCopies(embeddings, np.array([0, apart, apart])).of(0).tolist() == [0, 1]
 
 
 def test_a_slow_pan_does_not_chain_into_one_shot():
@@ -69,15 +70,15 @@ def test_a_slow_pan_does_not_chain_into_one_shot():
     pan = signals_of(np.stack([np.cos(angles), np.sin(angles)], axis=1), appeal=angles)
     chosen = picks(pan, 4)
     cosines = pan.embeddings[chosen] @ pan.embeddings[chosen].T
-    assert np.triu(cosines, 1).max() < 0.95
+    assert np.triu(cosines, 1).max() < 0.93
 
 
 def test_near_copies_in_a_large_album_are_exactly_those_of_a_full_comparison():
     signals, _ = album(2500, dated=False)
-    signals.embeddings[::50] = copies_of(signals.embeddings[0], 50, 0.95)
+    signals.embeddings[::50] = copies_of(signals.embeddings[0], 50, 0.93)
     copies = NearCopies(signals.embeddings, signals.seconds)
     for index in range(0, 500, 25):
-        expected = np.flatnonzero(signals.embeddings @ signals.embeddings[index] >= 0.95)
+        expected = np.flatnonzero(signals.embeddings @ signals.embeddings[index] >= 0.93)
         assert copies.of(index).tolist() == expected.tolist()
     assert 1 < len(copies.of(0)) < 50
 

@@ -6,9 +6,11 @@ from albumtool.summary.geometry import reduced
 from albumtool.summary.signals import Floats, Indices
 from albumtool.summary.sketch import EXACT_UP_TO
 
-SAME_SHOT = 0.95  # cosine; just below it is the same scene, often with other people in it
-SAME_BURST = 0.88  # enough for photos taken within BURST_SECONDS of each other
-BURST_SECONDS = 3.0
+# The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
+# the same scene with other people in it, so the time between two photos helps to decide.
+_IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
+_SOON_OR_UNDATED, _SOON_SECONDS = 0.93, 30.0
+_LATER = 0.95
 _DIMENSIONS = 48
 
 
@@ -26,8 +28,9 @@ class NearCopies:
 
     def of(self, index: int) -> Indices:
         """The photo's near-copies, itself included, ascending."""
-        in_burst = np.abs(self._seconds - self._seconds[index]) <= BURST_SECONDS
-        least = np.where(in_burst, SAME_BURST, SAME_SHOT)
+        apart = np.abs(self._seconds - self._seconds[index])
+        least = np.where(apart > _SOON_SECONDS, _LATER, _SOON_OR_UNDATED)
+        least[apart <= _BURST_SECONDS] = _IN_A_BURST
         # Reducing never lengthens a distance, so this first look misses nothing.
         gaps = self._lengths + self._lengths[index] - 2 * (self._points @ self._points[index])
         close = np.flatnonzero(gaps <= 2 * (1 - least) + 0.01)
