@@ -172,8 +172,9 @@ def test_a_pick_says_why_it_won_and_stands_for_its_nearest_photos():
     assert set(choices[2].stands_for[:4]) == {0, 1, 3, 4}
 
 
-def test_a_large_album_keeps_the_exact_value():
-    signals, _ = album(3000, scenes=60)
+@pytest.mark.parametrize("scenes", [60, 100_000], ids=["clustered", "unclustered"])
+def test_a_large_album_keeps_the_exact_value(scenes):
+    signals, _ = album(2400, scenes=scenes)
     exact = Total(MIXTURE.terms(Ground(signals, 20)))
     assert exact.value(picks(signals, 20)) >= 0.99 * exact.value(lazy_greedy(exact, 20))
 

@@ -71,6 +71,11 @@ class Ground:
             matrix = self._cosines.clip(0)
         elif feature == "scene":
             matrix = np.exp((self._cosines - 1) / np.float32(width))
+            if (own := self.sketch.own_cells) is not None:
+                # A photo covers itself fully, which the kernel of a mean cosine would miss.
+                places, sizes = (np.arange(len(own)), own), counts[own]
+                to_others = (sizes * self._cosines[places] - 1) / np.maximum(sizes - 1, 1)
+                matrix[places] = (1 + (sizes - 1) * np.exp((to_others - 1) / width)) / sizes
         elif feature == "contrast":
             matrix = self._centred_cosines.clip(0, 1) ** np.float32(1 / width)
         else:

@@ -19,6 +19,7 @@ class Sketch:
     landmarks: Indices  # an even sample of the photos, for time, place and words
     cells: Floats  # (cells, d) mean embeddings: a dot product with one is a mean cosine
     cell_sizes: Indices
+    own_cells: Indices | None = None  # each candidate's cell, where cells are means
 
 
 def whole(embeddings: Floats) -> Sketch:
@@ -44,7 +45,8 @@ def sketch(embeddings: Floats, merits: Sequence[Floats], needed: Indices) -> Ske
     shortlist = [needed, best_of_each(cell_of, typical)]
     for merit in merits:
         shortlist += [best_of_each(cell_of, merit), np.argsort(-merit, kind="stable")[:LANDMARKS]]
-    return Sketch(np.unique(np.concatenate(shortlist)), landmarks, cells, sizes)
+    candidates = np.unique(np.concatenate(shortlist))
+    return Sketch(candidates, landmarks, cells, sizes, cell_of[candidates])
 
 
 def best_of_each(groups: Indices, merit: Floats) -> Indices:
