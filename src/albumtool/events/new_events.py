@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -67,7 +68,8 @@ def _teach(
     # The new events come up more often here than in life; the head must not learn that.
     surplus = math.log1p(NEW_SHARE * old_labels / len(maker.changed)) * is_new
     rates = [VALUE_RATE * float(network.scene_values.std()), HEAD_RATE]
-    optimiser = torch.optim.Adam([{"params": [moves]}, {"params": head.parameters()}])
+    groups: list[dict[str, Any]] = [{"params": [moves]}, {"params": [head.weight, head.bias]}]
+    optimiser = torch.optim.Adam(groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, steps, pct_start=0.1)
     summaries, targets = [], []  # each made-up album's CLS output, and its labels
     network.norm.register_forward_hook(lambda _, __, output: summaries.append(output.detach()))
@@ -84,7 +86,7 @@ def _teach(
         loss.backward()
         optimiser.step()
         schedule.step()
-    network.scene_values += uses @ moves.detach()
+    network.scene_values.add_(uses @ moves.detach())
     if is_new.any():
         weight, bias = _refitted(torch.cat(summaries), torch.cat(targets)[:, is_new])
         with torch.no_grad():
