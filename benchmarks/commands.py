@@ -42,6 +42,7 @@ def prefill(paths, like):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
+        os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted"
         album = Path(scratch, "album")
         sources = phone_photos(Path(scratch, "sources"), 100)
         first = distinct_copies(sources, album, 1000)

@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 
 import pytest
-from support.command import contents, digest, make_album, own_cache, run, run_json, start
+from support.command import contents, digest, make_album, run, run_json, start
 from support.pictures import save_photo
 
 from albumtool.features.backbones import SIGLIP
@@ -24,9 +24,11 @@ def album(tmp_path):
 
 
 @pytest.fixture
-def cache(album, tmp_path, session_cache):
+def cache(album, tmp_path):
+    """The environment for an empty cache, with the backbone already downloaded and converted."""
     run("rank", album)
-    return own_cache(tmp_path / "cache", session_cache)
+    (tmp_path / "cache").mkdir()
+    return {"ALBUMTOOL_CACHE_DIR": tmp_path / "cache"}
 
 
 def database_of(cache):
@@ -96,11 +98,24 @@ def test_flipped_bits_in_the_cache_never_reach_the_result(album, cache):
     expected = run_json("rank", album, env=cache)
     with closing(sqlite3.connect(database_of(cache))) as database, database:
         database.execute("UPDATE features SET value = randomblob(length(value))")
-    for converted in cache["ALBUMTOOL_CACHE_DIR"].glob("*.onnx"):
-        with converted.open("r+b") as file:
-            file.seek(50_000_000)
-            file.write(bytes(100_000))
     assert run_json("rank", album, env=cache) == expected
+
+
+def test_the_conversion_happens_once_or_again_when_damaged(album, tmp_path):
+    def rank():
+        env = {"HF_ASSETS_CACHE": tmp_path / "assets", "ALBUMTOOL_CACHE_DIR": tmp_path / "cache"}
+        done = run("rank", album, "--json", "--no-cache", "--device", "cpu", env=env)
+        return "Converting" in done.err, done.out
+
+    announced, expected = rank()
+    assert announced
+    assert rank() == (False, expected)
+    (converted,) = tmp_path.glob("assets/*/*.onnx")
+    with converted.open("r+b") as file:
+        file.seek(50_000_000)
+        file.write(bytes(100_000))
+    assert rank() == (True, expected)
+    assert not (tmp_path / "cache").exists()
 
 
 def test_a_newer_cache_is_left_alone(album, cache):

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.features.cache import FILE_NAME, cache_file, connect
-from albumtool.storage import PARTIAL_PREFIX, cache_folder
+from albumtool.storage import cache_folder
 
 # The user may name any folder as the cache, so only these are albumtool's.
-_OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal", "siglip-int8-*.onnx", f"{PARTIAL_PREFIX}*")
+_OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
 
 
 @dataclass(frozen=True)
 class CacheInfo:
     folder: Path
-    size: int  # bytes, the converted backbone included
+    size: int  # bytes
     files: int
     embeddings: int
 
@@ -56,7 +56,7 @@ def prune_cache() -> int:
 
 
 def clear_cache() -> int:
-    """Returns the bytes freed. The downloaded backbone stays in the Hugging Face cache."""
+    """Returns the bytes freed. The backbone stays in the Hugging Face cache."""
     freed = 0
     for path in _own_files():
         try:

@@ -6,18 +6,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from huggingface_hub import constants
 from numpy.typing import NDArray
 
-from albumtool.features.backbones import SIGLIP, Pixels
+from albumtool.features.backbones import Pixels
 from albumtool.features.siglip import image_weights, patches_of
-from albumtool.features.weights import weights_folder
 from albumtool.features.workers import map_ahead
 from albumtool.progress import Progress
-from albumtool.storage import cache_folder, write_atomically
+from albumtool.storage import write_atomically
 
 
 class OnnxTower:
-    def __init__(self, version: int, weights: Path | None, progress: Progress) -> None:
+    def __init__(self, version: int, weights: Path, progress: Progress) -> None:
         # Official builds report to Microsoft unless this is set before they load (see Privacy.md
         # in the package); the call covers Windows' tracing.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -39,22 +39,22 @@ class OnnxTower:
         return self._session.run(None, {"patches": patches_of(photo)})[0].ravel()
 
 
-def _graph(version: int, weights: Path | None, progress: Progress) -> bytes:
-    """The converted model, from the cache folder if it is there and whole."""
+def _graph(version: int, weights: Path, progress: Progress) -> bytes:
+    """The converted model. It is kept where the hub keeps files derived from its downloads."""
+    folder = Path(constants.HF_ASSETS_CACHE, "albumtool")
     stem = f"siglip-int8-{version}"
-    for file in sorted(cache_folder().glob(f"{stem}-*.onnx")):
+    for file in sorted(folder.glob(f"{stem}-*.onnx")):
         if os.access(file, os.R_OK) and file.name == _named(stem, graph := file.read_bytes()):
             return graph
     from albumtool.features.quantize import convert
 
-    folder = weights_folder(SIGLIP, weights, progress)
     progress.note("Converting the backbone to int8 for this computer, once")
-    graph = convert(image_weights(folder))
+    graph = convert(image_weights(weights))
     try:
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        write_atomically(cache_folder() / _named(stem, graph), graph)
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / _named(stem, graph), graph)
     except OSError as error:
-        progress.warn(f"cannot keep the converted backbone in {cache_folder()}: {error.strerror}")
+        progress.warn(f"cannot keep the converted backbone in {folder}: {error.strerror}")
     return graph
 
 

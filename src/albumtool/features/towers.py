@@ -69,11 +69,11 @@ class Embedder:
         return _loaded[self]
 
     def _load(self, progress: Progress) -> Tower:
+        folder = weights_folder(self.backbone, self.weights, progress)
         if self.precision == "int8":
             from albumtool.features.onnx_tower import OnnxTower
 
-            return OnnxTower(PREPROCESSING_VERSION, self.weights, progress)
-        folder = weights_folder(self.backbone, self.weights, progress)
+            return OnnxTower(PREPROCESSING_VERSION, folder, progress)
         from albumtool.features.torch_tower import TorchTower
 
         return TorchTower(self.backbone, folder, self.device, half=self.precision == "fp16")

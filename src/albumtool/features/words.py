@@ -76,7 +76,9 @@ def check_words_available(kinds: Collection[str]) -> None:
         raise AlbumtoolError(f"no visual words are called {unknown[0]}: {', '.join(WORD_KINDS)}")
     modules = ["sklearn", *(("skimage", "cv2") if "superpixel" in kinds else ())]
     if kinds and not all(map(find_spec, modules)):
-        raise AlbumtoolError("visual words need more libraries: pip install 'albumtool[words]'")
+        raise AlbumtoolError(
+            "visual words need more libraries: run pip install '.[words]' in the clone"
+        )
 
 
 @dataclass(frozen=True)
