@@ -48,7 +48,9 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     result = json.loads(out)
     assert (result["count"], result["embedded"], result["needs_exact"]) == (PHOTOS, PHOTOS, False)
     assert [each["path"] for each in result["skipped"]] == [str(library / "cut.jpg")]
-    assert stored(env) == stored(local)
+    assert len(stored(local, "embedding")) == PHOTOS
+    assert stored(env, "embedding") == stored(local, "embedding")
+    assert stored(env, "quality") == stored(local, "quality")
 
 
 def test_only_new_content_is_embedded_and_ray_keeps_quiet(cluster, tmp_path):  # noqa: F811
