@@ -76,9 +76,7 @@ def check_words_available(kinds: Collection[str]) -> None:
         raise AlbumtoolError(f"no visual words are called {unknown[0]}: {', '.join(WORD_KINDS)}")
     modules = ["sklearn", *(("skimage", "cv2") if "superpixel" in kinds else ())]
     if kinds and not all(map(find_spec, modules)):
-        raise AlbumtoolError(
-            "visual words need more libraries: run pip install '.[words]' in the clone"
-        )
+        raise AlbumtoolError("visual words need an extra: pip install '.[words]' in the clone")
 
 
 @dataclass(frozen=True)
