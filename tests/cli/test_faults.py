@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 
 import pytest
-from support.command import contents, digest, make_album, run, run_json, start
+from support.command import contents, digest, make_album, own_cache, run, run_json, start
 from support.pictures import save_photo
 
 from albumtool.features.backbones import SIGLIP
@@ -27,8 +27,7 @@ def album(tmp_path):
 def cache(album, tmp_path):
     """The environment for an empty cache, with the backbone already downloaded and converted."""
     run("rank", album)
-    (tmp_path / "cache").mkdir()
-    return {"ALBUMTOOL_CACHE_DIR": tmp_path / "cache"}
+    return own_cache(tmp_path / "cache")
 
 
 def database_of(cache):

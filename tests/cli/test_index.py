@@ -4,10 +4,10 @@ from support.command import make_album, own_cache, run, run_json, start
 from support.stored import stored, wait_for_an_embedding
 
 
-def test_a_killed_index_carries_on_and_then_nothing_needs_the_model(tmp_path, session_cache):
+def test_a_killed_index_carries_on_and_then_nothing_needs_the_model(tmp_path):
     library = make_album(tmp_path / "roll", 20)
     (library / "broken.jpg").write_bytes(b"not a photo")
-    env = own_cache(tmp_path / "cache", session_cache)
+    env = own_cache(tmp_path / "cache")
     with start("index", library, env=env) as process:
         wait_for_an_embedding(process, env)
         process.kill()
@@ -25,9 +25,9 @@ def test_a_killed_index_carries_on_and_then_nothing_needs_the_model(tmp_path, se
     assert not any(f" {heavy}\n" in imports for heavy in ("onnxruntime", "torch", "ray"))
 
 
-def test_index_fails_when_there_is_nowhere_to_keep_its_work(tmp_path, session_cache):
+def test_index_fails_when_there_is_nowhere_to_keep_its_work(tmp_path):
     library = make_album(tmp_path / "roll", 1)
     assert "--no-cache" in run("index", library, "--no-cache", status=2).err
-    env = own_cache(tmp_path / "cache", session_cache)
+    env = own_cache(tmp_path / "cache")
     (tmp_path / "cache" / "features.sqlite").mkdir()
     assert "cannot store embeddings" in run("index", library, env=env, status=1).err

@@ -16,11 +16,6 @@ from albumtool.features.cluster import plan
 PHOTOS = 24
 
 
-@pytest.fixture(scope="module")
-def module_cache(tmp_path_factory, session_cache):
-    return own_cache(tmp_path_factory.mktemp("workers") / "cache", session_cache)
-
-
 def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     cluster,  # noqa: F811
     tmp_path,
@@ -30,10 +25,10 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     whole = (library / "p01.jpg").read_bytes()
     (library / "cut.jpg").write_bytes(whole[: len(whole) // 2])
     (library / "copy.jpg").write_bytes(whole)
-    local = own_cache(tmp_path / "local", session_cache)
+    local = own_cache(tmp_path / "local")
     run("index", library, "--device", "cpu", env=local)
 
-    env = own_cache(tmp_path / "cache", session_cache)
+    env = own_cache(tmp_path / "cache")
     on_cluster = "index", library, "--ray", cluster.address, "--device", "cpu"
     with start(*on_cluster, "--json", "--quiet", env=env) as process:
         wait_for_an_embedding(process, env)

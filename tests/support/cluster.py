@@ -7,8 +7,8 @@ import pytest
 
 
 @pytest.fixture(scope="module")
-def cluster(module_cache):
-    """Workers keep their converted backbone in `module_cache`. Drivers inherit the environment."""
+def cluster():
+    """Drivers inherit the environment."""
     with (
         pytest.MonkeyPatch.context() as patch,
         tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as short_path,
@@ -20,7 +20,6 @@ def cluster(module_cache):
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),  # or Ray would write one into ~/.ray
             "RAY_TMPDIR": short_path,
-            **module_cache,
         }
         for name, value in settings.items():
             patch.setenv(name, str(value))

@@ -63,9 +63,7 @@ def contents(folder):
     return {path: digest(path) for path in folder.rglob("*") if path.is_file()}
 
 
-def own_cache(folder, session_cache):
-    """Environment for a cache with no embeddings, but spared the backbone's conversion."""
+def own_cache(folder):
+    """The environment for an empty cache."""
     folder.mkdir()
-    for converted in session_cache.glob("*.onnx"):
-        shutil.copy(converted, folder)
     return {"ALBUMTOOL_CACHE_DIR": folder}

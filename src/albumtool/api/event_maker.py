@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from albumtool.api.album import Album
-from albumtool.api.picking import pick_photos
+from albumtool.api.picking import pick_photos, words_for
 from albumtool.api.reader import Reader
 from albumtool.events.labels import everyday
 from albumtool.events.model import EventModel
@@ -15,7 +15,6 @@ from albumtool.output.library_groups import Group
 from albumtool.photos.records import Photo
 from albumtool.results import UNSURE
 from albumtool.summary.mixture import Mixture
-from albumtool.summary.signals import Floats
 
 MOST_HIGHLIGHTS = 50
 _TASK = "Naming and summarizing events"
@@ -86,14 +85,6 @@ class EventMaker:
             self._mixture,
             self._k or default_highlights(len(group.photos)),
             dismissed=group.deleted,
-            words=self._words(album),
+            words=words_for(self._mixture, album, self._reader),
         )
         return tuple(pick.photo for pick in picks)
-
-    def _words(self, album: Album) -> dict[str, Floats]:
-        if not self._mixture.word_kinds:
-            return {}
-        from albumtool.features.words import visual_words
-
-        embedder, cache = self._reader.embedder(), self._reader.cache
-        return visual_words(album.photos, self._mixture.word_kinds, embedder=embedder, cache=cache)

@@ -1,6 +1,6 @@
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -8,11 +8,11 @@ from typing import Literal
 import numpy as np
 
 from albumtool.api.album import Album, account_of
+from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
 from albumtool.api.event_maker import EventMaker
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import junk_in
-from albumtool.api.reader import Found, Reader, UnusableAlbum, optional_path
-from albumtool.errors import UsageError
+from albumtool.api.reader import Found, Reader, UnusableAlbum
 from albumtool.library.split import split_roll
 from albumtool.library_results import Event, FileChange, Organization
 from albumtool.output.file_names import Names, safe_name
@@ -21,7 +21,6 @@ from albumtool.output.library_groups import Group, Grouping
 from albumtool.photos.records import Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE
-from albumtool.summary.mixture import load_mixture
 
 
 def organize(
@@ -45,15 +44,11 @@ def organize(
     none are picked, which halves the time. The other arguments are the command's options of the
     same names.
     """
-    _check(k, out, link=link, xmp=bool(xmp), regroup=regroup)
+    check_k_and_out(k, out, link=link, xmp=bool(xmp), regroup=regroup)
     with Reader(options, progress) as reader, ExitStack() as stack:
         found = reader.find(library)
         model = reader.model()
-        weights = load_mixture(optional_path(mixture))
-        if weights.word_kinds:
-            from albumtool.features.words import check_words_available
-
-            check_words_available(weights.word_kinds)
+        weights = usable_mixture(mixture)
         if html is not None:
             from albumtool.output import pages, timeline
 
@@ -72,7 +67,7 @@ def organize(
                 )
             )
             found = _without(found, folder.written_files())
-            folder.require_space(_sizes(found))
+            folder.require_space(file_sizes(found))
 
         album = reader.load(found, model.config.backbone)
         grouping = _group(album, folder)
@@ -101,16 +96,6 @@ def organize(
     return result
 
 
-def _check(k: int | None, out: PathLike | None, **for_out: bool) -> None:
-    if k is not None and k < 1:
-        raise UsageError(f"--k must be 1 or more, not {k}")
-    if out == "":
-        raise UsageError("--out is empty; give a folder")
-    for name, given in for_out.items():
-        if given and out is None:
-            raise UsageError(f"--{name} needs --out FOLDER")
-
-
 def _without(found: Found, written: Iterable[Path]) -> Found:
     """Copies that the user moved within an output inside the library are still not originals."""
     real_folders: dict[str, str] = {}
@@ -132,15 +117,6 @@ def _without(found: Found, written: Iterable[Path]) -> Found:
         left_out=tuple(each for each in listing.left_out if real(each.path) not in ours),
     )
     return replace(found, listing=listing)
-
-
-def _sizes(found: Found) -> list[int]:
-    """Of the stills, less likely exact copies: the check must not refuse a library that fits."""
-    files = set()
-    for path in found.listing.stills:
-        with suppress(OSError):  # reading the library reports it
-            files.add((path.name, path.stat().st_size))
-    return [size for _, size in files]
 
 
 def _group(album: Album, folder: LibraryFolder | None) -> Grouping:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.api.album import Album
+from albumtool.api.reader import Reader
 from albumtool.events.model import EventModel
 from albumtool.features.junk import find_junk
 from albumtool.features.quality import Quality
@@ -71,6 +72,21 @@ def signals_of(
         seconds=np.array([photo.moment for photo in album.photos], float),
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
+    )
+
+
+def words_for(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Floats]:
+    """The kinds of visual words that the mixture uses; usually none."""
+    if not mixture.word_kinds:
+        return {}
+    from albumtool.features.words import visual_words
+
+    return visual_words(
+        album.photos,
+        mixture.word_kinds,
+        embedder=reader.embedder(),
+        cache=reader.cache,
+        progress=reader.progress,
     )
 
 

@@ -1,21 +1,21 @@
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from albumtool.api.album import Album
+from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
 from albumtool.api.demands import Demands
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import pick_photos
-from albumtool.api.reader import Found, Reader, UnusableAlbum, optional_path
+from albumtool.api.picking import pick_photos, words_for
+from albumtool.api.reader import Reader, UnusableAlbum
 from albumtool.errors import UsageError
 from albumtool.events.labels import everyday
 from albumtool.features.text import embed_sentences
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE, Summary
-from albumtool.summary.mixture import Mixture, load_mixture
 from albumtool.summary.signals import Floats
 
 if TYPE_CHECKING:
@@ -48,16 +48,16 @@ def summarize(
     `k` is 10 by default, and with `refill` the size of the summary in `out`. The other arguments
     are the command's options of the same names.
     """
-    _check(k, about, out, link=link, jpeg=jpeg, xmp=bool(xmp), replace=replace, refill=refill)
+    check_k_and_out(k, out, link=link, jpeg=jpeg, xmp=bool(xmp), replace=replace, refill=refill)
+    if link and jpeg:
+        raise UsageError("--link and --jpeg contradict each other; choose one")
+    if about is not None and not about.strip():
+        raise UsageError('--about needs a few words, such as --about "the children"')
     with Reader(options, progress) as reader, ExitStack() as stack:
         found = reader.find(album)
         demands = Demands(found, _several(keep), _several(exclude), progress)
         model = reader.model()
-        weights = load_mixture(optional_path(mixture))
-        if weights.word_kinds:
-            from albumtool.features.words import check_words_available
-
-            check_words_available(weights.word_kinds)
+        weights = usable_mixture(mixture)
         folder = None
         if out is not None:
             from albumtool.output.summary_folder import open_summary_folder
@@ -77,7 +77,7 @@ def summarize(
         k = k or (refilled and refilled.size) or DEFAULT_K
         _check_room(len(demands.kept), k)
         if folder:
-            folder.require_space(_sizes(found), k)
+            folder.require_space(file_sizes(found), k)
         if html is not None:
             from albumtool.output import pages
 
@@ -96,7 +96,7 @@ def summarize(
             exclude=excluded,
             dismissed=refilled.deleted if refilled else (),
             about=_subject(about, reader),
-            words=_words(weights, loaded, reader),
+            words=words_for(weights, loaded, reader),
         )
         _explain_shortfall(loaded, len(picks), k, progress)
         event = loaded.event(model)
@@ -112,20 +112,6 @@ def summarize(
     return summary
 
 
-def _check(k: int | None, about: str | None, out: PathLike | None, **for_out: bool) -> None:
-    if k is not None and k < 1:
-        raise UsageError(f"--k must be 1 or more, not {k}")
-    if about is not None and not about.strip():
-        raise UsageError('--about needs a few words, such as --about "the children"')
-    if out == "":
-        raise UsageError("--out is empty; give a folder")
-    for name, given in for_out.items():
-        if given and out is None:
-            raise UsageError(f"--{name} needs --out FOLDER")
-    if for_out["link"] and for_out["jpeg"]:
-        raise UsageError("--link and --jpeg contradict each other; choose one")
-
-
 def _check_room(kept: int, k: int) -> None:
     if kept > k:
         raise UsageError(f"{kept} photos are to be kept, but --k is {k}; raise --k or keep fewer")
@@ -135,14 +121,6 @@ def _several(values: Iterable[PathLike]) -> list[str]:
     """A lone string is one value, not a run of letters."""
     several = [values] if isinstance(values, str | os.PathLike) else values
     return [os.fspath(value) for value in several]
-
-
-def _sizes(found: Found) -> list[int]:
-    sizes = []
-    for path in found.listing.stills:
-        with suppress(OSError):  # reading the album reports it
-            sizes.append(path.stat().st_size)
-    return sizes
 
 
 def _staying(folder: "SummaryFolder | None", album: Album) -> set[str]:
@@ -155,20 +133,6 @@ def _subject(about: str | None, reader: Reader) -> Floats | None:
     return embed_sentences([f"a photo of {about}"], reader.weights, reader.progress, reader.cache)[
         0
     ]
-
-
-def _words(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Floats]:
-    if not mixture.word_kinds:
-        return {}
-    from albumtool.features.words import visual_words
-
-    return visual_words(
-        album.photos,
-        mixture.word_kinds,
-        embedder=reader.embedder(),
-        cache=reader.cache,
-        progress=reader.progress,
-    )
 
 
 def _explain_shortfall(album: Album, picked: int, k: int, progress: Progress) -> None:

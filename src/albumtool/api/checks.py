@@ -1,0 +1,36 @@
+"""What `summarize` and `organize` check before any photo is embedded."""
+
+from contextlib import suppress
+
+from albumtool.api.options import PathLike
+from albumtool.api.reader import Found, optional_path
+from albumtool.errors import UsageError
+from albumtool.summary.mixture import Mixture, load_mixture
+
+
+def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) -> None:
+    if k is not None and k < 1:
+        raise UsageError(f"--k must be 1 or more, not {k}")
+    if out == "":
+        raise UsageError("--out is empty; give a folder")
+    for name, given in needing_out.items():
+        if given and out is None:
+            raise UsageError(f"--{name} needs --out FOLDER")
+
+
+def usable_mixture(file: PathLike | None) -> Mixture:
+    mixture = load_mixture(optional_path(file))
+    if mixture.word_kinds:
+        from albumtool.features.words import check_words_available
+
+        check_words_available(mixture.word_kinds)
+    return mixture
+
+
+def file_sizes(found: Found) -> list[int]:
+    """Of the stills, less likely exact copies: the check must not refuse an album that fits."""
+    files = set()
+    for path in found.listing.stills:
+        with suppress(OSError):  # reading the album reports it
+            files.add((path.name, path.stat().st_size))
+    return [size for _, size in files]
