@@ -6,6 +6,7 @@ centred and evened out, and the weights take up the difference (SmoothQuant, Xia
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ Array = NDArray[np.float32]
 WEIGHT_LEVELS = 63
 SMOOTHING = 0.42  # under a half, since the weights have a bit less than the activations
 _EPSILON = 1e-6
+_GELU_DIP = 0.17  # how far below zero it goes, even in a token with no peak
 _CALIBRATION_PICTURES = 4
 
 
@@ -135,7 +137,15 @@ class _Graph:
         mean = values.mean((0, 1))
         offset = bias + weight @ mean - step * (rounded @ ((mean - shift) / scale))
         product = (rounded.T.astype(np.int8), step, np.zeros(len(step), np.int8))
-        name = self._node("DynamicQuantizeMatMul", x, *product, offset, domain="com.microsoft")
+        multiply = partial(self._node, "DynamicQuantizeMatMul", domain="com.microsoft")
+        if layer.endswith("fc2"):
+            # After the GELU single tokens tower over the rest, so each is scaled by its own peak.
+            least_peak = np.float32(_GELU_DIP / np.median(scale))
+            peak = self._node("Max", self._node("ReduceMax", x, axes=[-1]), least_peak)
+            name = multiply(self._node("Div", x, peak), *product)
+            name = self._node("Add", self._node("Mul", name, peak), offset)
+        else:
+            name = multiply(x, *product, offset)
         result = values.reshape(-1, values.shape[-1]) @ weight.T + bias
         return Flow(name, result.reshape(len(values), TOKENS, -1))
 
