@@ -83,7 +83,7 @@ def test_deep_blocks_overlap_their_neighbours():
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setattr(words, "find_spec", lambda name: name != "cv2")
     words.check_words_available(["colour"])
-    with pytest.raises(AlbumtoolError, match=r"albumtool\[words\]"):
+    with pytest.raises(AlbumtoolError, match=r"pip install .+\[words\]"):
         visual_words([], ["superpixel"])
     with pytest.raises(AlbumtoolError, match="no visual words are called texture"):
         visual_words([], ["texture"])
