@@ -1,10 +1,6 @@
-"""Whole commands on the CPU: start-up against `import torch`, and peak memory.
+"""Whole commands on the CPU: their time against `import torch`, and their peak memory."""
 
-The album is 1,000 12 MP JPEGs (3 GB of scratch space), all embedded from an empty cache, so the
-first run also converts the backbone. Its 10,000-photo version adds small photos with embeddings
-put straight into the cache, and 200 more 12 MP ones that are not.
-"""
-
+import argparse
 import os
 import statistics
 import sys
@@ -39,36 +35,51 @@ def prefill(paths, like):
             cache.put(QUALITY, extractor.digests[path], quality[row].tobytes())
 
 
+def times(scratch):
+    """1,000 12 MP JPEGs (3 GB of scratch space), from an empty cache and no conversion."""
+    os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted"
+    album = Path(scratch, "album")
+    sources = phone_photos(Path(scratch, "sources"), 100)
+    distinct_copies(sources, album, 1000)
+    summarize = ALBUMTOOL, "summarize", album, "--k", 20, "--device", "cpu", "--quiet"
+
+    seconds, peak = measure(*summarize)
+    print(f"first summary of 1,000 photos: {seconds:.0f} s, peak {peak:.2f} GB")
+    measure(sys.executable, "-c", "import torch")  # lets Python compile it
+    torch = median_seconds(sys.executable, "-c", "import torch")
+    print(f"import torch: {torch:.2f} s")
+    for name, command in {
+        "summary of 1,000 cached photos": summarize,
+        "--help": (ALBUMTOOL, "--help"),
+        "--version": (ALBUMTOOL, "--version"),
+    }.items():
+        seconds = median_seconds(*command)
+        print(f"{name}: {seconds:.2f} s, {seconds / torch:.2f} of that import")
+
+
+def memory(scratch):
+    """With the backbone already converted. All but 30 of the photos are small, and cached."""
+    sources = phone_photos(scratch / "sources", 10)
+    album = distinct_copies(development_photos()[::10], scratch / "album", 29)
+    summarize = ALBUMTOOL, "summarize", scratch / "album", "--k", 20, "--device", "cpu", "--quiet"
+    measure(*summarize)
+    peaks, count = [], len(album)
+    for size in (1_000, 10_000):
+        folder = scratch / "album" / str(size)
+        prefill(distinct_copies(development_photos(), folder, size - count - 30), album)
+        distinct_copies(sources, folder / "new", 30)
+        peaks.append(measure(*summarize)[1])
+        count = size
+        print(f"{size:,} photos: peak {peaks[-1]:.2f} GB, {peaks[-1] / peaks[0]:.2f} of the first")
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["times", "memory"])
+    part = {"times": times, "memory": memory}[parser.parse_args().part]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
-        os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted"
-        album = Path(scratch, "album")
-        sources = phone_photos(Path(scratch, "sources"), 100)
-        first = distinct_copies(sources, album, 1000)
-        summarize = ALBUMTOOL, "summarize", album, "--k", 20, "--device", "cpu", "--quiet"
-
-        seconds, peak = measure(*summarize)
-        print(f"first summary of 1,000 photos: {seconds:.0f} s, peak {peak:.2f} GB")
-        measure(sys.executable, "-c", "import torch")  # lets Python compile it
-        torch = median_seconds(sys.executable, "-c", "import torch")
-        print(f"import torch: {torch:.2f} s")
-        for name, command in {
-            "summary of 1,000 cached photos": summarize,
-            "--help": (ALBUMTOOL, "--help"),
-            "--version": (ALBUMTOOL, "--version"),
-        }.items():
-            seconds = median_seconds(*command)
-            print(f"{name}: {seconds:.2f} s, {seconds / torch:.2f} of that import")
-
-        distinct_copies(sources, album / "few", 50)
-        _, warm_peak = measure(*summarize)
-        print(f"1,050 photos, 50 of them new, no conversion: peak {warm_peak:.2f} GB")
-        prefill(distinct_copies(development_photos(), album / "small", 8750), first)
-        distinct_copies(sources, album / "new", 200)
-        _, large_peak = measure(*summarize)
-        print(f"10,000 photos, 200 of them new: peak {large_peak:.2f} GB")
-        print(f"that is {large_peak / peak:.2f} and {large_peak / warm_peak:.2f} of the two peaks")
+        part(Path(scratch))
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ from albumtool.photos.records import Catalog, Omission, Photo
 from albumtool.progress import Progress
 
 FROM_LIST = "-"
+# Past this, what follows can use the backbone's memory, and loading it again is next to nothing.
+_LARGE_ALBUM = 2000
 
 
 class UnusableAlbum(AlbumtoolError):
@@ -80,6 +82,8 @@ class Reader:
         if backbone != SIGLIP_NAME:
             extractors.append(Extractor(self.embedder(backbone), self.cache, self.progress))
         catalog, photos = self.extract(found, extractors)
+        if len(photos) > _LARGE_ALBUM:
+            self.embedder().unload()
         digests = [photo.digest for photo in photos]
         embeddings = [extractor.embeddings(digests) for extractor in extractors]
         features = embeddings[0], default.quality(digests), embeddings[-1]

@@ -68,6 +68,9 @@ class Embedder:
             _loaded[self] = self._load(progress)
         return _loaded[self]
 
+    def unload(self) -> None:
+        _loaded.pop(self, None)
+
     def _load(self, progress: Progress) -> Tower:
         folder = weights_folder(self.backbone, self.weights, progress)
         if self.precision == "int8":
