@@ -35,7 +35,7 @@ def prefill(paths, like):
             cache.put(QUALITY, extractor.digests[path], quality[row].tobytes())
 
 
-def times(scratch):
+def first(scratch):
     """1,000 12 MP JPEGs (3 GB of scratch space), from an empty cache and no conversion."""
     os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted"
     album = Path(scratch, "album")
@@ -45,7 +45,10 @@ def times(scratch):
 
     seconds, peak = measure(*summarize)
     print(f"first summary of 1,000 photos: {seconds:.0f} s, peak {peak:.2f} GB")
-    measure(sys.executable, "-c", "import torch")  # lets Python compile it
+
+
+def compare_with_torch(summarize):
+    """Needs an install with compiled bytecode, as pip makes by default."""
     torch = median_seconds(sys.executable, "-c", "import torch")
     print(f"import torch: {torch:.2f} s")
     for name, command in {
@@ -57,7 +60,7 @@ def times(scratch):
         print(f"{name}: {seconds:.2f} s, {seconds / torch:.2f} of that import")
 
 
-def memory(scratch):
+def later(scratch):
     """With the backbone already converted. All but 30 of the photos are small, and cached."""
     sources = phone_photos(scratch / "sources", 10)
     album = distinct_copies(development_photos()[::10], scratch / "album", 29)
@@ -71,12 +74,14 @@ def memory(scratch):
         peaks.append(measure(*summarize)[1])
         count = size
         print(f"{size:,} photos: peak {peaks[-1]:.2f} GB, {peaks[-1] / peaks[0]:.2f} of the first")
+        if size == 1_000:
+            compare_with_torch(summarize)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["times", "memory"])
-    part = {"times": times, "memory": memory}[parser.parse_args().part]
+    parser.add_argument("part", choices=["first", "later"])
+    part = {"first": first, "later": later}[parser.parse_args().part]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
         part(Path(scratch))
