@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.events.model import SCENE_SCALE, EventModel, Weights
-
-Array = NDArray[np.float32]
+from albumtool.events.model import SCENE_SCALE, EventModel
+from albumtool.features.layers import Array, gelu, linear, norm, softmax
 
 _PHOTOS_AT_ONCE = 1024
 
@@ -18,10 +17,10 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
         rows = slice(start, start + _PHOTOS_AT_ONCE)
         photos = embeddings[rows].astype(np.float32)
         if config.scenes:
-            scenes = _softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)
+            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)
             tokens[rows] += scenes @ weights["scene_values"]
         if config.direct:
-            tokens[rows] += _linear(photos * config.embedding_width**0.5, weights, "direct")
+            tokens[rows] += linear(photos * config.embedding_width**0.5, weights, "direct")
     return tokens
 
 
@@ -35,35 +34,14 @@ def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Arr
     x = np.concatenate([np.tile(weights["cls"], (samples, 1, 1)), x], axis=1)
     for depth in range(config.depth):
         block = f"blocks.{depth}"
-        qkv = _linear(_norm(x, weights, f"{block}.norm1"), weights, f"{block}.qkv")
+        qkv = linear(norm(x, weights, f"{block}.norm1"), weights, f"{block}.qkv")
         q, k, v = qkv.reshape(*x.shape[:2], 3, config.heads, -1).transpose(2, 0, 3, 1, 4)
         if depth == config.depth - 1:  # nothing reads the last layer's photo tokens
             x, q = x[:, :1], q[:, :, :1]
-        attention = _softmax(q * q.shape[-1] ** -0.5 @ k.swapaxes(-1, -2))
-        x = x + _linear((attention @ v).swapaxes(1, 2).reshape(x.shape), weights, f"{block}.proj")
-        hidden = _linear(_norm(x, weights, f"{block}.norm2"), weights, f"{block}.fc1")
-        x += _linear(_gelu(hidden), weights, f"{block}.fc2")
+        attention = softmax(q * q.shape[-1] ** -0.5 @ k.swapaxes(-1, -2))
+        x = x + linear((attention @ v).swapaxes(1, 2).reshape(x.shape), weights, f"{block}.proj")
+        hidden = linear(norm(x, weights, f"{block}.norm2"), weights, f"{block}.fc1")
+        x += linear(gelu(hidden), weights, f"{block}.fc2")
     on_photos = attention[:, :, 0, 1:].mean(1)
-    logits = _linear(_norm(x[:, 0], weights, "norm"), weights, "head")
+    logits = linear(norm(x[:, 0], weights, "norm"), weights, "head")
     return logits, on_photos / on_photos.sum(-1, keepdims=True)
-
-
-def _linear(x: Array, weights: Weights, name: str) -> Array:
-    flat = x.reshape(-1, x.shape[-1]) @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-    return flat.reshape(*x.shape[:-1], -1)
-
-
-def _norm(x: Array, weights: Weights, name: str) -> Array:
-    centred = x - x.mean(-1, keepdims=True)
-    centred /= np.sqrt(np.square(centred).mean(-1, keepdims=True) + 1e-5)
-    return centred * weights[f"{name}.weight"] + weights[f"{name}.bias"]
-
-
-def _gelu(x: Array) -> Array:
-    return 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.03567741 * x * x)))
-
-
-def _softmax(x: Array) -> Array:
-    # The floor keeps out subnormal numbers, which slow a matrix product many times over.
-    powers = np.exp(np.maximum(x - x.max(-1, keepdims=True), -40))
-    return powers / powers.sum(-1, keepdims=True)

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.errors import AlbumtoolError
-from albumtool.events.forward import Array, forward, tokens_of
+from albumtool.events.forward import forward, tokens_of
 from albumtool.events.model import EventModel
 from albumtool.events.sampling import covering_samples, uniform_samples
+from albumtool.features.layers import Array
 
 SEED = 0
 LEAST_PASSES = 4  # each photo is weighed against this many sets of others, at least

@@ -36,27 +36,35 @@ class OnnxTower:
         return map_ahead(self._embed_one, photos)
 
     def _embed_one(self, photo: Pixels) -> NDArray[np.float32]:
-        return self._session.run(None, {"patches": patches_of(photo)})[0].ravel()
+        return self._session.run(["embedding"], {"patches": patches_of(photo)})[0].ravel()
 
 
 def _graph(version: int, weights: Path, progress: Progress) -> bytes:
     """The converted model. It is kept where the hub keeps files derived from its downloads."""
     folder = Path(constants.HF_ASSETS_CACHE, "albumtool")
-    stem = f"siglip-int8-{version}"
-    for file in sorted(folder.glob(f"{stem}-*.onnx")):
-        if os.access(file, os.R_OK) and file.name == _named(stem, graph := file.read_bytes()):
-            return graph
+    for _, graph in _kept_graphs(folder, version):
+        return graph
     from albumtool.features.quantize import convert
 
     progress.note("Converting the backbone to int8 for this computer, once")
     graph = convert(image_weights(weights))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / _named(stem, graph), graph)
+        write_atomically(folder / _name(version, graph), graph)
+        for outdated in range(1, version):
+            for file, _ in _kept_graphs(folder, outdated):
+                file.unlink(missing_ok=True)
     except OSError as error:
         progress.warn(f"cannot keep the converted backbone in {folder}: {error.strerror}")
     return graph
 
 
-def _named(stem: str, graph: bytes) -> str:
-    return f"{stem}-{zlib.crc32(graph):08x}.onnx"
+def _kept_graphs(folder: Path, version: int) -> Iterator[tuple[Path, bytes]]:
+    """The checksum in its name shows that a file is whole, and that albumtool wrote it."""
+    for file in sorted(folder.glob(f"siglip-int8-{version}-*.onnx")):
+        if os.access(file, os.R_OK) and file.name == _name(version, graph := file.read_bytes()):
+            yield file, graph
+
+
+def _name(version: int, graph: bytes) -> str:
+    return f"siglip-int8-{version}-{zlib.crc32(graph):08x}.onnx"

@@ -13,6 +13,7 @@ HEADS = 12
 WIDTH = 768
 PATCH = 16
 TOKENS = 14 * 14
+EPSILON = 1e-6  # of its layer norms
 
 _IN_BLOCK = {
     "norm1": "layer_norm1",

@@ -15,8 +15,8 @@ from albumtool.features.devices import choose_device
 from albumtool.features.weights import weights_folder
 from albumtool.progress import SILENT, Progress
 
-# Raise it when decoding, resizing or the int8 conversion changes what an embedding would be.
-PREPROCESSING_VERSION = 1
+PREPROCESSING_VERSION = 1  # raise it when decoding or resizing gives other pixels
+CONVERSION_VERSION = 2  # raise it when the int8 graph gives other embeddings
 
 Precision = Literal["fp32", "fp16", "int8"]
 
@@ -48,7 +48,8 @@ class Embedder:
         weights = self.backbone_name
         if self.is_default:
             weights += f"@{self.backbone.revision}"
-        return f"embedding/{weights}/{PREPROCESSING_VERSION}/{self.precision}"
+        kind = f"embedding/{weights}/{PREPROCESSING_VERSION}/{self.precision}"
+        return f"{kind}/{CONVERSION_VERSION}" if self.precision == "int8" else kind
 
     def embed(
         self, photos: Iterable[Pixels], progress: Progress = SILENT
@@ -76,7 +77,7 @@ class Embedder:
         if self.precision == "int8":
             from albumtool.features.onnx_tower import OnnxTower
 
-            return OnnxTower(PREPROCESSING_VERSION, folder, progress)
+            return OnnxTower(CONVERSION_VERSION, folder, progress)
         from albumtool.features.torch_tower import TorchTower
 
         return TorchTower(self.backbone, folder, self.device, half=self.precision == "fp16")

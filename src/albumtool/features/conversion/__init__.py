@@ -1,0 +1,1 @@
+"""The parts from which `quantize` builds the int8 backbone."""
