@@ -12,8 +12,7 @@ from albumtool.features.layers import Array, linear
 from albumtool.features.siglip import DEPTH, EPSILON, HEADS, PATCH, TOKENS, WIDTH
 
 # What a merge may cost in each block. Earlier ones save as much, but lose far more.
-MERGE_LIMITS = {5: 0.1, 6: 0.12, 7: 0.14, 8: 0.16, 9: 0.2, 10: 0.25, 11: 0.3}
-_PULL_OF_SIZE = 0.9  # a merged token draws attention as its size to this power
+MERGE_LIMITS = {5: 0.11, 6: 0.14, 7: 0.16, 8: 0.17, 9: 0.2, 10: 0.23, 11: 0.26}
 _GELU_DIP = 0.17  # how far below zero it goes, even in a token with no peak
 _GELU_ZERO = 24  # the byte that stands for zero after it
 
@@ -45,28 +44,20 @@ class _Tower:
         return self._float(patches, weight.reshape(WIDTH, -1), bias + self._weights["pos_embed"][0])
 
     def first_block(self, x: str) -> Tokens:
-        """In fp32: here rounding would put a texture on a clear sky or a white wall."""
-        node = self._node
-        normed = node("Unsqueeze", self._norm(x, *self._parameters("blocks.0.norm1")), [0])
-        weights, biases = (np.split(part, 3) for part in self._parameters("blocks.0.attn.qkv"))
-        mixed = self._attend(*map(self._float, [normed] * 3, weights, biases))
-        x = node("Add", x, self._float(mixed, *self._parameters("blocks.0.attn.proj")))
+        """Mostly in fp32: here rounding would put a texture on a clear sky or a white wall."""
+        mixed = self._attend(*self._queries_keys_values(x, "blocks.0"))
+        x = self._node("Add", x, self._float(mixed, *self._parameters("blocks.0.attn.proj")))
         x = self._float_mlp(x, "blocks.0.norm2", "blocks.0.mlp")
-        return Tokens(x, node("Identity", np.ones((TOKENS, 1), np.float32)))
+        return Tokens(x, self._node("Identity", np.ones((TOKENS, 1), np.float32)))
 
     def attention(self, tokens: Tokens, block: str, after_a_merge: bool) -> Tokens:
         node = self._node
-        normed, qkv = self._normed_layer(tokens.values, f"{block}.norm1", f"{block}.attn.qkv")
-        # Attention averages the values, so their own layer can centre and smooth its output.
         shift, scale, proj = self._smoothed_layer(f"{block}.attn.proj")
-        levels, steps, biases = (np.split(part, 3, -1) for part in vars(qkv).values())
-        steps[2], biases[2] = steps[2] / scale, (biases[2] - shift) / scale
-        batch = node("Unsqueeze", normed, [0])
-        inputs = [self._int8(batch, Int8Layer(*p)) for p in zip(levels, steps, biases, strict=True)]
-        if after_a_merge:
-            pull = node("Mul", node("Log", tokens.sizes), _PULL_OF_SIZE)
+        inputs = self._queries_keys_values(tokens.values, block, shift, scale)
+        if after_a_merge:  # a token draws the attention of all the patches that it stands for
+            pull = node("Log", tokens.sizes)
             pull = node("Expand", node("Transpose", pull), node("Shape", pull))
-            inputs += ["", "", node("Unsqueeze", pull, [0, 1])]  # skips bias and padding mask
+            inputs += ["", "", node("Unsqueeze", pull, [0, 1])]  # no bias, no padding mask
         update = self._int8(self._attend(*inputs), proj)
         return Tokens(node("Add", tokens.values, update), tokens.sizes)
 
@@ -138,6 +129,16 @@ class _Tower:
         weight, bias = self._parameters(layer)
         shift, scale = self._inputs[layer].mean, smoothing(weight, self._inputs[layer].spread)
         return shift, scale, to_int8(weight * scale, bias + weight @ shift, np.zeros_like(shift))
+
+    def _queries_keys_values(
+        self, x: str, block: str, shift: Array | float = 0, scale: Array | float = 1
+    ) -> list[str]:
+        """Values come as (v - shift) / scale. Attention averages them, so its output does too."""
+        normed, layer = self._normed_layer(x, f"{block}.norm1", f"{block}.attn.qkv")
+        query, key, value = layer.split(3)
+        value = Int8Layer(value.levels, value.step / scale, (value.bias - shift) / scale)
+        batch = self._node("Unsqueeze", normed, [0])
+        return [self._int8(batch, part) for part in (query, key, value)]
 
     def _attend(self, *inputs: str) -> str:
         mixed = self._node("MultiHeadAttention", *inputs, num_heads=HEADS, domain=RUNTIME)

@@ -34,26 +34,14 @@ def merge_alike(graph: Graph, tokens: Tokens, looks: str, importance: str, limit
     # A token that stays single is now its own partner, and its mean with itself changes nothing.
     first = node("Compress", own, node("LessOrEqual", own, partner), axis=0)
     second = node("Gather", partner, first)
-
-    def both(tensor: str) -> list[str]:
-        return [node("Gather", tensor, rows) for rows in (first, second)]
-
-    sizes = both(tokens.sizes)
-    shares = [node("Div", size, node("Add", *sizes)) for size in sizes]
-
-    def mean_of(tensor: str) -> str:
-        parts = zip(both(tensor), shares, strict=True)
-        return node("Add", *(node("Mul", part, share) for part, share in parts))
-
-    def length_of(tensor: str) -> str:
-        return node("ReduceL2", tensor, axes=[1])
-
-    # A mean is shorter than its parts, and would count for too little against what is added next.
-    mean = mean_of(tokens.values)
-    stretch = node("Div", mean_of(length_of(tokens.values)), length_of(mean))
+    sizes = [node("Gather", tokens.sizes, rows) for rows in (first, second)]
+    total = node("Add", *sizes)
+    parts = [
+        node("Mul", node("Gather", tokens.values, rows), node("Div", size, total))
+        for rows, size in zip((first, second), sizes, strict=True)
+    ]
     is_pair = node("Unsqueeze", node("Less", first, second), [1])
-    joined = node("Where", is_pair, node("Add", *sizes), sizes[0])
-    return Tokens(node("Mul", mean, stretch), joined)
+    return Tokens(node("Add", *parts), node("Where", is_pair, total, sizes[0]))
 
 
 def _ward_cost(graph: Graph, looks: str, importance: str) -> str:

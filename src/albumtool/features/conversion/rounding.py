@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from albumtool.features.layers import Array
 
-_SMOOTHING = 0.5
-
 
 @dataclass(frozen=True)
 class Int8Layer:
@@ -17,6 +15,10 @@ class Int8Layer:
     levels: NDArray[np.int8]  # (inputs, outputs)
     step: Array
     bias: Array
+
+    def split(self, parts: int) -> list["Int8Layer"]:
+        pieces = (np.split(array, parts, -1) for array in (self.levels, self.step, self.bias))
+        return list(map(Int8Layer, *pieces))
 
 
 def smoothing(weight: Array, spread: Array) -> Array:
@@ -27,7 +29,7 @@ def smoothing(weight: Array, spread: Array) -> Array:
     # A channel that is quiet on the few calibration pictures must not be blown up.
     spread = np.maximum(spread, 0.3 * np.median(spread))
     reach = np.sqrt(np.square(weight).mean(0)) + 1e-8
-    return spread**_SMOOTHING / reach ** (1 - _SMOOTHING)
+    return np.sqrt(spread / reach)
 
 
 def to_int8(weight: Array, bias: Array, mean_input: Array) -> Int8Layer:
