@@ -42,6 +42,17 @@ def test_the_fast_paths_are_faithful(shared, default):
     assert cosines.min() > 0.97
 
 
+def test_int8_is_faithful_on_plain_pictures(shared):
+    colours = ["red", "white", "black", "skyblue"]
+    pictures = [Image.new("RGB", (640, 480), colour) for colour in colours]
+    photos = sorted(shared.glob("albums/*/*/*.jpg"))[::80]
+    for path, side in zip(photos, (80, 120, 160, 240), strict=True):
+        pictures.append(Image.new("RGB", (640, 480), "white"))
+        pictures[-1].paste(Image.open(path).resize((side, side)), (200, 120))
+    cosines = (FAST.embed_images(pictures) * EXACT.embed_images(pictures)).sum(1)
+    assert cosines.min() > 0.98
+
+
 @pytest.mark.parametrize("embedder", [EXACT, FAST], ids=["fp32", "int8"])
 def test_an_embedding_does_not_depend_on_its_company(embedder):
     together = embedder.embed_images([picture(1), picture(2), picture(3)])
