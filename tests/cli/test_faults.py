@@ -7,13 +7,16 @@ import signal
 import socket
 import sqlite3
 import time
+import zlib
 from contextlib import closing
 
 import pytest
 from support.command import contents, digest, make_album, own_cache, run, run_json, start
 from support.pictures import save_photo
+from support.stored import stored
 
 from albumtool.features.backbones import SIGLIP
+from albumtool.features.cache import Cache
 from albumtool.features.weights import weights_folder
 from albumtool.progress import SILENT
 
@@ -115,6 +118,38 @@ def test_the_conversion_happens_once_or_again_when_damaged(album, tmp_path):
         file.write(bytes(100_000))
     assert rank() == (True, expected)
     assert not (tmp_path / "cache").exists()
+
+
+def test_a_conversion_removes_the_outdated_one_and_nothing_else(album, tmp_path):
+    folder = tmp_path / "assets" / "albumtool"
+    folder.mkdir(parents=True)
+    outdated = folder / f"siglip-int8-1-{zlib.crc32(b'graph'):08x}.onnx"
+    newer = folder / f"siglip-int8-99-{zlib.crc32(b'graph'):08x}.onnx"
+    foreign = folder / "siglip-int8-1-mine.onnx"
+    for file in (outdated, newer, foreign):
+        file.write_bytes(b"graph")
+    run("rank", album, "--no-cache", "--device", "cpu", env={"HF_ASSETS_CACHE": folder.parent})
+    assert [file.exists() for file in (outdated, newer, foreign)] == [False, True, True]
+
+
+def test_only_the_embeddings_of_an_outdated_conversion_are_replaced(album, cache, monkeypatch):
+    def rank(*options):
+        return run_json("rank", album, "--device", "cpu", *options, env=cache)
+
+    expected = rank()
+    rank("--exact")
+    current = stored(cache)
+    monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(cache["ALBUMTOOL_CACHE_DIR"]))
+    with closing(sqlite3.connect(database_of(cache))) as database, database:
+        database.execute("DELETE FROM features WHERE kind LIKE '%/int8/%'")
+    with Cache() as older:
+        for (content, kind), value in current.items():
+            if "/int8/" in kind:
+                older.put(kind.rsplit("/", 1)[0], content, value[2:] + value[:2])
+    assert rank() == expected
+    assert embedded(cache) == 12
+    run("cache", "prune", env=cache)
+    assert stored(cache) == current
 
 
 def test_a_newer_cache_is_left_alone(album, cache):

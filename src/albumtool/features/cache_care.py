@@ -14,6 +14,7 @@ from albumtool.storage import cache_folder
 
 # The user may name any folder as the cache, so only these are albumtool's.
 _OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
+_FIRST_CONVERSION = "embedding/*/int8"  # later ones end in their version; nothing reads these
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ def prune_cache() -> int:
                 "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' "
                 "AND digest NOT IN (SELECT digest FROM files)"
             )
+            database.execute("DELETE FROM features WHERE kind GLOB ?", (_FIRST_CONVERSION,))
         database.execute("VACUUM")
     return len(gone)
 
