@@ -70,15 +70,15 @@ def test_a_slow_pan_does_not_chain_into_one_shot():
     pan = signals_of(np.stack([np.cos(angles), np.sin(angles)], axis=1), appeal=angles)
     chosen = picks(pan, 4)
     cosines = pan.embeddings[chosen] @ pan.embeddings[chosen].T
-    assert np.triu(cosines, 1).max() < 0.93
+    assert np.triu(cosines, 1).max() < 0.925
 
 
 def test_near_copies_in_a_large_album_are_exactly_those_of_a_full_comparison():
     signals, _ = album(2500, dated=False)
-    signals.embeddings[::50] = copies_of(signals.embeddings[0], 50, 0.93)
+    signals.embeddings[::50] = copies_of(signals.embeddings[0], 50, 0.925)
     copies = NearCopies(signals.embeddings, signals.seconds)
     for index in range(0, 500, 25):
-        expected = np.flatnonzero(signals.embeddings @ signals.embeddings[index] >= 0.93)
+        expected = np.flatnonzero(signals.embeddings @ signals.embeddings[index] >= 0.925)
         assert copies.of(index).tolist() == expected.tolist()
     assert 1 < len(copies.of(0)) < 50
 

@@ -9,8 +9,8 @@ from albumtool.summary.sketch import EXACT_UP_TO
 # The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
 # the same scene with other people in it, so the time between two photos helps to decide.
 _IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
-_SOON_OR_UNDATED, _SOON_SECONDS = 0.93, 30.0
-_LATER = 0.95
+_SOON_OR_UNDATED, _SOON_SECONDS = 0.925, 30.0
+_LATER = 0.945
 _DIMENSIONS = 48
 
 
