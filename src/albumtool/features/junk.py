@@ -18,7 +18,7 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 _KINDS = (SCREENSHOT, DOCUMENT, "photo", BLURRED, "sharp")
-_LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.005
+_LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
 _MATCH = 0.06  # a picture that resembles none of the sentences is not accused
 _BLOCK = 4096
 
