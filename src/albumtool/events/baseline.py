@@ -14,6 +14,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.events.captions import Bank, load_bank
 from albumtool.events.examples import Example, moments, truth_of
 from albumtool.events.model import SCENE_SCALE, EventModel
+from albumtool.features.layers import softmax
 
 LINEAR, VOTES = "baseline.linear", "baseline.votes"
 _STEPS, _ALBUMS_PER_STEP, _PHOTOS_PER_ALBUM = 600, 64, 8
@@ -89,9 +90,7 @@ class Baseline:
     def _classify(self, photos: NDArray[np.float32]) -> NDArray[np.float32]:
         if self._keys is None:
             return linear_confidences(self._table, photos)
-        logits = SCENE_SCALE * photos @ self._keys.T
-        shares = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -40))
-        return shares @ self._table / shares.sum(1, keepdims=True)
+        return softmax(SCENE_SCALE * photos @ self._keys.T) @ self._table
 
 
 def linear_confidences(
