@@ -17,18 +17,16 @@ _GELU_DIP = 0.17  # how far below zero it goes, even in a token with no peak
 _GELU_ZERO = 24  # the byte that stands for zero after it
 
 
-def convert(
-    weights: Mapping[str, Array], merge_limits: Mapping[int, float] = MERGE_LIMITS
-) -> bytes:
-    """The graph: `patches` (1, 196, 768) in; `embedding` and the last tokens' `sizes` out."""
+def convert(weights: Mapping[str, Array]) -> bytes:
+    """The graph: `patches` (1, 196, 768) in; `embedding` out."""
     tower = _Tower(weights)
     tokens = tower.first_block(tower.patch_embedding())
     for depth in range(1, DEPTH):
-        tokens = tower.attention(tokens, f"blocks.{depth}", any(d < depth for d in merge_limits))
-        if depth in merge_limits:
-            tokens = tower.merge(tokens, merge_limits[depth])
+        tokens = tower.attention(tokens, f"blocks.{depth}", any(d < depth for d in MERGE_LIMITS))
+        if depth in MERGE_LIMITS:
+            tokens = tower.merge(tokens, MERGE_LIMITS[depth])
         tokens = tower.mlp(tokens, f"blocks.{depth}")
-    return tower.graph.finish(embedding=tower.pool(tokens), sizes=tokens.sizes)
+    return tower.graph.finish(embedding=tower.pool(tokens))
 
 
 class _Tower:
