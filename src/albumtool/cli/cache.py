@@ -28,7 +28,7 @@ def info(*, console: Console) -> None:
 @app.command()
 @command
 def prune(*, console: Console) -> None:
-    """Forget deleted and edited photos, sparing folders that may only be unplugged."""
+    """Forget deleted and edited photos and outdated embeddings, sparing unplugged folders."""
     from albumtool.features.cache_care import prune_cache
 
     forgotten = prune_cache()
