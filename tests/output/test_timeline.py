@@ -1,7 +1,14 @@
 from datetime import datetime, timedelta
 
 import pytest
-from support.browser import PHONE, browser, open_page, picture_sizes, scrolls_sideways  # noqa: F401
+from support.browser import (  # noqa: F401
+    PHONE,
+    browser,
+    open_page,
+    picture_sizes,
+    scrolls_sideways,
+    wait_until,
+)
 from support.pictures import save_photo
 
 from albumtool.library_results import Event, Organization
@@ -50,9 +57,9 @@ def test_of_a_thousand_events_only_those_on_screen_are_drawn(tmp_path, open_page
     page = open_page(tmp_path / "page.html")
     drawn = """() => [...document.querySelectorAll('.event img')]
         .filter(image => image.checkVisibility({contentVisibilityAuto: true})).map(i => i.alt)"""
-    page.wait_for_function(f"({drawn})().length > 0")
+    wait_until(page, f"({drawn})().length > 0")
     assert page.locator(".event").count() == 1000
     assert len(page.evaluate(drawn)) < 100
     page.locator("nav a").last.click()
     page.keyboard.press("End")
-    page.wait_for_function(f"({drawn})().includes('999.jpg')")
+    wait_until(page, f"({drawn})().includes('999.jpg')")

@@ -1,6 +1,7 @@
 """A real Chromium for the pages. Import `browser` and `open_page` into a test module."""
 
 import shutil
+import time
 
 import pytest
 
@@ -43,6 +44,14 @@ def open_page(browser):
     for page in pages:
         page.close()
     assert surprises == []
+
+
+def wait_until(page, condition):
+    """Playwright's `wait_for_function` retries with eval, which the pages' policy forbids."""
+    deadline = time.monotonic() + 60
+    while not page.evaluate(condition):
+        assert time.monotonic() < deadline, condition
+        page.wait_for_timeout(50)
 
 
 def picture_sizes(page, selector="img"):
