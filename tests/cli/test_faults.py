@@ -13,7 +13,7 @@ from contextlib import closing
 import pytest
 from support.command import contents, digest, make_album, own_cache, run, run_json, start
 from support.pictures import save_photo
-from support.stored import stored
+from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
 
 from albumtool.features.backbones import SIGLIP
 from albumtool.features.cache import Cache
@@ -47,22 +47,19 @@ def picks(done):
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_run_keeps_what_it_embedded(cache, tmp_path, stop, status):
-    album = make_album(tmp_path / "long", 36)
+    album = make_album(tmp_path / "long", ENOUGH_TO_INTERRUPT)
     before = contents(album)
     arguments = "summarize", album, "--k", 3, "--device", "cpu", "--out", tmp_path / "best"
     with start(*arguments, env=cache) as process:
-        while not (database_of(cache).exists() and database_of(cache).stat().st_size > 25_000):
-            assert process.poll() is None
-            time.sleep(0.02)
-        time.sleep(0.3)
+        wait_for_an_embedding(process, cache)
         process.send_signal(stop)
         out, err = process.communicate()
     assert (process.returncode, out) == (status, b"")
     assert b"Traceback" not in err
-    assert 0 < embedded(cache) < 36
+    assert 0 < embedded(cache) < ENOUGH_TO_INTERRUPT
     assert not list(tmp_path.glob("best/*.jpg"))
     assert len(picks(run(*arguments, env=cache))) == 3
-    assert embedded(cache) == 36
+    assert embedded(cache) == ENOUGH_TO_INTERRUPT
     assert contents(album) == before
 
 

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from datetime import datetime, timedelta
 
 from support.pictures import save_photo
 
@@ -49,7 +50,7 @@ def make_album(folder, count=8, first_seed=0):
     """Made-up JPEGs, ten minutes apart, whose names sort against the order taken."""
     folder.mkdir(parents=True)
     for number in range(count):
-        taken = f"2024-05-01T{10 + number // 6}:{number % 6}0:00"
+        taken = (datetime(2024, 5, 1, 10) + timedelta(minutes=10 * number)).isoformat()
         save_photo(folder / f"p{count - number:02}.jpg", seed=first_seed + number, taken=taken)
     return folder
 
