@@ -35,16 +35,24 @@ def prefill(paths, like):
             cache.put(QUALITY, extractor.digests[path], quality[row].tobytes())
 
 
-def first(scratch):
-    """1,000 12 MP JPEGs (3 GB of scratch space), from an empty cache and no conversion."""
-    os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted"
+def first(scratch, size=1_000):
+    """12 MP JPEGs (3 MB of scratch space each), from an empty cache and no conversion."""
+    os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache-{size}"
+    os.environ["HF_ASSETS_CACHE"] = f"{scratch}/converted-{size}"
     album = Path(scratch, "album")
     sources = phone_photos(Path(scratch, "sources"), 100)
-    distinct_copies(sources, album, 1000)
+    distinct_copies(sources, album, size)
     summarize = ALBUMTOOL, "summarize", album, "--k", 20, "--device", "cpu", "--quiet"
 
     seconds, peak = measure(*summarize)
-    print(f"first summary of 1,000 photos: {seconds:.0f} s, peak {peak:.2f} GB")
+    print(f"first summary of {size:,} photos: {seconds:.0f} s, peak {peak:.2f} GB")
+    return seconds, peak
+
+
+def growth(scratch):
+    small = first(scratch)
+    time_ratio, peak_ratio = np.divide(first(scratch, 10_000), small)
+    print(f"ten times the photos: {time_ratio:.1f}x the time, {peak_ratio:.2f}x the peak")
 
 
 def compare_with_torch(summarize):
@@ -80,8 +88,9 @@ def later(scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["first", "later"])
-    part = {"first": first, "later": later}[parser.parse_args().part]
+    parts = {"first": first, "growth": growth, "later": later}
+    parser.add_argument("part", choices=parts)
+    part = parts[parser.parse_args().part]
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
         part(Path(scratch))
