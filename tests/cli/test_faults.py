@@ -15,8 +15,10 @@ from support.command import contents, digest, make_album, own_cache, run, run_js
 from support.pictures import save_photo
 from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
 
+from albumtool.features import towers
 from albumtool.features.backbones import SIGLIP
 from albumtool.features.cache import Cache
+from albumtool.features.cache_care import prune_cache
 from albumtool.features.weights import weights_folder
 from albumtool.progress import SILENT
 
@@ -147,6 +149,20 @@ def test_only_the_embeddings_of_an_outdated_conversion_are_replaced(album, cache
     assert embedded(cache) == 12
     run("cache", "prune", env=cache)
     assert stored(cache) == current
+
+
+def test_prune_drops_every_earlier_conversion_and_no_later_one(album, cache, monkeypatch):
+    run("rank", album, env=cache)
+    content, _ = next(iter(stored(cache, "embedding")))
+    monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(cache["ALBUMTOOL_CACHE_DIR"]))
+    monkeypatch.setattr(towers, "CONVERSION_VERSION", 4)
+    earlier, kept = ["int8", "int8/2", "int8/3"], ["int8/4", "int8/5", "int8/20", "fp32"]
+    with Cache() as filled:
+        for ending in earlier + kept:
+            filled.put(f"embedding/other/1/{ending}", content, b"vector")
+    prune_cache()
+    left = {kind for _, kind in stored(cache, "embedding/other")}
+    assert left == {f"embedding/other/1/{ending}" for ending in kept}
 
 
 def test_a_newer_cache_is_left_alone(album, cache):

@@ -14,7 +14,6 @@ from albumtool.storage import cache_folder
 
 # The user may name any folder as the cache, so only these are albumtool's.
 _OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
-_FIRST_CONVERSION = "embedding/*/int8"  # later ones end in their version; nothing reads these
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,8 @@ def cache_info() -> CacheInfo:
 
 def prune_cache() -> int:
     """Forget photos that were deleted or edited. Returns how many files were forgotten."""
+    from albumtool.features.towers import outdated_kinds  # numpy would slow `cache info`
+
     if not cache_file().exists():
         return 0
     with _database() as database:
@@ -52,7 +53,8 @@ def prune_cache() -> int:
                 "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' "
                 "AND digest NOT IN (SELECT digest FROM files)"
             )
-            database.execute("DELETE FROM features WHERE kind GLOB ?", (_FIRST_CONVERSION,))
+            for kind in outdated_kinds():
+                database.execute("DELETE FROM features WHERE kind GLOB ?", (kind,))
         database.execute("VACUUM")
     return len(gone)
 

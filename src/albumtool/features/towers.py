@@ -86,6 +86,12 @@ class Embedder:
 _loaded: dict[Embedder, Tower] = {}
 
 
+def outdated_kinds() -> list[str]:
+    """Globs for the earlier conversions' `Embedder.kind`. The first one's has no number."""
+    endings = ["", *(f"/{version}" for version in range(2, CONVERSION_VERSION))]
+    return [f"embedding/*/int8{ending}" for ending in endings]
+
+
 def choose_embedder(
     backbone: str = SIGLIP_NAME,
     device: str = "auto",
