@@ -70,6 +70,7 @@ def compare_with_torch(summarize):
 
 def later(scratch):
     """With the backbone already converted. All but 30 of the photos are small, and cached."""
+    os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
     sources = phone_photos(scratch / "sources", 10)
     album = distinct_copies(development_photos()[::10], scratch / "album", 29)
     summarize = ALBUMTOOL, "summarize", scratch / "album", "--k", 20, "--device", "cpu", "--quiet"
@@ -92,7 +93,6 @@ def main():
     parser.add_argument("part", choices=parts)
     part = parts[parser.parse_args().part]
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["ALBUMTOOL_CACHE_DIR"] = f"{scratch}/cache"
         part(Path(scratch))
 
 

@@ -50,7 +50,7 @@ def make_album(folder, count=8, first_seed=0):
     """Made-up JPEGs, ten minutes apart, whose names sort against the order taken."""
     folder.mkdir(parents=True)
     for number in range(count):
-        taken = (datetime(2024, 5, 1, 10) + timedelta(minutes=10 * number)).isoformat()
+        taken = datetime(2024, 5, 1, 10) + timedelta(minutes=10 * number)
         save_photo(folder / f"p{count - number:02}.jpg", seed=first_seed + number, taken=taken)
     return folder
 
