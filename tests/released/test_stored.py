@@ -1,0 +1,86 @@
+"""Today's code carries on from what earlier releases stored."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support.command import contents, digest, run, run_json
+from support.pictures import save_photo
+from support.stored import stored
+
+EVENT = "2024-05-01 Berlin"
+
+
+@pytest.fixture(params=["in place", "moved"])
+def home(request, tmp_path, monkeypatch):
+    """The stored files, with the album where the manifests say or somewhere else."""
+    home = shutil.copytree(Path(__file__).with_name("version-1"), tmp_path / "photos")
+    if request.param == "in place":
+        for manifest in home.glob("*/.albumtool.json"):
+            manifest.write_text(manifest.read_text().replace('"/photos/', f'"{home.as_posix()}/'))
+    monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(home / "cache"))
+    monkeypatch.chdir(home)
+    return home
+
+
+once = pytest.mark.parametrize("home", ["moved"], indirect=True)
+
+
+def visible(folder):
+    return {path: content for path, content in contents(folder).items() if path.name[0] != "."}
+
+
+@once
+def test_the_cache_spares_every_embedding(home):
+    cache = {"ALBUMTOOL_CACHE_DIR": home / "cache"}
+    before = stored(cache)
+    done = run("rank", "trip", "--device", "cpu", env={"PYTHONPROFILEIMPORTTIME": 1})
+    assert len(done.out.splitlines()) == 14
+    assert "onnxruntime" not in done.err
+    assert before.items() <= stored(cache).items()
+
+
+def test_a_summary_is_refilled(home):
+    (home / "best/01_IMG_0000.jpg").unlink()
+    save_photo(home / "trip/new.jpg", seed=1)  # the others are near-copies of the deleted one
+    summary = run_json("summarize", "trip", "--out", "best", "--refill")["summary"]
+    picked = {Path(pick["path"]).stem for pick in summary}
+    assert len(picked) == 4
+    assert {"IMG_0001-edited", "IMG_0002", "IMG_0003"} < picked
+    assert not picked & {"IMG_0000", "IMG_0012"}  # the second was deleted before the upgrade
+    assert all(digest(pick["copy"]) == digest(pick["path"]) for pick in summary)
+
+
+def test_an_organized_library_is_carried_on(home):
+    before = visible(home / "events")
+    assert run_json("organize", "trip", "--out", "events")["changes"] == []
+    assert visible(home / "events") == before
+
+    (home / "events" / EVENT).rename(home / "events/Picnic")
+    (home / "events/Picnic/IMG_0005.jpg").unlink()
+    new = save_photo(home / "trip/IMG_0020.jpg", seed=7, taken="2024-05-01T10:45:00")
+    (event,) = run_json("organize", "trip", "--out", "events")["events"]
+    assert (event["name"], len(event["photos"])) == ("Picnic", 13)
+    assert digest(home / "events/Picnic/IMG_0020.jpg") == digest(new)
+    assert not (home / "events/Picnic/IMG_0005.jpg").exists()
+
+
+@once
+def test_a_trained_model_gives_the_scores_that_it_gave(home):
+    result = run_json("classify", "trip", "--model", "model.safetensors", "--device", "cpu")
+    scores = {event["label"]: event["score"] for event in result["events"]}
+    assert scores == pytest.approx({"Diwali": 0.5952, "Zoo": 0.3404}, abs=2e-3)
+    assert result["labels"] == ["Diwali"]
+
+
+@once
+def test_a_learned_mixture_keeps_its_weights(home):
+    def gains(*options):
+        summary = run_json("summarize", "trip", "--k", 4, "--device", "cpu", *options)["summary"]
+        return {Path(pick["path"]).stem: pick["gain"] for pick in summary}
+
+    assert json.loads((home / "mixture.json").read_text())["version"] == 1
+    expected = {"IMG_0000": 0.125, "IMG_0003": 0.465, "IMG_0009": 0.2083, "IMG_0012": 0.25}
+    assert gains("--mixture", "mixture.json") == pytest.approx(expected, abs=1e-3)
+    assert gains() != pytest.approx(expected, abs=1e-3)
