@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,7 @@ def _check_named_folder(folder: Path) -> None:
 
 
 def _download(backbone: Backbone, name: str, progress: Progress) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
     from tqdm import tqdm
 
     class Bar(tqdm):  # type: ignore[type-arg,misc,unused-ignore]
@@ -66,10 +67,16 @@ def _download(backbone: Backbone, name: str, progress: Progress) -> Path:
     hub_log = logging.getLogger("huggingface_hub")
     level = hub_log.level
     hub_log.setLevel(logging.ERROR)  # its retry notices would bury the one message that helps
+    # The hub reads the variable as it is imported, which the caller may already have done. Its
+    # Xet downloader reads it for itself.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
-        return Path(
-            hf_hub_download(backbone.repository, name, revision=backbone.revision, tqdm_class=Bar)
+        # The weights are public, and a stored token would tell the hub who is asking.
+        file = hf_hub_download(
+            backbone.repository, name, revision=backbone.revision, token=False, tqdm_class=Bar
         )
+        return Path(file)
     except Exception as error:  # the hub passes on its HTTP library's errors, which vary by release
         remedy = "Check the network and the free space, and run again"
         if backbone == SIGLIP:
