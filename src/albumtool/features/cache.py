@@ -15,7 +15,9 @@ from albumtool.storage import cache_folder
 
 FORMAT_VERSION = 1
 FILE_NAME = "features.sqlite"
-LOCK_WAIT_SECONDS = 30
+# The user may name any folder as the cache, so only these are albumtool's.
+OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
+LOCK_WAIT_SECONDS = 30.0
 FLUSH_SECONDS = 1.0  # at most this much work is lost to a kill
 _KEYS_PER_QUERY = 500
 
@@ -49,9 +51,10 @@ def is_settled(stat: os.stat_result, read_at_ns: int) -> bool:
     return abs(read_at_ns - changed) > tick_ns
 
 
-def connect(file: Path) -> sqlite3.Connection:
+def connect(file: Path, wait: float = LOCK_WAIT_SECONDS) -> sqlite3.Connection:
+    _keep_private(file)
     # The default journal, unlike WAL, also works in a home folder on a network share.
-    database = sqlite3.connect(file, timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
+    database = sqlite3.connect(file, timeout=wait, check_same_thread=False)
     try:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
@@ -65,34 +68,47 @@ def connect(file: Path) -> sqlite3.Connection:
     return database
 
 
-def is_damage(error: Exception) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+def _keep_private(file: Path) -> None:
+    """The cache holds paths and positions. SQLite gives its journal the file's own rights."""
+    file.parent.mkdir(0o700, parents=True, exist_ok=True)
+    # Only if new: closing a descriptor would drop the locks that this process has on the file.
+    with suppress(FileExistsError):
+        file.touch(0o600, exist_ok=False)
+    names = set(os.listdir(file.parent))
+    own = [file.with_name(name) for name in names.intersection(OWN_FILES)]
+    for path in [*own, file.parent] if len(own) == len(names) else own:
+        with suppress(FileNotFoundError, PermissionError):  # a finished journal; FAT has no rights
+            if (mode := path.stat().st_mode) & 0o077:
+                path.chmod(mode & 0o700)
 
 
 class Cache:
-    """Thread-safe, and never fails: a fault costs one warning, and then lookups miss."""
+    """Thread-safe, and never fails: a fault costs one warning, and lookups miss while it lasts."""
 
     def __init__(self, enabled: bool = True, progress: Progress = SILENT) -> None:
         self._file = cache_file()
         self._progress = progress
         self._lock = threading.RLock()
         self._database: sqlite3.Connection | None = None
-        self._writable = enabled
+        self._opened_inode: int | None = None
+        self._readable = self._writable = enabled
         self._may_restart = True
+        self._wait = LOCK_WAIT_SECONDS
+        self._warned_of_lock = False
         self._new_files: list[tuple[bytes, str, str]] = []
         self._new_features: list[tuple[str, str, int, bytes]] = []
         self._flushed_at = time.monotonic()
-        if enabled:
-            self._open()
+        with self._surviving():
+            self._connection()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.flush()
         with self._lock:
+            self.flush()
             self._close()
+            self._readable = self._writable = False
 
     def digests(self, stamps: Mapping[Path, str]) -> dict[Path, str]:
         """The content of those files that are unchanged since they were remembered."""
@@ -123,33 +139,55 @@ class Cache:
             self._flush_if_due()
 
     def flush(self) -> None:
-        with self._lock, self._surviving(writing=True):
-            files, features = self._new_files, self._new_features
-            self._new_files, self._new_features = [], []
-            if self._database and self._writable and (files or features):
-                with self._database as database:
-                    database.executemany("REPLACE INTO files VALUES (?, ?, ?)", files)
-                    database.executemany("REPLACE INTO features VALUES (?, ?, ?, ?)", features)
-        self._flushed_at = time.monotonic()
+        """Store what is new, waiting for another run's lock if need be."""
+        with self._lock:
+            self._set_wait(LOCK_WAIT_SECONDS)
+            self._store()
 
     def _flush_if_due(self) -> None:
         if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
-            self.flush()
+            self._store()
+
+    def _store(self) -> None:
+        """Rows that meet a lock stay in memory for the next try."""
+        for _ in range(2):  # the second time into a file that took the place of the first
+            with self._surviving(writing=True):
+                files, features = self._new_files, self._new_features
+                if self._writable and (files or features) and (database := self._connection()):
+                    with database:
+                        database.executemany("REPLACE INTO files VALUES (?, ?, ?)", files)
+                        database.executemany("REPLACE INTO features VALUES (?, ?, ?, ?)", features)
+                    self._set_wait(LOCK_WAIT_SECONDS)
+                self._new_files, self._new_features = [], []
+        self._flushed_at = time.monotonic()
 
     def _select(self, query: str, keys: Sequence[Any], *more: str) -> list[Any]:
         rows: list[Any] = []
         with self._lock, self._surviving():
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 chunk = keys[start : start + _KEYS_PER_QUERY]
-                if self._database:
+                if database := self._connection():
                     marks = ",".join("?" * len(chunk))
-                    rows += self._database.execute(query.format(marks), [*chunk, *more])
+                    rows += database.execute(query.format(marks), [*chunk, *more])
         return rows
 
-    def _open(self) -> None:
-        with self._surviving():
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            self._database = connect(self._file)
+    def _connection(self) -> sqlite3.Connection | None:
+        if self._readable and self._database is None:
+            self._opened_inode = self._inode()
+            self._database = connect(self._file, self._wait)
+            self._opened_inode = self._inode()
+        return self._database
+
+    def _inode(self) -> int | None:
+        try:
+            return self._file.stat().st_ino
+        except OSError:
+            return None
+
+    def _set_wait(self, seconds: float) -> None:
+        self._wait = seconds
+        if self._database:
+            self._database.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
 
     def _close(self) -> None:
         if self._database:
@@ -161,19 +199,30 @@ class Cache:
         try:
             yield
         except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
-            if is_damage(error) and self._may_restart:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                if not self._warned_of_lock:
+                    self._progress.warn(f"the cache {self._file} is locked; will try again")
+                self._warned_of_lock = True
+                self._set_wait(0)  # or every photo would wait in turn
+            elif self._opened_inode not in (None, self._inode()):
+                self._close()  # another run started it anew: the fault is the old file's
+            elif code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) and self._may_restart:
                 self._progress.warn(f"the cache {self._file} is damaged ({error}); starting anew")
                 self._may_restart = False
                 self._close()
                 with suppress(OSError):
                     self._file.unlink()
-                self._open()
             elif writing:
                 self._progress.warn(f"cannot write the cache {self._file} ({error}); going on")
                 self._writable = False
             else:
-                self._progress.warn(f"cannot use the cache {self._file} ({error}); going on")
+                self._progress.warn(
+                    f"cannot use the cache {self._file} ({error}); going on. "
+                    "If this lasts, `albumtool cache clear` empties it"
+                )
                 self._close()
+                self._readable = self._writable = False
 
 
 def _path_key(path: Path) -> bytes:

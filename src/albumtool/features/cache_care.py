@@ -9,11 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
-from albumtool.features.cache import FILE_NAME, cache_file, connect
+from albumtool.features.cache import OWN_FILES, cache_file, connect
 from albumtool.storage import cache_folder
-
-# The user may name any folder as the cache, so only these are albumtool's.
-_OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,7 @@ def clear_cache() -> int:
 
 
 def _own_files() -> list[Path]:
-    return [path for pattern in _OWN_FILES for path in cache_folder().glob(pattern)]
+    return [path for pattern in OWN_FILES for path in cache_folder().glob(pattern)]
 
 
 def _is_missing(path: bytes) -> bool:
@@ -100,7 +97,7 @@ def _database() -> Iterator[sqlite3.Connection]:
     try:
         with closing(connect(cache_file())) as database:
             yield database
-    except sqlite3.Error as error:
+    except (sqlite3.Error, OSError) as error:
         raise AlbumtoolError(
             f"cannot use the cache {cache_file()}: {error}. `albumtool cache clear` empties it"
         ) from error

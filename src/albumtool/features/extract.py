@@ -16,7 +16,7 @@ from albumtool.errors import PhotoError
 from albumtool.features.backbones import SIGLIP, Pixels
 from albumtool.features.cache import Cache, is_settled, stamp_of
 from albumtool.features.quality import QUALITY_VERSION, Quality, measure_quality
-from albumtool.features.towers import PREPROCESSING_VERSION, Embedder
+from albumtool.features.towers import PREPROCESSING_VERSION, Embedder, is_direction
 from albumtool.features.workers import map_ahead
 from albumtool.photos.budget import Budget
 from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
@@ -87,7 +87,7 @@ class Extractor:
         self._values[HEADER] |= self._cache.get(HEADER, [*known.values()])
         decoded = [digest for path, digest in known.items() if path in decode]
         for kind in self._pixel_kinds:
-            self._values[kind] |= self._cache.get(kind, decoded)
+            self._values[kind] |= self._cached(kind, decoded)
         return [
             path
             for path in stamps
@@ -117,7 +117,10 @@ class Extractor:
                 return
             for vector in self.embedder.embed(to_embed(), self._progress):
                 reading = in_model.popleft()
-                reading.values[self.embedder.kind] = vector.tobytes()
+                if is_direction(vector):
+                    reading.values[self.embedder.kind] = vector.tobytes()
+                else:
+                    reading.failure = "the model gave no usable result for it; try --exact"
                 deliver(reading)
 
     def record(self, reading: Reading) -> None:
@@ -193,5 +196,13 @@ class Extractor:
     def _is_known(self, kind: str, digest: str) -> bool:
         """Looks the content up in the cache, which is how a renamed file skips the model."""
         if digest not in self._values[kind]:
-            self._values[kind].update(self._cache.get(kind, [digest]))
+            self._values[kind].update(self._cached(kind, [digest]))
         return digest in self._values[kind]
+
+    def _cached(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
+        found = self._cache.get(kind, digests)
+        if kind in (HEADER, QUALITY):
+            return found
+        # Release 0.1.0 stored whatever the model gave.
+        vectors = found.items()
+        return {d: value for d, value in vectors if is_direction(np.frombuffer(value, np.float16))}

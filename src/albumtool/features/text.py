@@ -38,6 +38,8 @@ def embed_sentences(
         batch = dict(new[start : start + BATCH])
         tower = _text_tower(weights, progress)
         for digest, vector in zip(batch, tower([t.decode() for t in batch.values()]), strict=True):
+            if not np.isfinite(vector).all():
+                raise AlbumtoolError("the text model gave no usable result; its files are damaged")
             known[digest] = vector.astype(np.float16).tobytes()
             cache.put(KIND, digest, known[digest])
     if new:

@@ -59,7 +59,9 @@ class Embedder:
         if (first := next(stream, None)) is None:
             return
         for vector in self.tower(progress).embed(chain([first], stream)):
-            yield (vector / max(float(np.linalg.norm(vector)), 1e-12)).astype(np.float16)
+            with np.errstate(invalid="ignore", over="ignore"):  # see `is_direction`
+                unit = vector / max(float(np.linalg.norm(vector)), 1e-12)
+            yield unit.astype(np.float16)
 
     def embed_images(self, images: Iterable[Image.Image]) -> NDArray[np.float32]:
         return np.array(list(self.embed(map(self.backbone.prepare, images))), np.float32)
@@ -84,6 +86,12 @@ class Embedder:
 
 
 _loaded: dict[Embedder, Tower] = {}
+
+
+def is_direction(embedding: NDArray[np.float16]) -> bool:
+    """False for what an overflow in the model leaves: NaN, or nothing but zeros."""
+    # By the bits, which is many times faster than float16 arithmetic. 0x7C00 is infinity.
+    return bool(0 < (embedding.view(np.uint16) & 0x7FFF).max(initial=0) < 0x7C00)
 
 
 def outdated_kinds() -> list[str]:
