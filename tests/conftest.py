@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -37,3 +38,8 @@ def session_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALBUMTOOL_CACHE_DIR", str(folder))
         yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    return shutil.which("exiftool") or pytest.skip("exiftool is not installed")

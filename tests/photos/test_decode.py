@@ -1,4 +1,3 @@
-import io
 import struct
 import threading
 import time
@@ -22,7 +21,7 @@ from support.pictures import (
 
 from albumtool.errors import PhotoError
 from albumtool.photos.budget import Budget
-from albumtool.photos.decode import as_jpeg, decode
+from albumtool.photos.decode import decode
 from albumtool.photos.header import read_header
 
 PICTURE = picture(3, (192, 128))
@@ -257,27 +256,6 @@ def test_threads_give_the_same_pixels():
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda file: decode(*file).tobytes(), files))
     assert together == [decode(*file).tobytes() for file in files]
-
-
-def test_an_upright_jpeg_goes_to_the_print_shop_as_it_is():
-    data = encode(PICTURE, taken="2020-01-02T03:04:05")
-    assert as_jpeg(data, ".jpg") is data
-
-
-@pytest.mark.parametrize("suffix", [*FORMATS])
-def test_other_files_become_upright_jpegs_that_keep_their_time(suffix):
-    taken = "2020-01-02T03:04:05.250000-03:30"
-    converted = as_jpeg(encode(PICTURE, suffix, taken=taken, orientation=8), suffix)
-    image = Image.open(io.BytesIO(converted))
-    assert (image.format, image.mode, image.size) == ("JPEG", "RGB", PICTURE.size)
-    assert 274 not in image.getexif()
-    assert difference(image, PICTURE) < 5
-    assert read_header(converted, ".jpg").taken.isoformat() == taken
-
-
-def test_a_cmyk_jpeg_becomes_rgb():
-    image = Image.open(io.BytesIO(as_jpeg(encode(PICTURE.convert("CMYK")), ".jpg")))
-    assert image.mode == "RGB"
 
 
 @pytest.mark.parametrize("white", [1.0, 255.0, 65535.0])

@@ -104,7 +104,7 @@ def make(wanted: Wanted, path: Path) -> File:
             raise PhotoError("it changed while albumtool was running")
         source = Source(source.path, size, digest)
         if file.form == "jpeg":
-            from albumtool.photos.decode import as_jpeg
+            from albumtool.photos.sharing import as_jpeg
 
             jpeg = as_jpeg(b"".join(chunks), Path(source.path).suffix)
             target.write(jpeg)

@@ -10,9 +10,8 @@ import numpy as np
 from PIL import Image, ImageFile, JpegImagePlugin
 
 from albumtool.errors import PhotoError
-from albumtool.photos import colour
+from albumtool.photos import colour, libraw
 from albumtool.photos.budget import Budget
-from albumtool.photos.develop import develop
 from albumtool.photos.formats import heif, jpeg, png, raw
 from albumtool.photos.formats.identify import Format
 from albumtool.photos.formats.layout import Layout, cut_short
@@ -205,21 +204,18 @@ def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
     halve = min_side is not None and min(layout.size) >= 2 * min_side
     # LibRaw works in four 16-bit channels, beside the sensor data and the result.
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size) * (2 if halve else 4)):
-        return _finish(develop(data, halve), min_side)
+        return _finish(Image.frombytes(*libraw.develop(data, halve)), min_side)
 
 
 def _raw_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | None:
     """The camera's own picture, if it is large enough and lies as the sensor does."""
-    import rawpy
-
     try:
-        with raw.opened(data) as file:
-            thumbnail = file.extract_thumb()
-        if thumbnail.format == rawpy.ThumbFormat.JPEG:
-            preview = _jpeg(thumbnail.data, min_side)
+        embedded = libraw.preview(data)
+        if isinstance(embedded, bytes):
+            preview = _jpeg(embedded, min_side)
         else:
-            preview = _finish(Image.fromarray(thumbnail.data), min_side)
-    except (rawpy.LibRawError, PhotoError, SyntaxError, OSError, ValueError, TypeError):
+            preview = _finish(Image.frombytes(*embedded), min_side)
+    except (PhotoError, SyntaxError, OSError, ValueError, TypeError):
         return None
     shape = preview.width * layout.size[1] / (preview.height * layout.size[0])
     return preview if min(preview.size) >= min_side and abs(shape - 1) < 0.04 else None

@@ -1,14 +1,44 @@
-"""Develops the RAW file on stdin to a .npy array on stdout. Run as a script, by `develop.py`."""
+"""Answers `libraw.py`'s requests until stdin closes. Run as a script."""
 
 import io
+import os
+import pickle
 import sys
+from contextlib import suppress
+from typing import Any
 
-import numpy as np
-import rawpy
+
+def _bitmap(pixels: Any) -> tuple[str, tuple[int, int], bytes]:
+    height, width, channels = pixels.shape
+    return "L" if channels == 1 else "RGB", (width, height), pixels[..., :3].tobytes()
+
+
+def _answer(job: str, data: bytes) -> Any:
+    import rawpy
+
+    with rawpy.RawPy() as raw:
+        raw.open_buffer(io.BytesIO(data))
+        if job == "sensor":
+            return raw.sizes.width, raw.sizes.height, raw.sizes.pixel_aspect, raw.sizes.flip
+        if job == "preview":
+            picture = raw.extract_thumb().data
+            return picture if isinstance(picture, bytes) else _bitmap(picture)
+        raw.unpack()
+        return _bitmap(raw.postprocess(use_camera_wb=True, half_size=job == "half", user_flip=0))
+
+
+def _reply(job: str, data: bytes) -> tuple[str | None, Any]:
+    try:
+        return None, _answer(job, data)
+    except ImportError as error:
+        return "ImportError", str(error)
+    except Exception as error:
+        return type(error).__name__, None
+
 
 if __name__ == "__main__":
-    result = io.BytesIO()
-    with rawpy.imread(io.BytesIO(sys.stdin.buffer.read())) as raw:
-        half = sys.argv[1] == "half"
-        np.save(result, raw.postprocess(use_camera_wb=True, half_size=half, user_flip=0))
-    sys.stdout.buffer.write(result.getbuffer())
+    with os.fdopen(os.dup(1), "wb") as replies, suppress(EOFError):
+        os.dup2(2, 1)  # what LibRaw prints must not land among the replies
+        while True:
+            pickle.dump(_reply(*pickle.load(sys.stdin.buffer)), replies)
+            replies.flush()

@@ -9,11 +9,13 @@ from albumtool.photos.exif import Exif
 from albumtool.photos.formats.layout import Layout, cut_short
 
 END = b"\xff\xd9"
-_APP1, _ADOBE, _SCAN, _END = 0xE1, 0xEE, 0xDA, 0xD9
+_APP0, _APP1, _APP2, _ADOBE, _SCAN, _END = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA, 0xD9
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _PROGRESSIVE = frozenset({0xC2, 0xCA})
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")  # those with a length, and the end
+_AFTER_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # any marker but a restart
+_TABLES = frozenset({0xC4, 0xCC, 0xDB, 0xDC, 0xDD})
 
 
 def segments(data: bytes) -> Iterator[tuple[int, int, int]]:
@@ -80,3 +82,34 @@ def without_metadata(data: bytes) -> bytes:
         if marker < 0xE0 or marker == _ADOBE:  # Adobe's says how the colours are coded
             kept.append(data[start - 4 : end])
     return b"".join(kept)
+
+
+def picture_alone(data: bytes, exif: bytes) -> bytes | None:
+    """The same compressed pixels and colours, with `exif` as the only metadata.
+
+    Only what a decoder needs is kept, so that no maker's own block or trailer can slip through.
+    None if the picture does not run up to an end marker of its own.
+    """
+    jfif, kept, frames = b"", [], 0
+    for marker, start, end in segments(data):
+        if marker == _APP0 and data.startswith(b"JFIF\0", start) and end - start >= 14:
+            jfif = _segment(marker, data[start : start + 12] + b"\0\0")  # less its thumbnail
+        elif marker == _ADOBE and data.startswith(b"Adobe", start):
+            kept.append(_segment(marker, data[start:end][:12]))
+        elif marker in _FRAMES | _TABLES or (
+            marker == _APP2 and data.startswith(b"ICC_PROFILE\0", start)
+        ):
+            frames += marker in _FRAMES
+            kept.append(data[start - 4 : end])
+        elif marker == _SCAN:
+            after = _AFTER_SCAN.search(data, end)
+            if after is None or frames != 1 or not _MARKER.match(after[0]):
+                return None
+            kept.append(data[start - 4 : after.start()])
+    if not has_end(data):
+        return None
+    return b"".join([data[:2], jfif, _segment(_APP1, exif) if exif else b"", *kept, END])
+
+
+def _segment(marker: int, content: bytes) -> bytes:
+    return bytes((0xFF, marker)) + (len(content) + 2).to_bytes(2) + content

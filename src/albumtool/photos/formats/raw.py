@@ -1,13 +1,9 @@
 """Camera RAW: LibRaw knows the size, and each family keeps its EXIF in another place."""
 
-import io
 import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
 
 from albumtool.errors import PhotoError
-from albumtool.photos import ifd
+from albumtool.photos import ifd, libraw
 from albumtool.photos.exif import Exif
 from albumtool.photos.formats import boxes, tiff
 from albumtool.photos.formats.layout import Layout, cut_short
@@ -22,20 +18,6 @@ CR3_BRAND = b"crx "
 _CANON_TAGS = bytes.fromhex("85c0b687820f11e08111f4ce462b6a48")
 _XMP_BOX = bytes.fromhex("be7acfcb97a942e89c71999491e3afac")
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
-
-
-@contextmanager
-def opened(data: bytes) -> Iterator[Any]:
-    import rawpy
-
-    try:
-        with rawpy.RawPy() as raw:
-            raw.open_buffer(io.BytesIO(data))
-            yield raw
-    except rawpy.LibRawFileUnsupportedError as error:
-        raise PhotoError("not a kind of RAW file that LibRaw can read") from error
-    except rawpy.LibRawIOError as error:  # it reads from memory, so this is the end of the data
-        raise PhotoError("incomplete or damaged: the sensor data cannot be read") from error
 
 
 def states_its_length(data: bytes) -> bool:
@@ -54,8 +36,7 @@ def _panasonic_length(data: bytes) -> int:
 
 def read_layout(data: bytes) -> Layout:
     exif, xmp = _metadata(data)
-    with opened(data) as raw:
-        sizes = raw.sizes
+    sizes = libraw.sensor(data)
     width, height = sizes.width, sizes.height
     check_size(width, height)
     if width * height > _MOST_PIXELS_A_BYTE * len(data):

@@ -1,0 +1,64 @@
+"""`--jpeg`: a JPEG for other people, which holds the picture, its time and its camera alone."""
+
+import io
+
+from PIL import Image
+
+from albumtool.photos import colour, exif
+from albumtool.photos.decode import decode
+from albumtool.photos.decoders import open_jpeg
+from albumtool.photos.formats import jpeg
+from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
+from albumtool.photos.header import Header, read_header
+
+_COLOUR_SPACE, _INTEROPERABILITY_IFD, _INTEROPERABILITY_INDEX = 40961, 40965, 1
+_SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"
+
+
+def as_jpeg(data: bytes, suffix: str) -> bytes:
+    """Upright and full size. A JPEG that is so already is not compressed again."""
+    kind, layout = inspect(data, suffix)
+    with blaming_the_file(kind):
+        header = read_header(data, suffix)
+        if kind is Format.JPEG and layout.orientation == 1 and open_jpeg(data).mode == "RGB":
+            tags = _capture_tags(header, layout.exif)
+            _keep_colour_space(layout.exif, tags)
+            if bare := jpeg.picture_alone(data, tags.tobytes() if tags else b""):
+                return bare
+        output = io.BytesIO()
+        decode(data, suffix).save(
+            output,
+            "JPEG",
+            quality=95,
+            subsampling="4:4:4",
+            exif=_capture_tags(header, layout.exif),
+            icc_profile=colour.srgb_profile(),
+        )
+    return output.getvalue()
+
+
+def _capture_tags(header: Header, original: exif.Exif) -> Image.Exif:
+    """A fresh block: the original's can hold a position, names and an uncropped thumbnail."""
+    tags = Image.Exif()
+    for tag in (exif.MAKE, exif.MODEL):
+        if text := original.main.text(tag):
+            tags[tag] = text
+    if taken := header.taken:
+        times = {exif.TIME_ORIGINAL: f"{taken:%Y:%m:%d %H:%M:%S}"}
+        if taken.microsecond:
+            times[exif.SUBSECONDS_ORIGINAL] = f"{taken:%f}".rstrip("0")
+        if taken.tzinfo:
+            times[exif.OFFSET_ORIGINAL] = taken.isoformat()[-6:]
+        tags[exif.EXIF_IFD] = times
+    return tags
+
+
+def _keep_colour_space(original: exif.Exif, tags: Image.Exif) -> None:
+    """Cameras mark Adobe RGB with two tags instead of a profile."""
+    space = original.photo.integer(_COLOUR_SPACE)
+    if space in (_SRGB, _UNCALIBRATED):
+        photo = tags.setdefault(exif.EXIF_IFD, {})
+        photo[_COLOUR_SPACE] = space
+        index = original.photo.child(_INTEROPERABILITY_IFD).text(_INTEROPERABILITY_INDEX)
+        if index == _ADOBE_RGB:
+            photo[_INTEROPERABILITY_IFD] = {_INTEROPERABILITY_INDEX: index}
