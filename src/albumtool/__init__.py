@@ -19,13 +19,18 @@ if TYPE_CHECKING:
     from albumtool.api.summarize import summarize as summarize
     from albumtool.api.train import Trained as Trained
     from albumtool.api.train import train as train
+    from albumtool.api.verify import verify as verify
     from albumtool.errors import AlbumtoolError as AlbumtoolError
     from albumtool.errors import UsageError as UsageError
     from albumtool.events.recipe import Recipe as Recipe
     from albumtool.library_results import Event as Event
     from albumtool.library_results import FileChange as FileChange
+    from albumtool.library_results import IncompleteCopy as IncompleteCopy
     from albumtool.library_results import Indexing as Indexing
     from albumtool.library_results import Organization as Organization
+    from albumtool.missing_copies import MissingCopy as MissingCopy
+    from albumtool.missing_copies import Verification as Verification
+    from albumtool.missing_copies import WhyMissing as WhyMissing
     from albumtool.photos.records import Omission as Omission
     from albumtool.photos.records import Photo as Photo
     from albumtool.progress import Progress as Progress
@@ -54,9 +59,11 @@ _HOMES = {
     "api.scan": ["scan"],
     "api.summarize": ["summarize"],
     "api.train": ["Trained", "train"],
+    "api.verify": ["verify"],
     "errors": ["AlbumtoolError", "UsageError"],
     "events.recipe": ["Recipe"],
-    "library_results": ["Event", "FileChange", "Indexing", "Organization"],
+    "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
+    "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
     "photos.records": ["Omission", "Photo"],
     "progress": ["Progress"],
     "results": [

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from albumtool.errors import AlbumtoolError
+from albumtool.missing_copies import MissingCopy
 from albumtool.photos.records import Omission, Photo
 
 
@@ -36,11 +38,25 @@ class Organization:
     skipped: tuple[Omission, ...]
     left_out: tuple[Omission, ...]
     changes: tuple[FileChange, ...] = ()  # to the output folder, made or in a dry run foreseen
+    not_copied: tuple[MissingCopy, ...] = ()  # every file with no real copy in the output folder
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every photo and video has a real copy, other than by the user's own choice."""
+        return not any(each.is_fault for each in self.not_copied)
 
     @property
     def photos(self) -> tuple[Photo, ...]:
         in_events = (photo for event in self.events for photo in event.photos)
         return (*in_events, *self.loose, *self.undated)
+
+
+class IncompleteCopy(AlbumtoolError):
+    """Under `strict`, a file has no real copy. The rest was written, as `result` tells."""
+
+    def __init__(self, result: Organization) -> None:
+        super().__init__(f"files in {result.library} were not copied, which --strict forbids")
+        self.result = result
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from albumtool.rights import UNLIMITED, Rights, created
+
 PARTIAL_PREFIX = ".albumtool-partial-"
 
 
@@ -35,8 +37,6 @@ def atomic_path(target: Path) -> Iterator[Path]:
             partial.unlink()
 
 
-def write_atomically(target: Path, content: bytes) -> None:
-    with atomic_path(target) as partial, partial.open("xb") as file:
+def write_atomically(target: Path, content: bytes, rights: Rights = UNLIMITED) -> None:
+    with atomic_path(target) as partial, created(partial, rights) as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())

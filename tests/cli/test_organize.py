@@ -136,14 +136,14 @@ def test_the_files_names_and_order_change_nothing(roll, tmp_path):
 
 def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, tmp_path):
     out, originals = tmp_path / "events", contents(roll)
-    rehearsal = run("organize", roll, "--out", out, "--k", 2, "--dry-run")
+    rehearsal = run("organize", roll, "--out", out, "--k", 2, "--dry-run", status=1)
     assert not out.exists()
-    done = run("organize", roll, "--out", out, "--k", 2)
+    done = run("organize", roll, "--out", out, "--k", 2, status=1)
     assert done.out == rehearsal.out
     foreseen = [line[10:] for line in rehearsal.err.splitlines() if line.startswith("would add ")]
     assert sorted(foreseen) == sorted(str(out / name) for name in tree(out))
     closing = done.err.splitlines()[-1]
-    assert "not copied: 1 video, 1 exact duplicate, 1 skipped file" in closing
+    assert "not copied: 1 video." in closing
 
     expected = original[1]
     folders = {
@@ -152,6 +152,7 @@ def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, t
         TRIP: expected[TRIP],
         "Everyday/*": expected["loose"],
         "Undated": expected["undated"],
+        "Unreadable": expected["skipped"],
     }
     for folder, names in folders.items():
         copies = [path for path in out.glob(f"{folder}/*") if path.is_file()]
@@ -160,11 +161,11 @@ def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, t
     assert (out / "Everyday" / "2024-03" / "l0.jpg").exists()
 
     written = stamps(out)
-    again = run_json("organize", roll, "--out", out)
+    again = run_json("organize", roll, "--out", out, "--no-videos")
     assert (again["changes"], headings(again)) == ([], expected)
     assert stamps(out) == written
     assert contents(roll) == originals
-    run("organize", roll, "--out", out, "--k", 4)
+    run("organize", roll, "--out", out, "--k", 4, "--no-videos")
     assert len([*out.glob("*/Highlights/*.jpg")]) == 3 * 4
 
 
@@ -174,7 +175,7 @@ def test_a_killed_run_finishes_on_the_next(roll, tmp_path):
     with start(partial(albumtool.organize, out=out), roll, stop_at=60) as process:
         assert process.wait() != 0
     assert 0 < len(tree(out)) < len(tree(tmp_path / "whole"))
-    run("organize", roll, "--out", out)
+    run("organize", roll, "--out", out, "--no-videos")
     assert tree(out) == tree(tmp_path / "whole")
 
 
@@ -213,7 +214,8 @@ def test_only_regroup_renames_a_folder_that_has_outgrown_its_name(roll, tmp_path
     assert short.startswith("2024-07-02 to 2024-07-03")
     shutil.move(last_day, roll)
     assert albumtool.organize(roll, out=out).events[-1].name == short
-    assert run_json("organize", roll, "--out", out, "--regroup")["events"][-1]["name"] == TRIP
+    regrouped = run_json("organize", roll, "--out", out, "--regroup", "--no-videos")
+    assert regrouped["events"][-1]["name"] == TRIP
     assert len([*(out / TRIP).glob("*.jpg")]) == 12
     assert not (out / short).exists()
 

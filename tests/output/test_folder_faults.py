@@ -6,11 +6,20 @@ import os
 import shutil
 
 import pytest
-from support.folders import album_of, contents, organize, photo_at, put, stamps, start, summarize
+from support.folders import (
+    album_of,
+    contents,
+    organize,
+    photo_at,
+    put,
+    stamps,
+    start,
+    summarize,
+    summary_folder,
+)
 
 from albumtool.errors import AlbumtoolError
 from albumtool.output.manifest import written_files
-from albumtool.output.summary_folder import open_summary_folder
 
 WAYS = ["kill", "interrupt", "full"]
 
@@ -52,9 +61,9 @@ def test_a_stopped_summary_loses_nothing_and_the_next_run_finishes(tmp_path, how
         assert left.items() <= contents(old).items() | contents(new).items()
         assert {out / name for name in left} <= written_files(out)
         assert "02_IMG_1.jpg" in left
-        with open_summary_folder(out, album, dry_run=True) as folder:
-            assert not folder.deleted
-            if namesake.digest not in folder.present:
+        with summary_folder(out, album, dry_run=True) as folder:
+            assert not folder.state.deleted
+            if namesake.digest not in folder.state.present:
                 assert left == contents(old)
         summarize(out, album, picks)
         assert contents(out) == contents(new)

@@ -3,10 +3,18 @@ import os
 import shutil
 
 import pytest
-from support.folders import Warnings, album_of, contents, organize, photo_at, put, stamps
+from support.folders import (
+    Warnings,
+    album_of,
+    contents,
+    library_folder,
+    organize,
+    photo_at,
+    put,
+    stamps,
+)
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.library_folder import open_library_folder
 from albumtool.output.manifest import written_files
 
 BOTH = pytest.mark.parametrize("options", [{}, {"link": True, "xmp": "full"}], ids=["copy", "link"])
@@ -257,13 +265,13 @@ def test_a_renamed_folder_is_known_before_the_library_is_read(library, photos):
     out = library / "events"
     organize(out, library, {"Zoo": photos[:2]})
     (out / "Zoo").rename(out / "Lions")
-    with open_library_folder(out, library, dry_run=True) as folder:
+    with library_folder(out, library, dry_run=True) as folder:
         assert folder.written_files() == set(out.rglob("*.jpg"))
-    with open_library_folder(out, library):
+    with library_folder(out, library):
         assert set(out.rglob("*.jpg")) < written_files(out)
 
 
 def test_space_is_checked_early(library, out, photos):
-    with open_library_folder(out, library) as folder, pytest.raises(AlbumtoolError, match="space"):
+    with library_folder(out, library) as folder, pytest.raises(AlbumtoolError, match="space"):
         folder.require_space([shutil.disk_usage(library).free * 2])
     assert not out.exists()

@@ -72,7 +72,7 @@ def test_a_listed_file_outside_the_folder_is_not_removed(tmp_path, way):
         (lambda path: path.write_text('{"version": 1, "ki'), "damaged"),
         (lambda path: path.write_bytes(b"\xff\xfe\xfd"), "damaged"),
         (lambda path: path.write_text("[" * 100_000), "damaged"),
-        (lambda path: path.write_text('{"version": 2}'), "newer albumtool"),
+        (lambda path: path.write_text('{"version": 3}'), "newer albumtool"),
         (lambda path: (path.touch(), os.truncate(path, MAX_BYTES + 1)), "larger than"),
         (lambda path: path.symlink_to("elsewhere"), "not a plain file"),
         (lambda path: path.mkdir(), "not a plain file"),

@@ -5,11 +5,19 @@ import shutil
 
 import pytest
 from PIL import Image
-from support.folders import Warnings, album_of, contents, photo_at, put, stamps, summarize
+from support.folders import (
+    Warnings,
+    album_of,
+    contents,
+    photo_at,
+    put,
+    stamps,
+    summarize,
+    summary_folder,
+)
 
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.output.manifest import written_files
-from albumtool.output.summary_folder import open_summary_folder
 
 
 @pytest.fixture
@@ -103,12 +111,12 @@ def test_jpeg_mode_makes_upright_jpegs_without_companions(album, out):
     exif[274] = 6
     Image.new("RGB", (60, 40), "red").save(buffer := io.BytesIO(), "PNG", exif=exif)
     photo = with_companions(photo_at(put(album / "a.png", buffer.getvalue())), "a.mov")
-    [copy] = summarize(out, album, [photo], {"mode": "jpeg"})
+    [copy] = summarize(out, album, [photo], {"mode": "jpeg", "companions": False})
     with Image.open(copy) as image:
         assert (image.format, image.size) == ("JPEG", (40, 60))
     assert list(contents(out)) == ["01_a.jpg"]
     before = stamps(out)
-    summarize(out, album, [photo], {"mode": "jpeg"})
+    summarize(out, album, [photo], {"mode": "jpeg", "companions": False})
     assert stamps(out) == before
     summarize(out, album, [photo])
     assert sorted(contents(out)) == ["01_a.mov", "01_a.png"]
@@ -187,9 +195,9 @@ def test_another_albums_summary_needs_replace(tmp_path, album, out, photos):
     for name in (tmp_path / "other", [other[0].path]):
         with pytest.raises(AlbumtoolError, match="--replace"):
             summarize(out, name, other)
-    with open_summary_folder(out, tmp_path / "other", replace=True) as folder:
-        assert folder.present == folder.deleted == set()
-        assert folder.size == 0
+    with summary_folder(out, tmp_path / "other", replace=True) as folder:
+        assert folder.state.present == folder.state.deleted == set()
+        assert folder.state.size == 0
         folder.write(other, "")
     assert list(contents(out)) == ["01_IMG_7.jpg"]
 
@@ -237,13 +245,13 @@ def test_a_copy_inside_the_album_does_not_count_as_its_own_original(album, photo
 def test_an_output_that_cannot_be_made_is_refused_at_once(tmp_path, album, photos, dry_run):
     for out in (put(tmp_path / "file"), tmp_path / "file" / "best"):
         with pytest.raises(AlbumtoolError, match="not a folder"):
-            open_summary_folder(out, album, dry_run=dry_run).__enter__()
+            summary_folder(out, album, dry_run=dry_run).__enter__()
 
 
 def test_a_dry_run_or_a_failure_leaves_nothing(tmp_path, album, out, photos):
     deep = out / "a" / "b"
     foreseen = summarize(deep, album, photos[:2], {"dry_run": True})
-    with pytest.raises(KeyboardInterrupt), open_summary_folder(deep, album):
+    with pytest.raises(KeyboardInterrupt), summary_folder(deep, album):
         raise KeyboardInterrupt
     assert not out.exists()
     assert summarize(deep, album, photos[:2]) == foreseen
@@ -254,11 +262,11 @@ def test_a_dry_run_or_a_failure_leaves_nothing(tmp_path, album, out, photos):
 
 def test_space_is_checked_before_anything_is_embedded(album, out, photos):
     free = shutil.disk_usage(album).free
-    with open_summary_folder(out, album) as folder:
+    with summary_folder(out, album) as folder:
         folder.require_space([1, 2, 2 * free], k=2)
         with pytest.raises(AlbumtoolError, match="Not enough space"):
             folder.require_space([1, 2, 2 * free], k=3)
-    with open_summary_folder(out, album, mode="link") as folder:
+    with summary_folder(out, album, mode="link") as folder:
         folder.require_space([2 * free], k=1)
 
 
@@ -274,8 +282,8 @@ def test_an_original_lost_during_the_run_leaves_the_old_summary(album, out, phot
 
 def test_deletions_are_remembered_over_refills_until_a_plain_run(album, out, photos):
     def state():
-        with open_summary_folder(out, album, dry_run=True) as folder:
-            sets = folder.present, folder.deleted
+        with summary_folder(out, album, dry_run=True) as folder:
+            sets = folder.state.present, folder.state.deleted
         return [[n for n, photo in enumerate(photos) if photo.digest in s] for s in sets]
 
     summarize(out, album, photos[:3])[0].unlink()
@@ -292,8 +300,8 @@ def test_a_refill_takes_edited_and_renamed_picks_as_they_are(album, out, photos)
     second.write_bytes(b"cropped")
     cover = third.rename(out / "cover.jpg")
     for _ in range(2):
-        with open_summary_folder(out, album) as folder:
-            assert (folder.deleted, folder.size) == ({photos[0].digest}, 3)
+        with summary_folder(out, album) as folder:
+            assert (folder.state.deleted, folder.state.size) == ({photos[0].digest}, 3)
             copies = folder.write(photos[1:4], "", refill=True)
         assert copies == [second, cover, out / "03_IMG_3.jpg"]
         assert len(contents(out)) == 3

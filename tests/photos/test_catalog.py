@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 from support.pictures import catalogue, save_photo, save_takeout, xmp_packet
 
+from albumtool.errors import UsageError
 from albumtool.photos.catalog import build_catalog, content_order
-from albumtool.photos.clock import parse_shift
+from albumtool.photos.clock import parse_shift, resolve_shifts
 from albumtool.photos.find import Listing, find_photos
 from albumtool.photos.header import Header
 from albumtool.photos.records import Omission
@@ -51,7 +52,8 @@ def shots(folder):
 
 
 def times(folder, *shifts):
-    photos = catalogue(folder, [parse_shift(shift) for shift in shifts]).photos
+    cameras = {photo.camera for photo in catalogue(folder).photos if photo.camera}
+    photos = catalogue(folder, resolve_shifts([*map(parse_shift, shifts)], cameras)).photos
     return [(photo.path.stem, photo.taken and photo.taken.isoformat()) for photo in photos]
 
 
@@ -280,11 +282,8 @@ def test_a_shift_moves_one_camera(tmp_path, add):
         ]
     assert times(tmp_path, "pro=-1d")[0] == ("b", "2020-05-31T12:30:00")
     for name, problem in (("Nikon", "no camera"), ("apple", "more than one")):
-        warnings = Warnings()
-        shifted = catalogue(tmp_path, [parse_shift(f"{name}=+1h")], warnings)
-        assert shifted == catalogue(tmp_path)
-        assert problem in warnings.messages[0]
-        assert "Apple iPhone 12, Apple iPhone 12 Pro" in warnings.messages[0]
+        with pytest.raises(UsageError, match=f"{problem}.*Apple iPhone 12, Apple iPhone 12 Pro"):
+            times(tmp_path, f"{name}=+1h")
 
 
 def test_content_order_is_the_same_whatever_the_names(tmp_path, add):

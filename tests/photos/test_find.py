@@ -49,6 +49,7 @@ CLUTTER = [
     "@eaDir/a.jpg/SYNOPHOTO_THUMB_XL.jpg",
     "#recycle/a.jpg",
     "$RECYCLE.BIN/a.jpg",
+    "RECYCLER/S-1-5-21-1004-1003/Dc1.jpg",
     "sub/__MACOSX/a.jpg",
     "Catalog Previews.lrdata/a.jpg",
 ]
@@ -82,6 +83,22 @@ def test_links_are_followed_to_files_and_each_file_counts_once(tmp_path):
     assert listing.stills == (album / "b1.jpg", photo)
     assert [each.path.name for each in listing.skipped] == ["broken.jpg", "self.jpg"]
     assert [each.path.name for each in listing.left_out] == ["again.jpg", "b2.jpg", "up"]
+
+
+def test_a_linked_folder_is_read_once(tmp_path):
+    album = tmp_path / "album"
+    touch(tmp_path, "album/own/a.jpg", "card/DCIM/b.jpg", "card/other.jpg")
+    for name, target in {
+        "album/DCIM": "card/DCIM",
+        "album/again": "card/DCIM",
+        "album/alias": "album/own",
+        "card/DCIM/back": "album",
+        "card/DCIM/up": "card",
+    }.items():
+        (tmp_path / name).symlink_to(tmp_path / target)
+    listing = find_photos(album)
+    assert listing.stills == (album / "DCIM/b.jpg", album / "own/a.jpg")
+    assert [each.path for each in listing.left_out] == [album / "DCIM/up"]
 
 
 def test_odd_names_open(tmp_path):

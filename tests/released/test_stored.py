@@ -50,11 +50,23 @@ def test_a_summary_is_refilled(home):
     assert {"IMG_0001-edited", "IMG_0002", "IMG_0003"} < picked
     assert not picked & {"IMG_0000", "IMG_0012"}  # the second was deleted before the upgrade
     assert all(digest(pick["copy"]) == digest(pick["path"]) for pick in summary)
+    copies = {Path(pick["copy"]).name for pick in summary}
+    assert {"02_IMG_0001-edited.jpg", "03_IMG_0002.jpg", "04_IMG_0003.jpg"} < copies
+    assert {path.name for path in visible(home / "best")} == copies
+    assert b"photos" not in (home / "best/.albumtool.json").read_bytes()
+
+
+def test_earlier_prints_lose_their_position(home):
+    keep = "--keep", "IMG_0003.jpg", "--keep", "IMG_0012.jpg"
+    assert run_json("scan", "prints")["photos"][0]["latitude"]
+    run("summarize", "trip", "--k", 2, *keep, "--out", "prints", "--jpeg")
+    assert [photo["latitude"] for photo in run_json("scan", "prints")["photos"]] == [None, None]
 
 
 def test_an_organized_library_is_carried_on(home):
     before = visible(home / "events")
-    assert run_json("organize", "trip", "--out", "events")["changes"] == []
+    result = run_json("organize", "trip", "--out", "events")
+    assert result["changes"] == result["not_copied"] == []
     assert visible(home / "events") == before
 
     (home / "events" / EVENT).rename(home / "events/Picnic")
@@ -84,3 +96,32 @@ def test_a_learned_mixture_keeps_its_weights(home):
     expected = {"IMG_0000": 0.125, "IMG_0003": 0.465, "IMG_0009": 0.2083, "IMG_0012": 0.25}
     assert gains("--mixture", "mixture.json") == pytest.approx(expected, abs=1e-3)
     assert gains() != pytest.approx(expected, abs=1e-3)
+
+
+@pytest.fixture
+def version_2(home):
+    for name in ("best", "events"):
+        shutil.rmtree(home / name)
+        shutil.copytree(Path(__file__).with_name("version-2") / name, home / name)
+    return home
+
+
+@once
+def test_a_summary_of_version_2_is_refilled(version_2):
+    before = visible(version_2 / "best")
+    summary = run_json("summarize", "trip", "--out", "best", "--refill")["summary"]
+    assert {version_2 / pick["copy"] for pick in summary} == set(before)
+    assert visible(version_2 / "best") == before
+
+
+@once
+def test_a_library_of_version_2_is_carried_on(version_2):
+    """The album has its first sidecar again, and no damaged photo."""
+    before = set(visible(version_2 / "events").values())
+    result = run_json("organize", "trip", "--out", "events")
+    assert {Path(change["path"]).name for change in result["changes"]} == {
+        "IMG_0003.jpg.xmp",
+        "IMG_0003.jpg (2).xmp",  # under Earlier versions
+    }
+    assert result["not_copied"] == []
+    assert set(visible(version_2 / "events").values()) == before

@@ -6,6 +6,7 @@ import pickle
 import random
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from albumtool.photos.records import Photo
@@ -108,19 +109,35 @@ def _child():
     print("finished" if changes < stop_at else "went on")
 
 
-def summarize(out, album, photos, options=None, *, refill=False):
+@contextmanager
+def summary_folder(out, album, **options):
+    from albumtool.features.cache import Cache
     from albumtool.output.summary_folder import open_summary_folder
 
-    with open_summary_folder(out, album, **options or {}) as folder:
+    with Cache() as cache, open_summary_folder(out, album, cache, **options) as folder:
+        yield folder
+
+
+@contextmanager
+def library_folder(out, library, **options):
+    from albumtool.features.cache import Cache
+    from albumtool.output.library_folder import open_library_folder
+
+    with Cache() as cache, open_library_folder(out, library, cache, **options) as folder:
+        yield folder
+
+
+def summarize(out, album, photos, options=None, *, refill=False):
+    with summary_folder(out, album, **{"companions": True} | (options or {})) as folder:
         return folder.write(photos, "Beach trip", refill=refill)
 
 
 def organize(out, library, events, loose=(), undated=(), options=None, k=1):
     """`events` maps names to photos. An event's highlights are its `k` latest photos."""
-    from albumtool.output.library_folder import EventFolder, open_library_folder
+    from albumtool.output.library_folder import EventFolder
 
     wishes = {photo.digest: name for name, photos in events.items() for photo in photos}
-    with open_library_folder(out, library, **options or {}) as folder:
+    with library_folder(out, library, **options or {}) as folder:
         settled = folder.settle(list(events.values()), loose, undated)
         named = []
         for group in settled.events:

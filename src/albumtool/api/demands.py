@@ -2,42 +2,72 @@
 
 import fnmatch
 import os
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from albumtool.api.album import Album
 from albumtool.api.options import PathLike
 from albumtool.api.reader import Found
 from albumtool.errors import UsageError
+from albumtool.photos.names import shot_of
 from albumtool.progress import Progress
+
+_WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
 class Demands:
-    """Checks what it can from names alone, so that a typo costs no embedding."""
+    """A name of any of a photo's files means that photo.
+
+    What can be is checked from names alone, so that a typo costs no embedding.
+    """
 
     def __init__(
         self, found: Found, keep: Iterable[PathLike], exclude: Iterable[str], progress: Progress
     ) -> None:
-        self.kept = _find_kept(found, [Path(path) for path in keep])
-        self.excluded: set[Path] = set()
+        listing = found.listing
+        omitted = (each.path for each in listing.left_out + listing.skipped)
+        files = [
+            path for path in (*omitted, *listing.extras, *listing.stills) if "\0" not in str(path)
+        ]
+        # Of two links to one file, the later is the one that is read.
+        by_place = cache(lambda: {os.path.realpath(path): path for path in files})
+        self._progress = progress
+        self._kept = {_named(Path(path), by_place(), found.folder) for path in keep}
+        self._excluded: dict[str, set[Path]] = {}
         for glob in exclude:
-            matching = {path for path in found.listing.stills if _matches(glob, path, found.folder)}
-            if not matching:
-                progress.warn(f"--exclude {glob} matches no photo")
-            self.excluded |= matching
-        for path in self.kept & self.excluded:
-            raise _conflict(path)
+            if not glob:
+                raise UsageError("--exclude is empty; give a name or a pattern")
+            matching = {path for path in files if _matches(glob, path, found.folder)}
+            matching |= {by_place()[os.path.realpath(p)] for p in matching if p.is_symlink()}
+            matching = matching or _at(Path(glob), by_place(), found.folder)
+            if not matching and not _WILDCARD.search(glob):
+                raise UsageError(f"--exclude {glob} matches no photo; check the name")
+            self._excluded[glob] = matching
+            for path in self._kept & matching:
+                raise _conflict(path)
+
+    @property
+    def fewest_kept(self) -> int:
+        """A photo may be named twice, by two of its files."""
+        return len({shot_of(path.name) for path in self._kept if path.suffix.lower() != ".json"})
 
     def digests(self, album: Album) -> tuple[set[str], set[str]]:
-        """The photos to keep and to exclude. An exact copy stands for its photo in both."""
-        owners = {path: photo.digest for photo in album.photos for path in photo.companions}
-        exclude = {album.digests[path] for path in self.excluded if path in album.digests}
+        """The photos to keep and to exclude."""
+        catalog = album.catalog
+        owner = {path: photo.digest for path, photo in catalog.owners.items()}.get
+        exclude: set[str] = set()
+        for glob, paths in self._excluded.items():
+            photos = {digest for path in paths if (digest := owner(path))}
+            if not photos:
+                self._progress.warn(f"--exclude {glob} matches no photo")
+            exclude |= photos
         keep = set()
-        for path in sorted(self.kept):
-            digest = owners.get(path) or album.digests.get(path)
-            if digest is None or digest not in album.places:
-                omissions = (*album.catalog.skipped, *album.catalog.left_out)
+        for path in sorted(self._kept):
+            if (digest := owner(path)) is None:
+                omissions = (*catalog.skipped, *catalog.left_out)
                 reason = next((o.reason for o in omissions if o.path == path), "it is not used")
                 raise UsageError(f"cannot keep {path}: {reason}")
             if digest in exclude:
@@ -46,16 +76,21 @@ class Demands:
         return keep, exclude
 
 
-def _find_kept(found: Found, keep: list[Path]) -> set[Path]:
-    """A kept path starts at the working directory or, failing that, at the album."""
-    stills = {os.path.realpath(path): path for path in found.listing.stills} if keep else {}
-    kept = set()
-    for path in keep:
-        places = [os.path.realpath(base / path) for base in (Path(), found.folder) if base]
-        if not (matches := [stills[place] for place in places if place in stills]):
-            raise UsageError(f"cannot keep {path}: the album has no such photo")
-        kept.add(matches[0])
-    return kept
+def _named(path: Path, files: Mapping[str, Path], folder: Path | None) -> Path:
+    for base in filter(None, (Path(), folder)):
+        if file := files.get(os.path.realpath(base / path)):
+            return file
+    raise UsageError(f"cannot keep {path}: the album has no such photo")
+
+
+def _at(path: Path, files: Mapping[str, Path], folder: Path | None) -> set[Path]:
+    """The files at or under `path`, from the working directory or, failing that, the album."""
+    for base in filter(None, (Path(), folder)):
+        if os.path.exists(base / path):
+            place = os.path.realpath(base / path)
+            if matching := {f for real, f in files.items() if Path(real).is_relative_to(place)}:
+                return matching
+    return set()
 
 
 def _matches(glob: str, path: Path, folder: Path | None) -> bool:

@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -7,18 +6,21 @@ from typing import Literal
 
 import numpy as np
 
-from albumtool.api.album import Album, account_of
+from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
+from albumtool.api.earlier_outputs import with_last_copies, without_copies
 from albumtool.api.event_maker import EventMaker
+from albumtool.api.not_copied import find_not_copied
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import junk_in
-from albumtool.api.reader import Found, Reader, UnusableAlbum
+from albumtool.api.reader import Reader, optional_path
 from albumtool.library.split import split_roll
-from albumtool.library_results import Event, FileChange, Organization
+from albumtool.library_results import Event, FileChange, IncompleteCopy, Organization
 from albumtool.output.file_names import Names, safe_name
 from albumtool.output.library_folder import Changes, EventFolder, LibraryFolder, open_library_folder
 from albumtool.output.library_groups import Group, Grouping
-from albumtool.photos.records import Omission, Photo
+from albumtool.photos.names import UNSUPPORTED, split_suffix
+from albumtool.photos.records import Catalog, Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE
 
@@ -33,6 +35,7 @@ def organize(
     link: bool = False,
     xmp: Literal["full", "short"] | None = None,
     regroup: bool = False,
+    videos: bool = True,
     dry_run: bool = False,
     html: PathLike | None = None,
     options: Options = DEFAULTS,
@@ -41,8 +44,10 @@ def organize(
     """Find the events in a camera roll, name and summarize each, and file them in `out` if given.
 
     Each event gets `k` highlights, or by default more the larger it is. Without `highlights`
-    none are picked, which halves the time. The other arguments are the command's options of the
-    same names.
+    none are picked, which halves the time. `videos=False` is `--no-videos`, and the other
+    arguments are the command's options of the same names.
+
+    Check the result's `is_complete` before you delete an original.
     """
     check_k_and_out(k, out, link=link, xmp=bool(xmp), regroup=regroup)
     with Reader(options, progress) as reader, ExitStack() as stack:
@@ -53,12 +58,14 @@ def organize(
             from albumtool.output import pages, timeline
 
             pages.check_page_target(Path(html))
+        found, derived = with_last_copies(found, optional_path(out), reader)
         folder = None
         if out is not None:
             folder = stack.enter_context(
                 open_library_folder(
                     Path(out),
                     found.folder or found.listing.stills,
+                    reader.cache,
                     link=link,
                     xmp=xmp,
                     regroup=regroup,
@@ -66,7 +73,7 @@ def organize(
                     progress=progress,
                 )
             )
-            found = _without(found, folder.written_files())
+            found = without_copies(found, folder.written_files())
             folder.require_space(file_sizes(found))
 
         album = reader.load(found, model.config.backbone)
@@ -84,39 +91,28 @@ def organize(
             left_out=album.catalog.left_out,
         )
         if folder:
-            changes = folder.write([*map(_to_write, events)], result.loose, result.undated)
+            to_write = [*map(_to_write, events)]
+            changes = folder.write(
+                to_write, result.loose, result.undated, _unreadable(album.catalog)
+            )
             result = _as_written(result, grouping, changes)
-            if changes.skipped and options.strict:
-                raise UnusableAlbum(
-                    f"files in {found.name} could not be copied, which --strict forbids",
-                    account_of(found.name, replace(album.catalog, skipped=result.skipped)),
-                )
+            missing = find_not_copied(
+                found.source, result, folder, changes.uncopied, derived, link=link, videos=videos
+            )
+            result = replace(result, not_copied=missing)
     if html is not None and not dry_run:
         timeline.write_timeline(result, Path(html), progress)
+    if result.not_copied and options.strict:
+        raise IncompleteCopy(result)
     return result
 
 
-def _without(found: Found, written: Iterable[Path]) -> Found:
-    """Copies that the user moved within an output inside the library are still not originals."""
-    real_folders: dict[str, str] = {}
-
-    def real(path: Path) -> tuple[str, str]:
-        folder, name = os.path.split(path)
-        if folder not in real_folders:
-            real_folders[folder] = os.path.realpath(folder)
-        return real_folders[folder], name
-
-    ours, listing = set(map(real, written)), found.listing
-    if not ours:
-        return found
-    listing = replace(
-        listing,
-        stills=tuple(path for path in listing.stills if real(path) not in ours),
-        extras=tuple(path for path in listing.extras if real(path) not in ours),
-        skipped=tuple(each for each in listing.skipped if real(each.path) not in ours),
-        left_out=tuple(each for each in listing.left_out if real(each.path) not in ours),
+def _unreadable(catalog: Catalog) -> list[Path]:
+    """Damaged files, and pictures in a format that albumtool does not decode."""
+    unsupported = (
+        each.path for each in catalog.left_out if split_suffix(each.path.name)[1] in UNSUPPORTED
     )
-    return replace(found, listing=listing)
+    return [*(each.path for each in catalog.skipped), *unsupported]
 
 
 def _group(album: Album, folder: LibraryFolder | None) -> Grouping:

@@ -19,8 +19,8 @@ from albumtool.features.extract import Extractor
 from albumtool.features.towers import Embedder, choose_embedder
 from albumtool.output.manifest import written_files
 from albumtool.photos.catalog import build_catalog, content_order
-from albumtool.photos.clock import parse_shift
-from albumtool.photos.find import Listing, find_photos, list_photos
+from albumtool.photos.clock import parse_shift, resolve_shifts
+from albumtool.photos.find import Listing, Written, find_photos, list_photos
 from albumtool.photos.records import Catalog, Omission, Photo
 from albumtool.progress import Progress
 
@@ -42,8 +42,12 @@ class Found:
     """An album's files, before any is opened."""
 
     name: str
-    folder: Path | None  # None for a list of paths
     listing: Listing
+    source: Path | tuple[Path, ...]  # the folder or the list
+
+    @property
+    def folder(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
 
 
 class Reader:
@@ -54,6 +58,7 @@ class Reader:
         self.progress = progress
         self.weights = optional_path(options.weights)
         self._shifts = [parse_shift(shift) for shift in options.shifts]
+        self._shifts_are_checked = not self._shifts
         self.cache = Cache(options.cache, progress)
 
     def __enter__(self) -> Self:
@@ -68,12 +73,25 @@ class Reader:
     def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
         return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
 
-    def find(self, album: AlbumSource) -> Found:
+    def find(self, album: AlbumSource, written: Written = written_files) -> Found:
         if not isinstance(album, str | os.PathLike):
-            return Found(FROM_LIST, None, list_photos(map(Path, album), written_files))
+            paths = tuple(map(Path, album))
+            return Found(FROM_LIST, list_photos(paths, written), paths)
         if album == "":  # an unset shell variable must not mean the working directory
             raise UsageError("the album's name is empty; give a folder of photos")
-        return Found(os.fspath(album), Path(album), find_photos(Path(album), written_files))
+        return Found(os.fspath(album), find_photos(Path(album), written), Path(album))
+
+    def check_shifts(self, albums: Sequence[Found], extractor: Extractor | None = None) -> None:
+        """Match each shift to a camera of `albums`, from headers: a typo must cost no embedding."""
+        if self._shifts_are_checked:
+            return
+        extractor = extractor or Extractor(None, self.cache, self.progress)
+        extractor.extract([path for album in albums for path in album.listing.stills], ())
+        headers = extractor.headers()
+        photos = [p for album in albums for p in build_catalog(album.listing, headers, ()).photos]
+        if photos:  # or else that is the error to report
+            self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
+            self._shifts_are_checked = True
 
     def load(self, found: Found, backbone: str = SIGLIP_NAME) -> Album:
         """Every photo, with the default backbone's features and the embeddings of `backbone`."""
@@ -106,6 +124,7 @@ class Reader:
         """Decode the chosen photos, or all. One that fails changes the catalog, and the choice."""
         listing, first = found.listing, extractors[0]
         anchors = _anchors(found)
+        self.check_shifts([found], first)
         first.extract(
             listing.stills, () if choose else {*listing.stills} - listing.likely_companions
         )

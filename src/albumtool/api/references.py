@@ -12,7 +12,7 @@ from albumtool.api.embedded_picks import holds_embedded_picks, read_embedded_pic
 from albumtool.api.options import PathLike
 from albumtool.api.picking import junk_in, signals_of
 from albumtool.api.picks import PickedAlbum, find_folder, read_picks
-from albumtool.api.reader import Reader
+from albumtool.api.reader import Found, Reader
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model import EventModel
 from albumtool.events.predict import attention_scores
@@ -80,7 +80,12 @@ def read_references(
         raise UsageError(f"stored embeddings are {SIGLIP_NAME}'s, which --model does not use")
     rejected = _read_rejects(Path(rejects), pictured) if rejects is not None else {}
 
-    albums = [_from_photos(one, rejected.get(one.folder, ()), model, reader) for one in pictured]
+    found = [reader.find(one.folder) for one in pictured]
+    reader.check_shifts(found)
+    albums = [
+        _from_photos(one, files, rejected.get(one.folder, ()), model, reader)
+        for one, files in zip(pictured, found, strict=True)
+    ]
     for one in embedded:
         appeal = load_appeal().score(one.embeddings)
         signals = Signals(
@@ -109,9 +114,9 @@ def _refuse_repeats(places: Sequence[Path]) -> None:
 
 
 def _from_photos(
-    picked: PickedAlbum, rejected: Iterable[Row], model: EventModel, reader: Reader
+    picked: PickedAlbum, files: Found, rejected: Iterable[Row], model: EventModel, reader: Reader
 ) -> Referenced:
-    album = reader.load(reader.find(picked.folder), model.config.backbone)
+    album = reader.load(files, model.config.backbone)
     rows, references = picked.match(album.photos, reader.progress)
     album = album.subset(rows)
     example = Example(picked.name, signals_of(album, model), tuple(map(tuple, references)))

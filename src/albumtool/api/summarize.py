@@ -10,7 +10,7 @@ from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
 from albumtool.api.demands import Demands
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import pick_photos, words_for
-from albumtool.api.reader import Reader, UnusableAlbum
+from albumtool.api.reader import Found, Reader, UnusableAlbum
 from albumtool.errors import UsageError
 from albumtool.events.labels import everyday
 from albumtool.features.text import embed_sentences
@@ -35,6 +35,7 @@ def summarize(
     out: PathLike | None = None,
     link: bool = False,
     jpeg: bool = False,
+    companions: bool = False,
     xmp: Literal["full", "short"] | None = None,
     replace: bool = False,
     refill: bool = False,
@@ -45,10 +46,19 @@ def summarize(
 ) -> Summary:
     """Pick the `k` photos that tell the album's story, and copy them to `out` if it is given.
 
-    `k` is 10 by default, and with `refill` the size of the summary in `out`. The other arguments
-    are the command's options of the same names.
+    `k` is 10 by default, and with `refill` the size of the summary in `out`, or more if
+    more photos are to be kept. The other arguments are the command's options of the same names.
     """
-    check_k_and_out(k, out, link=link, jpeg=jpeg, xmp=bool(xmp), replace=replace, refill=refill)
+    check_k_and_out(
+        k,
+        out,
+        link=link,
+        jpeg=jpeg,
+        companions=companions,
+        xmp=bool(xmp),
+        replace=replace,
+        refill=refill,
+    )
     if link and jpeg:
         raise UsageError("--link and --jpeg contradict each other; choose one")
     if about is not None and not about.strip():
@@ -66,16 +76,22 @@ def summarize(
                 open_summary_folder(
                     Path(out),
                     found.folder or found.listing.stills,
+                    reader.cache,
                     mode="link" if link else "jpeg" if jpeg else "copy",
                     xmp=xmp,
+                    companions=companions,
                     replace=replace,
                     dry_run=dry_run,
                     progress=progress,
                 )
             )
         refilled = folder if refill else None
-        k = k or (refilled and refilled.size) or DEFAULT_K
-        _check_room(len(demands.kept), k)
+        grows = refilled is not None and k is None
+        k = k or (refilled and refilled.state.size) or DEFAULT_K
+        if not grows:
+            _check_room(demands.fewest_kept, k)
+        if refilled:
+            found = _with_stills(found, refilled.moved_in())
         if folder:
             folder.require_space(file_sizes(found), k)
         if html is not None:
@@ -85,7 +101,8 @@ def summarize(
 
         loaded = reader.load(found, model.config.backbone)
         kept, excluded = demands.digests(loaded)
-        kept |= _staying(refilled, loaded) - excluded
+        kept |= _staying(refilled, loaded, excluded, progress) if refilled else set()
+        k = max(k, len(kept)) if grows else k
         _check_room(len(kept), k)
         picks = pick_photos(
             loaded,
@@ -94,7 +111,7 @@ def summarize(
             k,
             keep=kept,
             exclude=excluded,
-            dismissed=refilled.deleted if refilled else (),
+            dismissed=refilled.state.deleted if refilled else (),
             about=_subject(about, reader),
             words=words_for(weights, loaded, reader),
         )
@@ -123,8 +140,23 @@ def _several(values: Iterable[PathLike]) -> list[str]:
     return [os.fspath(value) for value in several]
 
 
-def _staying(folder: "SummaryFolder | None", album: Album) -> set[str]:
-    return {digest for digest in folder.present if digest in album.places} if folder else set()
+def _with_stills(found: Found, paths: list[Path]) -> Found:
+    known = {os.path.realpath(path) for path in found.listing.stills} if paths else set()
+    stills = (*found.listing.stills, *(p for p in paths if os.path.realpath(p) not in known))
+    return changed(found, listing=changed(found.listing, stills=stills))
+
+
+def _staying(
+    folder: "SummaryFolder", album: Album, excluded: set[str], progress: Progress
+) -> set[str]:
+    """The album's photos that are in the folder, whoever put them there."""
+    owners = album.catalog.owners
+    folder.adopt({digest: owners[p].digest for p, digest in album.digests.items() if p in owners})
+    state = folder.state
+    theirs = state.added | {digest: name for digest, (_, name) in state.renamed.items()}
+    for digest in sorted(excluded.intersection(theirs)):
+        progress.warn(f"{theirs[digest]} is excluded, but it is your own file: delete it yourself")
+    return {digest for digest in state.present if digest in album.places} - excluded
 
 
 def _subject(about: str | None, reader: Reader) -> Floats | None:

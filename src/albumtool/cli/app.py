@@ -17,6 +17,7 @@ from albumtool.cli import (
     scan,
     summarize,
     train,
+    verify,
 )
 
 # Plain help starts several times faster than rich's.
@@ -46,6 +47,7 @@ app.command()(summarize.summarize)
 app.command()(classify.classify)
 app.command()(rank.rank)
 app.command()(organize.organize)
+app.command()(verify.verify)
 app.command()(scan.scan)
 app.command()(index.index)
 app.command()(train.train)

@@ -14,6 +14,7 @@ from albumtool.progress import Progress
 
 if TYPE_CHECKING:
     from albumtool.cli.bar import Bar
+    from albumtool.missing_copies import MissingCopy
     from albumtool.photos.records import Omission
     from albumtool.results import AlbumResult
 
@@ -146,5 +147,5 @@ class Console(Progress):
         sys.stdout.buffer.flush()
 
 
-def omissions(listed: "Iterable[Omission]") -> list[dict[str, object]]:
+def omissions(listed: "Iterable[Omission | MissingCopy]") -> list[dict[str, object]]:
     return [{"path": omission.path, "reason": omission.reason} for omission in listed]

@@ -4,7 +4,8 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,9 @@ from albumtool.errors import AlbumtoolError, UsageError
 
 AlbumArgument = Annotated[
     str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")
+]
+LibraryArgument = Annotated[
+    str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
 ]
 HtmlOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also write a web page to look at.")
@@ -115,6 +119,15 @@ def _status_of(work: Callable[[], None], console: Console) -> int:
         console.fail(AlbumtoolError("out of memory; close other programs and run again"))
         return 1
     return 0
+
+
+@contextmanager
+def outliving_the_pipe() -> Iterator[None]:
+    """For results whose exit status matters even if nobody reads them to the end."""
+    try:
+        yield
+    except BrokenPipeError:
+        _drop_stdout()
 
 
 def _drop_stdout() -> None:

@@ -5,8 +5,7 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import album_source, command
-from albumtool.cli.organize import LibraryArgument
+from albumtool.cli.frame import LibraryArgument, album_source, command
 
 
 @command

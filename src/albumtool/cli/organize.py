@@ -7,17 +7,22 @@ import typer
 
 import albumtool
 from albumtool.api.options import Options
-from albumtool.cli.console import Console
-from albumtool.cli.frame import HtmlOption, album_source, command
+from albumtool.cli.console import Console, omissions
+from albumtool.cli.frame import (
+    HtmlOption,
+    LibraryArgument,
+    album_source,
+    command,
+    outliving_the_pipe,
+)
 from albumtool.cli.output_options import DryRun, Link, Xmp, XmpShort, sidecar_style
+from albumtool.cli.wording import counted
 
 if TYPE_CHECKING:
     from albumtool.library_results import Event, Organization
     from albumtool.photos.records import Omission, Photo
 
-LibraryArgument = Annotated[
-    str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
-]
+_MOST_NAMED = 10
 
 
 @command
@@ -43,45 +48,61 @@ def organize(
     regroup: Annotated[
         bool, typer.Option("--regroup", help="Allow renaming, merging and splitting folders.")
     ] = False,
+    no_videos: Annotated[
+        bool, typer.Option("--no-videos", help="Leaving the videos behind is no failure.")
+    ] = False,
     dry_run: DryRun = False,
     *,
     console: Console,
     options: Options,
 ) -> None:
     """Sort a camera roll into named events, each with its highlights."""
-    result = albumtool.organize(
-        album_source(library, console),
-        k=k,
-        highlights=console.json or out is not None or html is not None,
-        mixture=mixture,
-        out=out,
-        link=link,
-        xmp=sidecar_style(xmp, xmp_short),
-        regroup=regroup,
-        dry_run=dry_run,
-        html=html,
-        options=options,
-        progress=console,
-    )
-    if console.json:
-        console.print_json(_fields(result, with_changes=out is not None), result.skipped)
-    elif console.wants_table:
-        console.print_table(("Event", "Photos"), [(e.name, len(e.photos)) for e in result.events])
-    else:
-        for event in result.events:
-            console.print_fields(event.name, len(event.photos))
+    refusal = None
+    try:
+        result = albumtool.organize(
+            album_source(library, console),
+            k=k,
+            highlights=console.json or out is not None or html is not None,
+            mixture=mixture,
+            out=out,
+            link=link,
+            xmp=sidecar_style(xmp, xmp_short),
+            regroup=regroup,
+            videos=not no_videos,
+            dry_run=dry_run,
+            html=html,
+            options=options,
+            progress=console,
+        )
+    except albumtool.IncompleteCopy as error:
+        result, refusal = error.result, str(error)
+    with outliving_the_pipe():
+        if console.json:
+            fields = _fields(result, with_changes=out is not None)
+            console.print_json(fields | ({"error": refusal} if refusal else {}), result.skipped)
+        elif console.wants_table:
+            console.print_table(
+                ("Event", "Photos"), [(e.name, len(e.photos)) for e in result.events]
+            )
+        else:
+            for event in result.events:
+                console.print_fields(event.name, len(event.photos))
     if dry_run:
         for change in result.changes:
             console.note(f"would {change.action} {change.path}")
     console.account(result.library, len(result.photos), result.skipped, result.left_out)
     console.note(
-        f"{_counted(len(result.events), 'event')}, {_counted(len(result.loose), 'everyday photo')} "
+        f"{counted(len(result.events), 'event')}, {counted(len(result.loose), 'everyday photo')} "
         f"and {len(result.undated)} undated"
     )
     if out is None:
         console.note("No folders were written; add --out FOLDER to make them")
     else:
         _close(result, out, link, dry_run, console)
+    if refusal:
+        console.warn(refusal)
+    if refusal or not result.is_complete:
+        raise typer.Exit(1)
 
 
 def _fields(result: "Organization", with_changes: bool) -> dict[str, object]:
@@ -96,6 +117,7 @@ def _fields(result: "Organization", with_changes: bool) -> dict[str, object]:
     }
     if with_changes:
         fields["changes"] = [{"action": c.action, "path": c.path} for c in result.changes]
+        fields["not_copied"] = omissions(result.not_copied)
     return fields
 
 
@@ -120,26 +142,35 @@ def _close(result: "Organization", out: str, link: bool, dry_run: bool, console:
     actions = Counter(change.action for change in result.changes)
     would = "would be " if dry_run else ""
     console.note(
-        f"{out}: {_counted(actions['add'], 'file')} {would}added, {actions['update']} updated, "
+        f"{out}: {counted(actions['add'], 'file')} {would}added, {actions['update']} updated, "
         f"{actions['remove']} removed"
     )
     if link:
         console.note(f"{out} holds links, not copies: keep the originals")
-    kinds = Counter(_kind(omission.reason) for omission in result.left_out)
-    kinds["skipped file"] = len(result.skipped)
-    if missing := ", ".join(_counted(count, kind) for kind, count in kinds.items() if count):
+    faults = [each for each in result.not_copied if each.is_fault]
+    for each in faults[:_MOST_NAMED]:
+        console.warn(f"not copied {each.path}: {each.reason}")
+    if any(each.why is albumtool.WhyMissing.VIDEO for each in faults):
+        console.note("Copy the videos yourself, or add --no-videos to leave them behind")
+    if result.not_copied:
+        kinds = Counter(_kind(each) for each in result.not_copied)
+        missing = ", ".join(counted(count, noun) + rest for (noun, rest), count in kinds.items())
         console.warn(
             f"not copied: {missing}. Keep these before you delete the originals; --json lists them"
         )
     elif not dry_run:
-        console.note("Not copied: nothing but hidden and system files, and copies that you deleted")
+        console.note("Not copied: nothing")
 
 
-def _kind(reason: str) -> str:
-    if reason == "a video":
-        return "video"
-    return "exact duplicate" if reason.startswith("an exact copy") else "other file"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def _kind(missing: "albumtool.MissingCopy") -> tuple[str, str]:
+    """A noun to count, and the words that follow it."""
+    why = albumtool.WhyMissing
+    kinds = {
+        why.VIDEO: ("video", ""),
+        why.LINKED: ("linked file", ""),
+        why.HIDDEN: ("hidden file", ""),
+        why.DELETED: ("file", " whose copy you deleted"),
+        why.EDITED: ("file", " whose copy was edited"),
+        why.UNREADABLE: ("path", " that could not be read"),
+    }
+    return kinds.get(missing.why, ("photo or video file" if missing.is_fault else "other file", ""))

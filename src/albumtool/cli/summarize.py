@@ -39,7 +39,14 @@ def summarize(
     ] = False,
     link: Link = False,
     jpeg: Annotated[
-        bool, typer.Option("--jpeg", help="Write upright full-size JPEGs, for a print shop.")
+        bool, typer.Option("--jpeg", help="Write upright full-size JPEGs with no position.")
+    ] = False,
+    companions: Annotated[
+        bool,
+        typer.Option(
+            "--companions",
+            help="Also write RAW files, Live Photo videos, sidecars and unedited originals.",
+        ),
     ] = False,
     xmp: Xmp = False,
     xmp_short: XmpShort = False,
@@ -62,6 +69,7 @@ def summarize(
         out=out,
         link=link,
         jpeg=jpeg,
+        companions=companions,
         xmp=sidecar_style(xmp, xmp_short),
         replace=replace,
         refill=refill,

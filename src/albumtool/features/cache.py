@@ -17,6 +17,7 @@ FORMAT_VERSION = 1
 FILE_NAME = "features.sqlite"
 # The user may name any folder as the cache, so only these are albumtool's.
 OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
+ORIGINS = "origins/1"  # the kind of value that says where a summary folder's originals are
 LOCK_WAIT_SECONDS = 30.0
 FLUSH_SECONDS = 1.0  # at most this much work is lost to a kill
 _KEYS_PER_QUERY = 500
@@ -119,6 +120,11 @@ class Cache:
             for key, stamp, digest in rows
             if key in paths and stamps[paths[key]] == stamp
         }
+
+    def paths(self, digest: str) -> list[Path]:
+        """Where this content has been seen. Reads the whole table."""
+        rows = self._select("SELECT path FROM files WHERE digest IN ({})", [digest])
+        return [Path(os.fsdecode(path)) for (path,) in rows]
 
     def get(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
         query = "SELECT digest, checksum, value FROM features WHERE digest IN ({}) AND kind = ?"

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
-from albumtool.features.cache import OWN_FILES, cache_file, connect
+from albumtool.features.cache import ORIGINS, OWN_FILES, cache_file, connect
 from albumtool.storage import cache_folder
 
 
@@ -47,8 +47,9 @@ def prune_cache() -> int:
         with database:
             database.executemany("DELETE FROM files WHERE path = ?", gone)
             database.execute(
-                "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' "
-                "AND digest NOT IN (SELECT digest FROM files)"
+                "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' AND kind != ? "
+                "AND digest NOT IN (SELECT digest FROM files)",
+                (ORIGINS,),
             )
             for kind in outdated_kinds():
                 database.execute("DELETE FROM features WHERE kind GLOB ?", (kind,))

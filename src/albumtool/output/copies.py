@@ -2,19 +2,21 @@
 
 import hashlib
 import os
+import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Literal
 
 from albumtool.errors import PhotoError
 from albumtool.output import xmp
-from albumtool.output.file_names import endings, folded
+from albumtool.output.file_names import folded, names_under, stem_of
 from albumtool.output.manifest import File, Form, Source
 from albumtool.photos.records import Photo
 from albumtool.progress import Progress
+from albumtool.rights import Rights, created
 
 Mode = Literal["copy", "link", "jpeg"]
 SidecarStyle = Literal["full", "short"]
@@ -28,38 +30,52 @@ class Wanted:
     """A file to be made. The digest of a companion or a JPEG is empty until it has been."""
 
     file: File
+    rights: Rights
     content: bytes = b""  # of a sidecar
 
-    def under(self, stem: str) -> "Wanted":
-        return Wanted(replace(self.file, name=stem + self.file.name), self.content)
+    def named(self, name: str) -> "Wanted":
+        return replace(self, file=replace(self.file, name=name))
+
+
+def own_names(wanted: Sequence[Wanted]) -> list[str]:
+    return [each.file.name for each in wanted]
+
+
+def renamed(wanted: Sequence[Wanted], names: Sequence[str], folder: str = "") -> list[Wanted]:
+    pairs = zip(wanted, names, strict=True)
+    return [each.named(posixpath.join(folder, name)) for each, name in pairs]
 
 
 @dataclass(frozen=True)
 class Recipe:
     mode: Mode
     sidecars: SidecarStyle | None
+    companions: bool
     progress: Progress
 
     def files(self, photo: Photo, keywords: Sequence[str], *, highlight: bool) -> list[Wanted]:
-        """The picture, then its companions, each named by what follows their shared stem."""
-        ending = endings(photo)
-        picture = ".jpg" if self.mode == "jpeg" else ending[photo.path]
-        wanted = [_from_original(photo.path, picture, self.mode, photo.digest)]
-        own = [path for path in photo.companions if path.suffix.lower() == ".xmp"]
-        for path in () if self.mode == "jpeg" else photo.companions:
+        """The picture, then its companions, under the names that they would like to have."""
+        companions = photo.companions if self.companions else ()
+        stem = stem_of(photo.path.name)
+        wish = f"{stem}.jpg" if self.mode == "jpeg" else photo.path.name
+        picture, *names = names_under(stem, [wish, *(path.name for path in companions)])
+        wanted = [from_original(photo.path, picture, self.mode, photo.digest)]
+        own = {}
+        for path, name in zip(companions, names, strict=True):
+            if path.suffix.lower() == ".xmp":
+                own[folded(name)] = path
             # Photo managers rewrite sidecars, and through a link would rewrite the original.
-            form = "copy" if path in own else self.mode
+            form: Form = "link" if self.mode == "link" and folded(name) not in own else "copy"
             try:
-                wanted.append(_from_original(path, ending[path], form))
+                wanted.append(from_original(path, name, form))
             except PhotoError as error:
                 self.progress.warn(f"{path} was not copied: {error}.")
         if self.sidecars is None or not (keywords or highlight):
             return wanted
 
-        name = f"{picture}.xmp" if self.sidecars == "full" else ".xmp"
-        by_ending = {folded(ending[path]): path for path in own}
-        choices = (name, f"{ending[photo.path]}.xmp", ".xmp", *by_ending)
-        base = next((by_ending[key] for key in map(folded, choices) if key in by_ending), None)
+        name = f"{picture if self.sidecars == 'full' else stem}.xmp"
+        choices = (name, f"{photo.path.name}.xmp", f"{stem}.xmp", *own)
+        base = next((own[key] for key in map(folded, choices) if key in own), None)
         compose = partial(
             xmp.sidecar,
             keywords=tuple(keywords),
@@ -68,7 +84,7 @@ class Recipe:
             upright=self.mode == "jpeg",
         )
         try:
-            sidecar = _sidecar(name, base, compose)
+            sidecar = _sidecar(name, base, compose, wanted[0].rights)
         except (PhotoError, ValueError) as error:
             self.progress.warn(f"No keyword or stars were added to {base}: {error}.")
             return wanted
@@ -79,17 +95,17 @@ def make(wanted: Wanted, path: Path) -> File:
     """Write `wanted` to the unused `path`. Raises PhotoError if its original is not as it was."""
     file, source = wanted.file, wanted.file.source
     if source is None or file.form == "xmp":
-        with _created(path) as target:
+        with created(path, wanted.rights) as target:
             target.write(wanted.content)
         return file
     if file.form == "link":
-        _size(Path(source.path))
+        _status(Path(source.path))
         path.symlink_to(source.path)
         return file
 
     with _explained():
         original = open(source.path, "rb")  # noqa: SIM115
-    with original, _created(path) as target:
+    with original, created(path, wanted.rights) as target:
         before = os.fstat(original.fileno())
         read, chunks = hashlib.sha256(), []
         while chunk := original.read(_CHUNK):
@@ -113,30 +129,36 @@ def make(wanted: Wanted, path: Path) -> File:
     return File(file.name, file.form, source, size, digest)
 
 
-def _from_original(path: Path, name: str, form: Form, digest: str = "") -> Wanted:
-    source = Source(os.path.realpath(path), _size(path), digest)
-    return Wanted(File(name, form, source, source.size, "" if form == "jpeg" else digest))
+def from_original(path: Path, name: str, form: Form, digest: str = "") -> Wanted:
+    status = _status(path)
+    source = Source(os.path.realpath(path), status.st_size, digest)
+    file = File(name, form, source, source.size, "" if form == "jpeg" else digest)
+    return Wanted(file, Rights.of(status))
 
 
-def _sidecar(name: str, base: Path | None, compose: Callable[[bytes | None], bytes]) -> Wanted:
+def _sidecar(
+    name: str, base: Path | None, compose: Callable[[bytes | None], bytes], rights: Rights
+) -> Wanted:
     own = source = None
     if base is not None:
-        if _size(base) > xmp.MAX_SIDECAR_BYTES:
+        status = _status(base)
+        if status.st_size > xmp.MAX_SIDECAR_BYTES:
             raise PhotoError(f"it is larger than {xmp.MAX_SIDECAR_BYTES >> 20} MB")
         with _explained():
             own = base.read_bytes()
         source = Source(os.path.realpath(base), len(own), hashlib.sha256(own).hexdigest())
+        rights &= Rights.of(status)
     content = compose(own)
     file = File(name, "xmp", source, len(content), hashlib.sha256(content).hexdigest())
-    return Wanted(file, content)
+    return Wanted(file, rights, content)
 
 
-def _size(path: Path) -> int:
+def _status(path: Path) -> os.stat_result:
     with _explained():
-        size = path.stat().st_size
+        status = path.stat()
     if not os.access(path, os.R_OK):
         raise PhotoError("permission denied")
-    return size
+    return status
 
 
 @contextmanager
@@ -147,11 +169,3 @@ def _explained() -> Iterator[None]:
     except _GONE_OR_FORBIDDEN as error:
         forbidden = isinstance(error, PermissionError)
         raise PhotoError("permission denied" if forbidden else "it has vanished") from error
-
-
-@contextmanager
-def _created(path: Path) -> Iterator[BinaryIO]:
-    with path.open("xb") as file:
-        yield file
-        file.flush()
-        os.fsync(file.fileno())

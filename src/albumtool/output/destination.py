@@ -1,6 +1,5 @@
 """An output folder, checked and locked: the only code that adds or removes a file in one."""
 
-import errno
 import itertools
 import os
 import posixpath
@@ -8,16 +7,18 @@ import secrets
 import shutil
 import stat
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.errors import AlbumtoolError
+from albumtool.features.cache import Cache
 from albumtool.output.copies import Wanted, make
-from albumtool.output.locking import locked
+from albumtool.output.digests import Digests
 from albumtool.output.manifest import (
     MANIFEST_NAME,
+    VERSION,
     File,
     Item,
     Kind,
@@ -25,11 +26,13 @@ from albumtool.output.manifest import (
     Source,
     encode_manifest,
     read_manifest,
-    written_files,
 )
-from albumtool.output.originals import Digests, Originals, real
+from albumtool.output.originals import Originals, link_target, real
+from albumtool.output.origins import hide_origins, restore_origins
+from albumtool.photos.inventory import is_plain_folder
 from albumtool.progress import Progress
-from albumtool.storage import PARTIAL_PREFIX
+from albumtool.rights import UNLIMITED, Rights, common_rights, narrow
+from albumtool.storage import PARTIAL_PREFIX, write_atomically
 
 Reusable = dict[tuple[str, str], File]  # files on their way out, by content
 
@@ -37,18 +40,21 @@ _WRITTEN_BY = {"summary": "summarize", "library": "organize"}
 
 
 class Destination:
-    def __init__(self, path: Path, album: Path | Sequence[Path], kind: Kind) -> None:
+    def __init__(self, path: Path, album: Path | Sequence[Path], kind: Kind, cache: Cache) -> None:
         self.path = path
+        self.cache = cache
         self.album = str(real(album)) if isinstance(album, Path) else ""
         self._inside = os.path.join(real(path), "")
-        self.digests = Digests()
+        self.digests = Digests(cache)
         self.originals = Originals(album, path, self.digests)
-        self.manifest = read_manifest(path)
+        self.manifest = self._stored = read_manifest(path)
         if self.manifest and self.manifest.kind != kind:
             raise AlbumtoolError(
                 f"{path} was written by `albumtool {_WRITTEN_BY[self.manifest.kind]}`. "
                 "Choose another folder."
             )
+        if self.manifest and kind == "summary":
+            self.manifest = restore_origins(self.manifest, path, cache)
         self._partial_stem = PARTIAL_PREFIX + secrets.token_hex(4)
         self._partial_count = itertools.count()
 
@@ -70,8 +76,37 @@ class Destination:
         if status is None:
             return False
         if file.form == "link":
-            return file.source is not None and _link_target(path) == file.source.path
+            return file.source is not None and link_target(path) == file.source.path
         return self.digests.of(path, file.size) == file.digest
+
+    def looks_intact(self, file: File) -> bool:
+        """Whether a copy has its size and its original's time, which spares reading it."""
+        try:
+            status = (self.path / file.name).lstat()
+            original = os.stat(file.source.path) if file.source else None
+        except OSError:
+            return False
+        return (
+            original is not None
+            and stat.S_ISREG(status.st_mode)
+            and (status.st_size, status.st_mtime_ns) == (file.size, original.st_mtime_ns)
+        )
+
+    def is_start_of(self, file: File, whole: Path) -> bool:
+        """Whether `file` holds nothing but the first bytes of `whole`, as a cut-off copy does."""
+        status = self.status(file.name)
+        if status is None or not stat.S_ISREG(status.st_mode):
+            return False
+        with (
+            suppress(OSError),
+            (self.path / file.name).open("rb") as part,
+            whole.open("rb") as all_,
+        ):
+            while chunk := part.read(2**20):
+                if chunk != all_.read(len(chunk)):
+                    return False
+            return True
+        return False
 
     def reason_to_stay(self, file: File) -> str | None:
         """Why removing `file` could lose something, if it could."""
@@ -80,7 +115,7 @@ class Destination:
         if not self.is_unedited(file):
             return "it was edited"
         if file.form != "link" and file.source and not self.originals.exists(file.source):
-            return "its original is gone or has changed, so this may be the last copy"
+            return "its original was not found unchanged, so this may be the last copy"
         return None
 
     def reasons_to_stay(self, item: Item) -> dict[str, str]:
@@ -109,7 +144,7 @@ class Destination:
         content = {file.digest: file.content for file in lost if file.form != "link"}
         found = defaultdict(list)
         for name in sorted(names, key=lambda name: (name.count("/"), name)) if lost else ():
-            if target := _link_target(self.path / name):
+            if target := link_target(self.path / name):
                 found["link", target].append(name)
             elif (status := self.status(name)) and status.st_size in sizes:
                 digest = self.digests.of(self.path / name)
@@ -140,7 +175,7 @@ class Destination:
         return replace(item, files=tuple(files.values()), pending=())
 
     def require_space(self, needed: int) -> None:
-        free = shutil.disk_usage(_nearest_existing(self.path)).free
+        free = shutil.disk_usage(nearest_existing(self.path)).free
         if needed > free:
             raise AlbumtoolError(
                 f"Not enough space in {self.path}: it needs {needed / 1e6:,.1f} MB and has "
@@ -157,6 +192,7 @@ class Destination:
         if old and self.is_unedited(old):
             with suppress(OSError):  # FAT and some shares have no hard links
                 os.link(self.path / old.name, partial)
+                narrow(partial, wanted.rights)
                 return old.standing_for(wanted.file)
         return make(wanted, partial)
 
@@ -174,12 +210,22 @@ class Destination:
             raise AlbumtoolError(f"{self.path / name} appeared during the run. Run it again.")
         os.rename(partial, self.path / name)
 
-    def exchange(self, old: File, partial: Path) -> bool:
-        """Put a finished file in the place of `old` in one step, unless `old` has to stay."""
-        if self.status(old.name) is None or self.reason_to_stay(old):
+    def exchange(self, old: File, partial: Path, *, is_superseded: bool = False) -> bool:
+        """Put a finished file in the place of `old` in one step, unless that could lose something.
+
+        `is_superseded` says that what albumtool wrote as `old` is no longer needed there.
+        """
+        if self.status(old.name) is None:
+            return False
+        may_go = self.is_unedited(old) if is_superseded else not self.reason_to_stay(old)
+        if not may_go and not self.is_start_of(old, partial):
             return False
         os.replace(partial, self.path / old.name)
         return True
+
+    def narrow(self, name: str, rights: Rights) -> None:
+        if self.status(name):
+            narrow(self.path / name, rights)
 
     def remove(self, file: File) -> bool:
         """Remove `file` unless that could lose something. Whether it is gone."""
@@ -196,16 +242,18 @@ class Destination:
                 (self.path / folder).rmdir()
                 folder = posixpath.dirname(folder)
 
-    def save(self, manifest: Manifest) -> None:
-        if manifest == self.manifest:
-            return
-        partial = self.partial()
-        with partial.open("xb") as file:
-            file.write(encode_manifest(manifest))
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(partial, self.path / MANIFEST_NAME)
-        self.manifest = manifest
+    def save(self, manifest: Manifest, rights: Rights = UNLIMITED) -> None:
+        """`rights` are those of the photos that it lists. It never gets wider ones than it had."""
+        manifest = stored = replace(manifest, version=VERSION)
+        if manifest.kind == "summary":
+            stored = hide_origins(manifest, self.path, self.cache)
+        path = self.path / MANIFEST_NAME
+        rights = Rights(rights.mode | 0o600, rights.group) & common_rights([path])
+        if stored == self._stored:
+            narrow(path, rights)
+        else:
+            write_atomically(path, encode_manifest(stored), rights)
+        self.manifest, self._stored = manifest, stored
 
     def sweep(self) -> None:
         with suppress(OSError):
@@ -215,111 +263,6 @@ class Destination:
                         (self.path / name).unlink()
 
 
-@contextmanager
-def open_destination(
-    out: Path, album: Path | Sequence[Path], kind: Kind, *, link: bool, dry_run: bool
-) -> Iterator[Destination]:
-    with ExitStack() as stack:
-        with explained(out):
-            if ".." in out.parts and not out.exists():
-                out = real(out)  # `album/new/..` would become the album as soon as it was made
-            _refuse_overlap(out, album)
-            base = _nearest_existing(out)
-            if not base.is_dir():
-                raise AlbumtoolError(f"Cannot write to {out}: {base} is not a folder.")
-            if not os.access(base, os.W_OK | os.X_OK):
-                raise PermissionError(errno.EACCES, "Permission denied")
-            if not dry_run:
-                stack.enter_context(_made_and_locked(out))
-            destination = Destination(out, album, kind)
-            if not dry_run:
-                destination.sweep()
-                stack.callback(destination.sweep)
-                _try_writing(destination, link)
-        yield destination
-
-
-@contextmanager
-def explained(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        remedy = "Make room" if full else "Check that the album and this folder can be reached"
-        if isinstance(error, PermissionError) or error.errno == errno.EROFS:
-            remedy = "Choose a folder that you may write to"
-        raise AlbumtoolError(
-            f"Cannot write to {out}: {error.strerror or error}. {remedy}, and run it again."
-        ) from error
-
-
-def is_plain_folder(status: os.stat_result) -> bool:
-    junction = getattr(status, "st_reparse_tag", 0) == 0xA0000003  # Windows' other folder link
-    return stat.S_ISDIR(status.st_mode) and not junction
-
-
-def _link_target(path: Path) -> str | None:
-    try:
-        return os.readlink(path).removeprefix("\\\\?\\")
-    except OSError:
-        return None
-
-
-@contextmanager
-def _made_and_locked(out: Path) -> Iterator[None]:
-    """Folders made here go again if they stay empty."""
-    missing = [folder for folder in (out, *out.parents) if not os.path.lexists(folder)]
-    out.mkdir(parents=True, exist_ok=True)
-    with locked(out):
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                for folder in missing:
-                    folder.rmdir()
-
-
-def _try_writing(destination: Destination, link: bool) -> None:
-    probe = destination.partial()
-    probe.touch(exist_ok=False)
-    probe.unlink()
-    if link:
-        try:
-            probe.symlink_to(MANIFEST_NAME)
-        except OSError as error:
-            raise AlbumtoolError(
-                f"Cannot make links in {destination.path}: {error.strerror}. Leave out --link "
-                "(on Windows, links need Developer Mode)."
-            ) from error
-        probe.unlink()
-
-
-def _refuse_overlap(out: Path, album: Path | Sequence[Path]) -> None:
-    if not out.exists():
-        return
-    if isinstance(album, Path):
-        if _lies_in(real(album), out):
-            raise UsageError(
-                f"The output {out} is, or contains, the album {album}. Choose another folder."
-            )
-        return
-    ours = written_files(real(out))
-    parents = {parent: real(parent) for parent in {path.parent for path in album}}
-    inside = {parent for parent, folder in parents.items() if _lies_in(folder, out)}
-    theirs = [path for path in album if parents[path.parent] / path.name not in ours]
-    # A `find` above the output also lists a few files in it, as reading that folder would.
-    if album and all(
-        path.parent in inside or (os.path.islink(path) and _lies_in(real(path), out))
-        for path in theirs or album
-    ):
-        raise UsageError(f"The output {out} contains the listed photos. Choose another folder.")
-
-
-def _lies_in(path: Path, folder: Path) -> bool:
-    """By identity, as one folder can have two spellings or two mount points."""
-    return any(os.path.exists(each) and each.samefile(folder) for each in (path, *path.parents))
-
-
-def _nearest_existing(path: Path) -> Path:
+def nearest_existing(path: Path) -> Path:
     path = path.absolute()
     return next((each for each in (path, *path.parents) if os.path.lexists(each)), path)

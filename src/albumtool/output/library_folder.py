@@ -4,24 +4,32 @@ The manifest announces the whole run, the files arrive one by one, and the manif
 again. So a killed run keeps what it copied, and the next one makes only the rest.
 """
 
+import itertools
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from albumtool.errors import AlbumtoolError, PhotoError
+from albumtool.features.cache import Cache
+from albumtool.missing_copies import WhyMissing
+from albumtool.output.comparison import without_copy
 from albumtool.output.copies import Recipe, SidecarStyle
-from albumtool.output.destination import Destination, Reusable, explained, open_destination
+from albumtool.output.destination import Destination, Reusable
 from albumtool.output.file_names import Names, folded, safe_name
 from albumtool.output.library_groups import Grouping, settle, settle_afresh
 from albumtool.output.library_moves import Listing, follow
-from albumtool.output.library_plan import Plan, Planner, Step
+from albumtool.output.library_plan import EARLIER, UNREADABLE, Plan, Planner, Step
+from albumtool.output.library_updates import follow_retagged
 from albumtool.output.manifest import Folder, Holds, Item, Manifest
+from albumtool.output.opening import explained, open_destination
+from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.records import Omission, Photo
 from albumtool.progress import SILENT, Progress
+from albumtool.rights import narrow
 
 EVERYDAY = "Everyday"
 UNDATED = "Undated"
@@ -48,13 +56,15 @@ class Changes:
 
     files: tuple[Change, ...]
     new_folders: tuple[str, ...]
-    skipped: tuple[Omission, ...]  # originals that were not copied
+    skipped: tuple[Omission, ...]  # originals that could not be copied
+    uncopied: Mapping[str, WhyMissing]  # those whose copy the user changed, by real path
 
 
 @contextmanager
 def open_library_folder(
     out: Path,
     library: Path | Sequence[Path],
+    cache: Cache,
     *,
     link: bool = False,
     xmp: SidecarStyle | None = None,
@@ -63,9 +73,9 @@ def open_library_folder(
     progress: Progress = SILENT,
 ) -> Iterator["LibraryFolder"]:
     """Check and lock `out`. Read the library afterwards: the manifest now lists moved copies."""
-    with open_destination(out, library, "library", link=link, dry_run=dry_run) as place:
+    with open_destination(out, library, "library", cache, link=link, dry_run=dry_run) as place:
         with explained(out):
-            recipe = Recipe("link" if link else "copy", xmp, progress)
+            recipe = Recipe("link" if link else "copy", xmp, True, progress)
             folder = LibraryFolder(place, recipe, regroup, dry_run)
         yield folder
 
@@ -76,16 +86,20 @@ class LibraryFolder:
         self._recipe = recipe
         self._regroup = regroup
         self._dry_run = dry_run
-        self._look()
+        self.path, self.digests = place.path, place.digests
+        self._foreseen: list[Path] = []  # in a dry run: the originals that would be copied
+        self._listing = Listing.of(place)
+        self._manifest = _as_the_user_left_it(place, self._listing)
         if place.manifest and not dry_run:
             place.save(self._manifest)
 
         folders = self._manifest.folders
-        names = (*self._listing.files, *self._listing.folders, *(folder.path for folder in folders))
+        names = (*self._listing.files, *(folder.path for folder in folders))
         ours = [f.path for f in folders if regroup and f.holds == "event" and f.path == f.name]
-        self._reusable_names = {folded(name): name for name in ours}
         top = {name.partition("/")[0] for name in names}
-        self._names = Names((EVERYDAY, UNDATED, *top.difference(ours)))
+        empty = [name for name in self._listing.folders if "/" not in name and name not in top]
+        self._reusable_names = {folded(name): name for name in (*empty, *ours)}
+        self._names = Names((EVERYDAY, UNDATED, UNREADABLE, EARLIER, *top.difference(ours)))
 
     def written_files(self) -> set[Path]:
         """As `manifest.written_files`, but after the user's moves even in a dry run."""
@@ -96,10 +110,10 @@ class LibraryFolder:
     def require_space(self, sizes: Sequence[int]) -> None:
         """Fail now if the library's files cannot fit, less those that are already written."""
         if self._recipe.mode == "copy":
-            items = self._manifest.items
-            written = sum(
-                file.size for item in items if item.role == "photo" for file in item.files
+            files = (
+                f for item in self._manifest.items if item.role != "highlight" for f in item.files
             )
+            written = sum(file.size for file in files if file.form != "link")
             with explained(self._place.path):
                 # Exact copies are written once, and until they are read only their size tells.
                 self._place.require_space(sum(set(sizes)) - written)
@@ -108,10 +122,15 @@ class LibraryFolder:
         self, events: Sequence[Sequence[Photo]], loose: Sequence[Photo], undated: Sequence[Photo]
     ) -> Grouping:
         """Reconcile a fresh split of the whole library with what is already written."""
+        photos = [*itertools.chain(*events, loose, undated)]
+        with explained(self.path):
+            self._manifest = follow_retagged(self._place, self._manifest, photos)
         deleted = frozenset(
             item.photo
             for item in self._manifest.items
-            if item.role != "former" and item.picture and item.main not in self._listing.files
+            if item.role in ("photo", "highlight")
+            and item.picture
+            and item.main not in self._listing.files
         )
         reconcile = settle_afresh if self._regroup else settle
         return reconcile(self._manifest, deleted, events, loose, undated)
@@ -122,11 +141,15 @@ class LibraryFolder:
         return self._reusable_names.get(folded(name), name)
 
     def write(
-        self, events: Sequence[EventFolder], loose: Sequence[Photo], undated: Sequence[Photo]
+        self,
+        events: Sequence[EventFolder],
+        loose: Sequence[Photo],
+        undated: Sequence[Photo],
+        unreadable: Sequence[Path] = (),
     ) -> Changes:
         place = self._place
         with explained(place.path):
-            plan = self._plan(events, loose, undated)
+            plan = self._plan(events, loose, undated, unreadable)
             if plan.skipped:
                 place.originals.require_album()
             reusable = place.reusable(plan.former)
@@ -135,17 +158,31 @@ class LibraryFolder:
             homes = dict.fromkeys(step.item.home for step in plan.steps if step.wanted)
             new_folders = tuple(home for home in homes if home not in self._listing.folders)
             changes = self._foresee(plan) if self._dry_run else self._carry_out(plan, reusable)
-        return Changes(tuple(changes), new_folders, tuple(dict.fromkeys(plan.skipped)))
+        return Changes(
+            tuple(changes), new_folders, tuple(dict.fromkeys(plan.skipped)), plan.uncopied
+        )
 
-    def _look(self) -> None:
+    def without_copy(self, originals: Sequence[Entry]) -> list[Entry]:
+        """Those that have no identical real file here now, or would have none after a dry run."""
         place = self._place
-        self._listing = Listing.of(place)
-        manifest = follow(place, place.manifest or Manifest("library", ""), self._listing)
-        items = (place.arrived(item) if item.pending else item for item in manifest.items)
-        self._manifest = replace(manifest, items=tuple(items))
+        copies = every_file(self.path, follow_links=False).files
+        files = (file for item in self._manifest.items for file in item.files)
+        known = {
+            self.path / file.name: file.digest
+            for file in files
+            if file.form == "copy" and file.digest and place.looks_intact(file)
+        }
+        known = {copy.path: known[copy.path] for copy in copies if copy.path in known}
+        copies += every_file(self._foreseen).files
+        progress = self._recipe.progress
+        return without_copy(originals, copies, self.digests.remembered, progress, known)
 
     def _plan(
-        self, events: Sequence[EventFolder], loose: Sequence[Photo], undated: Sequence[Photo]
+        self,
+        events: Sequence[EventFolder],
+        loose: Sequence[Photo],
+        undated: Sequence[Photo],
+        unreadable: Sequence[Path],
     ) -> Plan:
         planner = Planner(self._place, self._manifest, self._listing, self._recipe, self._regroup)
         for event in events:
@@ -158,12 +195,15 @@ class LibraryFolder:
                 rest[f"{EVERYDAY}/{taken.year:04}-{taken.month:02}", "loose"].append(photo)
             else:
                 rest[UNDATED, "undated"].append(photo)
-        paths = {folder.name: folder.path for folder in self._manifest.folders}
         for (name, holds), photos in rest.items():
-            planner.add(Folder(paths.get(name, name), name, holds), photos, ())
+            planner.add(Folder(planner.path_of(name), name, holds), photos, ())
+        for path in unreadable:
+            planner.add_unreadable(path)
         return planner.finish()
 
     def _foresee(self, plan: Plan) -> list[Change]:
+        files = (each.file for step in plan.steps for each in step.wanted)
+        self._foreseen = [Path(f.source.path) for f in files if f.form == "copy" and f.source]
         changes = [
             self._change(step, each.file.name) for step in plan.steps for each in step.wanted
         ]
@@ -184,9 +224,12 @@ class LibraryFolder:
         def save(former: Sequence[Item]) -> None:
             listed = (item for item in (*items, *former) if item.files or item.pending)
             folders = tuple(plan.folders.values())
-            place.save(Manifest("library", place.album, tuple(listed), folders=folders))
+            self._manifest = Manifest("library", place.album, tuple(listed), folders=folders)
+            place.save(self._manifest, plan.common_rights)
 
         save(plan.former)
+        for name, rights in plan.rights.items():
+            narrow(place.path / name, rights)
         changes: list[Change] = []
         work = [(index, step) for index, step in enumerate(plan.steps) if step.wanted]
         try:
@@ -207,7 +250,7 @@ class LibraryFolder:
                 gone = [file for file in item.files if place.remove(file)]
                 changes += [Change("remove", place.path / file.name) for file in gone]
                 item = replace(item, files=tuple(file for file in item.files if file not in gone))
-                place.remove_if_empty(posixpath.dirname(item.stem))
+                place.remove_if_empty(posixpath.dirname(item.main))
             if item.files:
                 staying.append(item)
         homes = {item.home for item in (*items, *staying) if item.files}
@@ -220,6 +263,7 @@ class LibraryFolder:
     ) -> Item:
         place = self._place
         files = {file.name: file for file in step.item.files}
+        superseded = step.retagged.union(name for name, f in step.spares if place.is_unedited(f))
         for wanted in step.wanted:
             name, partial = wanted.file.name, place.partial()
             try:
@@ -236,7 +280,7 @@ class LibraryFolder:
                 continue
             if name not in files:
                 place.place(partial, name)
-            elif not place.exchange(files[name], partial):
+            elif not place.exchange(files[name], partial, is_superseded=name in superseded):
                 continue
             files[name] = made
             changes.append(self._change(step, name))
@@ -245,3 +289,26 @@ class LibraryFolder:
     def _change(self, step: Step, name: str) -> Change:
         action: Literal["add", "update"] = "update" if name in self._listing.files else "add"
         return Change(action, self._place.path / name, step.original)
+
+
+def _as_the_user_left_it(place: Destination, listing: Listing) -> Manifest:
+    manifest = follow(place, place.manifest or Manifest("library", ""), listing)
+    arrived = (place.arrived(item) if item.pending else item for item in manifest.items)
+    return _afresh_if_emptied(replace(manifest, items=tuple(arrived)), listing)
+
+
+def _afresh_if_emptied(manifest: Manifest, listing: Listing) -> Manifest:
+    """A user who deleted every photo wants to start over, not to have every photo stay deleted."""
+    photos = [item for item in manifest.items if item.role != "file"]
+    is_linked = any(folder.path in listing.files for folder in manifest.folders)
+    if is_linked or any(item.picture and item.main in listing.files for item in photos):
+        return manifest
+    left = (
+        replace(item, files=tuple(file for file in item.files if file.name in listing.files))
+        for item in manifest.items
+    )
+    items = tuple(item for item in left if item.files)
+    homes = {item.home for item in items}
+    return replace(
+        manifest, items=items, folders=tuple(f for f in manifest.folders if f.path in homes)
+    )

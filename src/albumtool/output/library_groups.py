@@ -82,7 +82,7 @@ def settle(
         rest.extend(photo for photo in photos if photo.taken is None)
         if dated := _in_order(photo for photo in photos if photo.taken is not None):
             picked = tuple(photo for photo in dated if (photo.digest, folder.path) in highlights)
-            changed = any(photo.digest not in home for photo in dated)
+            changed = not picked or any(photo.digest not in home for photo in dated)
             label = folder.label or None
             groups.append(Group(dated, folder.path, label, picked, changed, _among(deleted, dated)))
     return _grouping(groups, rest)

@@ -6,8 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from albumtool.output.destination import Destination, is_plain_folder
+from albumtool.output.destination import Destination
+from albumtool.output.file_names import names_under, stem_of
 from albumtool.output.manifest import File, Folder, Item, Manifest
+from albumtool.photos.inventory import is_plain_folder
+from albumtool.photos.names import is_clutter
 
 HIGHLIGHTS = "Highlights"
 
@@ -31,7 +34,7 @@ class Listing:
                 continue
             for entry in entries:
                 name = posixpath.join(folder, entry.name)
-                if entry.name.startswith(".") or entry.name.lower() in ("#recycle", "$recycle.bin"):
+                if is_clutter(entry.name):
                     continue
                 if entry.is_dir() and is_plain_folder(entry.stat(follow_symlinks=False)):
                     folders.add(name)
@@ -48,10 +51,10 @@ def follow(place: Destination, manifest: Manifest, listing: Listing) -> Manifest
     items = []
     for index, item in enumerate(manifest.items):
         if renames:
-            item = _renamed(item, _after(renames, item.stem))
+            item = _renamed(item, {name: _after(renames, name) for name in _names(item)})
             item = replace(item, home=renames.get(item.home, item.home))
         if index in found and found[index] != item.main:
-            item = _moved_to(item, found[index])
+            item = _moved_to(item, found[index], listing)
         items.append(item)
     # Where the user merged two events, the one that did not move names the result.
     folders = {
@@ -110,26 +113,37 @@ def _folder_renames(manifest: Manifest, found: dict[int, str], listing: Listing)
     return renames
 
 
-def _after(renames: dict[str, str], stem: str) -> str:
-    folder = posixpath.dirname(stem)
+def _after(renames: dict[str, str], name: str) -> str:
+    folder = posixpath.dirname(name)
     while folder and folder not in renames:
         folder = posixpath.dirname(folder)
-    return renames[folder] + stem[len(folder) :] if folder else stem
+    return renames[folder] + name[len(folder) :] if folder else name
 
 
-def _renamed(item: Item, stem: str, main: str | None = None) -> Item:
-    picture = main or stem + item.main[len(item.stem) :]
-
-    def rename(file: File) -> File:
-        name = picture if file.name == item.main else stem + file.name[len(item.stem) :]
-        return replace(file, name=name)
-
-    files, pending = tuple(map(rename, item.files)), tuple(map(rename, item.pending))
-    return replace(item, stem=stem, main=picture, files=files, pending=pending)
+def _names(item: Item) -> list[str]:
+    return [*dict.fromkeys([item.main, *(file.name for file in item.files + item.pending)])]
 
 
-def _moved_to(item: Item, name: str) -> Item:
-    return replace(_renamed(item, posixpath.splitext(name)[0], name), moved=True)
+def _renamed(item: Item, names: dict[str, str]) -> Item:
+    def rename(files: tuple[File, ...]) -> tuple[File, ...]:
+        return tuple(replace(file, name=names[file.name]) for file in files)
+
+    return replace(
+        item, main=names[item.main], files=rename(item.files), pending=rename(item.pending)
+    )
+
+
+def _moved_to(item: Item, picture: str, listing: Listing) -> Item:
+    """A companion stayed behind, or went along under its own name or the picture's new one."""
+    folder, base = posixpath.split(picture)
+    old = _names(item)
+    own = [posixpath.basename(name) for name in old]
+    names = {item.main: picture}
+    for name, *new in [*zip(old, names_under(stem_of(base), own), own, strict=True)][1:]:
+        places = [name, *(posixpath.join(folder, each) for each in new)]
+        free = [place for place in places if place not in names.values()]
+        names[name] = next((place for place in free if place in listing.files), name)
+    return replace(_renamed(item, names), moved=True)
 
 
 def _in_highlights(name: str) -> bool:

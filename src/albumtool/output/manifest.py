@@ -14,13 +14,13 @@ from typing import Any, Literal, TypeVar, get_args
 from albumtool.errors import AlbumtoolError
 
 MANIFEST_NAME = ".albumtool.json"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 512 * 2**20  # 100,000 photos take about 40 MB
 
 Kind = Literal["summary", "library"]
 Form = Literal["copy", "link", "jpeg", "xmp"]
-Holds = Literal["event", "loose", "undated"]
-Role = Literal["pick", "photo", "highlight", "former"]
+Holds = Literal["event", "loose", "undated", "files"]
+Role = Literal["pick", "photo", "highlight", "file", "former"]
 
 # A user may rename a folder to anything that the system takes. Windows also reads a backslash or
 # a colon as part of a path, and drops final dots and spaces.
@@ -39,7 +39,7 @@ T = TypeVar("T")
 class Source:
     """The original that a file was made from."""
 
-    path: str  # absolute, links resolved
+    path: str  # absolute, links resolved; a summary's manifest stores only the file's name
     size: int
     digest: str  # empty if the file has not been read
 
@@ -73,9 +73,8 @@ class Item:
 
     photo: str  # the original's digest
     role: Role  # a "former" item is due to go, and is listed for as long as it has to stay
-    stem: str  # how the name of each of its files begins
     main: str  # the name of the picture itself
-    files: tuple[File, ...]
+    files: tuple[File, ...]  # none for a photo that the user put into a summary
     pending: tuple[File, ...] = ()  # announced by a run that may not have got as far as these
     home: str = ""  # in a library: the path of the Folder that it belongs to
     moved: bool = False  # the user gave it this name or place
@@ -98,22 +97,25 @@ class Folder:
 @dataclass(frozen=True)
 class Manifest:
     kind: Kind
-    album: str  # absolute, links resolved; empty for a list of paths
+    album: str  # absolute, links resolved; empty for a list of paths, and in a stored summary
     items: tuple[Item, ...] = ()
     deleted: tuple[str, ...] = ()  # digests of the photos that the user took out
     folders: tuple[Folder, ...] = ()
+    version: int = VERSION  # as it was read
 
 
-def written_files(folder: Path) -> set[Path]:
-    """The files that albumtool wrote under `folder`; none if it has no readable manifest."""
+def written_items(folder: Path) -> tuple[Item, ...]:
+    """What albumtool wrote under `folder`; nothing if it has no readable manifest."""
     try:
         manifest = read_manifest(folder)
     except AlbumtoolError:
-        return set()
-    if manifest is None:
-        return set()
-    names = {file.name for item in manifest.items for file in item.files + item.pending}
-    return {folder / name for name in names | {MANIFEST_NAME}}
+        return ()
+    return manifest.items if manifest else ()
+
+
+def written_files(folder: Path) -> set[Path]:
+    names = {file.name for item in written_items(folder) for file in item.files + item.pending}
+    return {folder / name for name in names | {MANIFEST_NAME}} if names else set()
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -131,7 +133,8 @@ def read_manifest(folder: Path) -> Manifest | None:
                 f"{path} was written by a newer albumtool (format {version}). "
                 "Upgrade albumtool, or choose another folder."
             )
-        return _manifest(record)
+        manifest = _manifest(record)
+        return manifest if version == VERSION else _from_version_1(manifest)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
@@ -159,7 +162,6 @@ def _item_record(item: Item) -> dict[str, Any]:
     record: dict[str, Any] = {
         "photo": item.photo,
         "role": item.role,
-        "stem": item.stem,
         "main": item.main,
         "files": [_file_record(file) for file in item.files],
     }
@@ -192,6 +194,21 @@ def _manifest(record: Any) -> Manifest:
     )
 
 
+def _from_version_1(manifest: Manifest) -> Manifest:
+    """Its `--jpeg` left an upright JPEG as it was, position and all: that is a plain copy."""
+
+    def migrated(files: tuple[File, ...]) -> tuple[File, ...]:
+        return tuple(
+            replace(file, form="copy") if file.content == ("jpeg", file.digest) else file
+            for file in files
+        )
+
+    items = (
+        replace(i, files=migrated(i.files), pending=migrated(i.pending)) for i in manifest.items
+    )
+    return replace(manifest, items=tuple(items), version=1)
+
+
 def _folder(record: Any) -> Folder:
     return Folder(
         path=_text(record, "path", _NAME),
@@ -202,20 +219,15 @@ def _folder(record: Any) -> Folder:
 
 
 def _item(record: Any) -> Item:
-    item = Item(
+    return Item(
         photo=_text(record, "photo", _DIGEST),
         role=_choice(record, "role", Role),
-        stem=_text(record, "stem", _TEXT),
         main=_text(record, "main", _NAME),
         files=tuple(map(_file, _field(record, "files", list))),
         pending=tuple(map(_file, _field(record, "pending", list))) if "pending" in record else (),
         home=_text(record, "home", _NAME) if "home" in record else "",
         moved="moved" in record and _field(record, "moved", bool),
     )
-    for name in (item.main, *(file.name for file in item.files + item.pending)):
-        if not name.startswith(item.stem) or "/" in name[len(item.stem) :]:
-            raise ValueError(f"{name!r} does not belong with {item.stem!r}")
-    return item
 
 
 def _file(record: Any) -> File:

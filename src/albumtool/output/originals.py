@@ -1,39 +1,18 @@
 """Telling by content whether an original still exists, wherever in the album it has gone."""
 
-import hashlib
 import os
-import stat
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
+from albumtool.output.digests import Digests
 from albumtool.output.manifest import Source
+from albumtool.photos.inventory import every_file
+from albumtool.photos.names import is_clutter
 
 _NAMESAKES_TRIED = 4
-
-
-class Digests:
-    """SHA-256 of plain files. Each is read again only if it has changed."""
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[str | int, ...], str] = {}
-
-    def of(self, path: Path, size: int | None = None) -> str | None:
-        """None for a link, for what cannot be read, and for a file that is not of `size`."""
-        try:
-            status = path.lstat()
-            if not stat.S_ISREG(status.st_mode) or size not in (None, status.st_size):
-                return None
-            key = (str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-            if key not in self._known:
-                with path.open("rb") as file:
-                    self._known[key] = hashlib.file_digest(file, "sha256").hexdigest()
-            return self._known[key]
-        except OSError:
-            return None
 
 
 class Originals:
@@ -58,7 +37,8 @@ class Originals:
                 )
 
     def exists(self, source: Source) -> bool:
-        return self.is_at(Path(source.path), source) or self.in_album(source)
+        is_known = os.path.isabs(source.path)
+        return (is_known and self.is_at(Path(source.path), source)) or self.in_album(source)
 
     def in_album(self, source: Source) -> bool:
         namesakes = self._by_name.get((Path(source.path).name, source.size), [])
@@ -82,9 +62,9 @@ class Originals:
     @cached_property
     def _by_name(self) -> dict[tuple[str, int], list[Path]]:
         by_name = defaultdict(list)
-        for path in self._paths():
-            with suppress(OSError, ValueError):
-                by_name[path.name, path.stat().st_size].append(path)
+        # A photo in a waste basket or a hidden folder may be on its way out.
+        for file in every_file(self._album, apart=self._out, passed_over=is_clutter).files:
+            by_name[file.path.name, file.size].append(file.path)
         return by_name
 
     @cached_property
@@ -94,20 +74,14 @@ class Originals:
             by_size[size] += paths
         return by_size
 
-    def _paths(self) -> Iterator[Path]:
-        if not isinstance(self._album, Path):
-            yield from self._album
-            return
-        for folder, subfolders, names in os.walk(self._album):
-            subfolders[:] = [name for name in subfolders if not _is_waste(name)]
-            yield from (Path(folder, name) for name in names)
-
 
 def real(path: Path) -> Path:
     """Absolute with links resolved. Unlike Path.resolve, a loop of links raises nothing."""
     return Path(os.path.realpath(path))
 
 
-def _is_waste(folder: str) -> bool:
-    """A photo in a waste basket or a hidden folder is on its way out."""
-    return folder.startswith(".") or folder.lower() in ("#recycle", "$recycle.bin", "@recycle")
+def link_target(path: Path) -> str | None:
+    try:
+        return os.readlink(path).removeprefix("\\\\?\\")
+    except OSError:
+        return None

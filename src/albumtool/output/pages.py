@@ -21,6 +21,7 @@ from albumtool.photos.decode import load
 from albumtool.photos.records import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE, Ranking, Summary
+from albumtool.rights import common_rights
 from albumtool.storage import PARTIAL_PREFIX, write_atomically
 
 # How every page starts, by which a later run knows that it may replace the file.
@@ -55,6 +56,7 @@ def write_summary_page(summary: Summary, target: Path, progress: Progress = SILE
     write_page(
         "summary.html",
         target,
+        pictured,
         **_heading(summary, pictured),
         summary=summary,
         picks=picks,
@@ -70,6 +72,7 @@ def write_ranking_page(ranking: Ranking, target: Path, progress: Progress = SILE
     write_page(
         "ranking.html",
         target,
+        photos,
         **_heading(ranking, photos),
         ranking=ranking,
         leaders=ranking.photos[:_LEADERS],
@@ -92,8 +95,11 @@ def check_page_target(target: Path) -> None:
         raise _unwritable(target, error) from error
 
 
-def write_page(template: str, target: Path, **context: object) -> None:
-    """Renders a template that extends `base.html`. Every string in `context` stays text."""
+def write_page(template: str, target: Path, photos: Iterable[Photo], **context: object) -> None:
+    """Renders a template that extends `base.html`. Every string in `context` stays text.
+
+    Only those who may read all of `photos` may read the page.
+    """
     import jinja2
 
     environment = jinja2.Environment(
@@ -109,7 +115,8 @@ def write_page(template: str, target: Path, **context: object) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # A name that is not valid UTF-8 holds surrogates, which no encoding accepts.
-        write_atomically(target, re.sub("[\ud800-\udfff]", "\ufffd", page).encode())
+        content = re.sub("[\ud800-\udfff]", "\ufffd", page).encode()
+        write_atomically(target, content, common_rights(photo.path for photo in photos))
     except OSError as error:
         raise _unwritable(target, error) from error
 

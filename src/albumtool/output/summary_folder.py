@@ -8,225 +8,135 @@ written again. A run that is killed in between leaves a manifest that covers bot
 import dataclasses
 import heapq
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
-from albumtool.output.copies import Mode, Recipe, SidecarStyle, Wanted
-from albumtool.output.destination import (
-    Destination,
-    Reusable,
-    explained,
-    open_destination,
-)
-from albumtool.output.file_names import Names, folded, safe_name
-from albumtool.output.manifest import File, Item, Manifest
+from albumtool.features.cache import Cache
+from albumtool.output.copies import Mode, Recipe, SidecarStyle
+from albumtool.output.destination import Destination, Reusable
+from albumtool.output.file_names import folded
+from albumtool.output.manifest import Item, Manifest, Source
+from albumtool.output.opening import explained, open_destination
+from albumtool.output.originals import real
+from albumtool.output.summary_plan import PickPlan, SummaryPlanner
+from albumtool.output.summary_state import look_at_summary, with_files
 from albumtool.photos.records import Photo
 from albumtool.progress import SILENT, Progress
+from albumtool.rights import UNLIMITED, Rights
 
 
 @contextmanager
 def open_summary_folder(
     out: Path,
     album: Path | Sequence[Path],
+    cache: Cache,
     *,
     mode: Mode = "copy",
     xmp: SidecarStyle | None = None,
+    companions: bool = False,
     replace: bool = False,
     dry_run: bool = False,
     progress: Progress = SILENT,
 ) -> Iterator["SummaryFolder"]:
     """Check and lock `out` for the summary of `album`, a folder or a list of files."""
-    with open_destination(out, album, "summary", link=mode == "link", dry_run=dry_run) as place:
+    link = mode == "link"
+    with open_destination(out, album, "summary", cache, link=link, dry_run=dry_run) as place:
         with explained(out):
             same_album = _holds_summary_of(place, album)
             if place.manifest and not same_album and not replace:
+                which = f" ({place.manifest.album})" if place.manifest.album else ""
                 raise AlbumtoolError(
-                    f"{out} holds the summary of another album "
-                    f"({place.manifest.album or 'a list of paths'}). "
+                    f"{out} holds the summary of another album{which}. "
                     "Choose another folder, or add --replace."
                 )
-            folder = SummaryFolder(place, Recipe(mode, xmp, progress), same_album, dry_run)
+            recipe = Recipe(mode, xmp, companions, progress)
+            folder = SummaryFolder(place, recipe, same_album, dry_run)
         yield folder
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """One pick: the files that it already has, and those to be made."""
-
-    photo: Photo
-    item: Item
-    wanted: tuple[Wanted, ...]
-    path: Path
-
-
 class SummaryFolder:
-    present: frozenset[str]  # digests of the earlier picks that are still in the folder
-    deleted: frozenset[str]  # and of those that the user took out, over successive refills
-    size: int  # how many picks the album's last summary had, or 0
-
     def __init__(self, place: Destination, recipe: Recipe, same_album: bool, dry_run: bool) -> None:
         self._place = place
         self._recipe = recipe
         self._progress = recipe.progress
         self._dry_run = dry_run
-        self._look(same_album)
+        self.state = look_at_summary(place, same_album)
+
+    def moved_in(self) -> list[Path]:
+        """Photos that the user dragged in from the album, where dragging moved them."""
+        place = self._place
+        adopted = (
+            {item.photo for item in place.manifest.items if not item.files}
+            if place.manifest
+            else ()
+        )
+        moved = []
+        for name in self.state.others:
+            path = place.path / name
+            if digest := place.digests.of(path):
+                was_in_album = digest in adopted or any(
+                    place.album and real(earlier).is_relative_to(place.album)
+                    for earlier in place.cache.paths(digest)
+                )
+                source = Source(name, path.stat().st_size, digest)
+                if was_in_album and not place.originals.in_album(source):
+                    moved.append(path)
+        return moved
+
+    def adopt(self, photos: Mapping[str, str]) -> None:
+        """Count the user's own files as picks. `photos` maps a file's digest to its photo's."""
+        state = self.state
+        for name in state.others:
+            photo = photos.get(self._place.digests.remembered(self._place.path / name) or "")
+            if photo and photo not in state.present:
+                state.added[photo] = name
+                state.present.add(photo)
+                state.deleted.discard(photo)
 
     def require_space(self, sizes: Sequence[int], k: int) -> None:
         """Fail now if not even the `k` smallest of the album's files could fit."""
         if self._recipe.mode == "copy":
-            reusable = sum(f.size for item in self._old for f in item.files if f.form == "copy")
+            files = (file for item in self.state.old for file in item.files)
+            reusable = sum(file.size for file in files if file.form == "copy")
             with explained(self._place.path):
                 self._place.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
 
     def write(self, photos: Sequence[Photo], event: str, *, refill: bool = False) -> list[Path]:
         """Make `photos`, given in the order taken, the folder's summary. Returns their copies.
 
-        `event` is the sidecars' keyword. With `refill`, `deleted` is remembered, and a pick that
-        the user edited or renamed stands for its photo as it is.
+        `event` is the sidecars' keyword. With `refill`, deletions are remembered, and the picks
+        that are in the folder keep their names.
         """
-        deleted = self.deleted - {photo.digest for photo in photos} if refill else frozenset()
-        with explained(self._place.path):
-            plans, former = self._plan(photos, event, refill)
-            reusable = self._place.reusable(former)
-            self._place.require_space(
-                self._place.space_for([each for plan in plans for each in plan.wanted], reusable)
-            )
+        place = self._place
+        deleted = self.state.deleted - {photo.digest for photo in photos} if refill else set()
+        with explained(place.path):
+            picks, rights = [], UNLIMITED
+            for photo in photos:
+                with _about(photo.path):
+                    wanted = self._recipe.files(photo, [event], highlight=True)
+                picks.append((photo.digest, wanted))
+                for each in wanted:
+                    rights &= each.rights
+            plans, former = SummaryPlanner(place, self.state, self._progress).plan(picks, refill)
+            reusable = place.reusable(former)
+            new = [each for plan in plans for each in plan.wanted]
+            place.require_space(place.space_for(new, reusable))
             if self._dry_run:
                 for item in former:
-                    self._place.must_stay(item, self._progress)
+                    place.must_stay(item, self._progress)
             else:
-                self._carry_out(plans, former, reusable, tuple(sorted(deleted)))
-                self._look(same_album=True)
-        return [plan.path for plan in plans]
-
-    def _look(self, same_album: bool) -> None:
-        """Compare the manifest with what the folder holds now."""
-        place = self._place
-        manifest = place.manifest or Manifest("summary", "")
-        items = [place.arrived(item) for item in manifest.items]
-        # After a kill one name can be listed twice; the newer file has it if it arrived.
-        current = {file.name for item in items if item.role == "pick" for file in item.files}
-        self._old: list[Item] = []
-        self._renamed: dict[str, tuple[Item, Path]] = {}
-        present, deleted = set(), set(manifest.deleted)
-        pictures = (item.picture for item in items if item.role == "pick")
-        lost = [file for file in pictures if file and not place.status(file.name)]
-        listed_names = {file.name for item in items for file in item.files}
-        others = (name for name in self._names() if name not in listed_names and name[0] != ".")
-        renamed = place.by_content(others, lost)
-        for listed, item in zip(manifest.items, items, strict=True):
-            pick = item.role == "pick"
-            files = [file for file in item.files if pick or file.name not in current]
-            there = _with(item, [file for file in files if place.status(file.name)])
-            if there.files:
-                self._old.append(there)
-            if not pick:
-                continue
-            if there.picture or any(file.name == item.main for file in listed.pending):
-                present.add(item.photo)
-            elif item.picture and (names := renamed.get(item.picture.content)):
-                present.add(item.photo)
-                self._renamed[item.photo] = (item, place.path / names[0])
-            else:
-                deleted.add(item.photo)
-        self.size = sum(item.role == "pick" for item in items) if same_album else 0
-        self.present = frozenset(present if same_album else ())
-        self.deleted = frozenset(deleted - present if same_album else ())
-
-    def _names(self) -> list[str]:
-        return os.listdir(self._place.path) if self._place.path.exists() else []
-
-    def _plan(
-        self, photos: Sequence[Photo], event: str, refill: bool
-    ) -> tuple[list[_Plan], list[Item]]:
-        """What each pick needs, and the old files that belong to no pick."""
-        place = self._place
-        old = list(self._old)
-        leaving = {f.name for item in old if not place.reasons_to_stay(item) for f in item.files}
-        names = Names(name for name in self._names() if name not in leaving)
-        earlier: dict[str, list[Item]] = {}
-        for item in old:
-            earlier.setdefault(item.photo, []).append(item)
-
-        width = max(2, len(str(len(photos))))
-        plans = []
-        taken_over: set[str] = set()
-        for number, photo in enumerate(photos, 1):
-            wish = safe_name(f"{number:0{width}}_{photo.path.stem}")
-            with _about(photo.path):
-                wanted = self._recipe.files(photo, [event], highlight=True)
-            candidates = earlier.get(photo.digest, [])
-            plan = self._as_the_user_left_it(photo, candidates) if refill else None
-            plan = plan or self._in_place(photo, wish, wanted, candidates)
-            if plan:
-                names.add(plan.item.stem)
-            else:
-                stem = names.claim(wish)
-                item = Item(photo.digest, "pick", stem, stem + wanted[0].file.name, ())
-                named = tuple(each.under(stem) for each in wanted)
-                plan = _Plan(photo, item, named, place.path / item.main)
-            taken_over.update(file.name for file in plan.item.files)
-            plans.append(plan)
-
-        rest = (_with(item, [f for f in item.files if f.name not in taken_over]) for item in old)
-        return plans, [dataclasses.replace(item, role="former") for item in rest if item.files]
-
-    def _as_the_user_left_it(self, photo: Photo, earlier: list[Item]) -> _Plan | None:
-        if photo.digest in self._renamed:
-            item, path = self._renamed[photo.digest]
-            return _Plan(photo, item, (), path)
-        for item in earlier:
-            edited = not all(map(self._place.is_unedited, item.files))
-            if item.role == "pick" and item.picture and edited:
-                return _Plan(photo, item, (), self._place.path / item.main)
-        return None
-
-    def _in_place(
-        self, photo: Photo, wish: str, wanted: list[Wanted], earlier: list[Item]
-    ) -> _Plan | None:
-        """The plan for a photo whose unedited copy already has the right name."""
-        place = self._place
-        for item in earlier:
-            named = [each.under(item.stem) for each in wanted]
-            if (
-                (item.stem == wish or item.stem.startswith(f"{wish} ("))
-                and item.main == named[0].file.name
-                and item.picture
-                and item.picture.content == named[0].file.content
-                and place.is_unedited(item.picture)
-            ):
-                break
-        else:
-            return None
-        have = {folded(file.name): file for file in item.files}
-        keep, missing = [], []
-        for each in named:
-            file = have.pop(folded(each.file.name), None)
-            if file and place.is_unedited(file) and file.content == place.content(each.file):
-                keep.append(file.standing_for(each.file))
-            elif file and (reason := place.reason_to_stay(file)):
-                self._progress.warn(f"Kept {place.path / file.name}: {reason}.")
-                keep.append(file)
-            elif not file and place.status(each.file.name):
-                self._progress.warn(f"Kept {place.path / each.file.name}: it is not albumtool's.")
-            else:
-                missing.append(each)
-        for file in have.values():
-            if reason := place.reason_to_stay(file):
-                self._progress.warn(f"Kept {place.path / file.name}: {reason}.")
-                keep.append(file)
-        item = dataclasses.replace(item, role="pick", files=tuple(keep))
-        return _Plan(photo, item, tuple(missing), place.path / item.main)
+                self._carry_out(plans, former, reusable, tuple(sorted(deleted)), rights)
+        return [place.path / plan.name for plan in plans]
 
     def _carry_out(
         self,
-        plans: list[_Plan],
+        plans: list[PickPlan],
         former: list[Item],
         reusable: Reusable,
         deleted: tuple[str, ...],
+        rights: Rights,
     ) -> None:
         place = self._place
         partials: dict[str, Path] = {}
@@ -236,13 +146,15 @@ class SummaryFolder:
             made = []
             for wanted in plan.wanted:
                 partial = partials[wanted.file.name] = place.partial()
-                with _about(wanted.file.source.path if wanted.file.source else plan.photo.path):
+                with _about(wanted.file.source.path if wanted.file.source else plan.name):
                     made.append(place.prepare(wanted, partial, reusable))
+            for each in plan.unchanged:
+                place.narrow(each.file.name, each.rights)
             picks.append(dataclasses.replace(plan.item, pending=tuple(made)))
         self._progress.advance("Copying", len(plans), len(plans))
 
         if partials or any(not place.reasons_to_stay(item) for item in former):
-            place.save(Manifest("summary", place.album, (*picks, *former), deleted))
+            place.save(Manifest("summary", place.album, (*picks, *former), deleted), rights)
         in_the_way = {folded(file.name): file for item in former for file in item.files}
         for name, partial in partials.items():
             if file := in_the_way.get(folded(name)):
@@ -252,13 +164,13 @@ class SummaryFolder:
         overwritten = set(map(folded, partials))
         staying = []
         for item in former:
-            item = _with(item, [f for f in item.files if folded(f.name) not in overwritten])
+            item = with_files(item, [f for f in item.files if folded(f.name) not in overwritten])
             if not place.must_stay(item, self._progress):
-                item = _with(item, [file for file in item.files if not place.remove(file)])
+                item = with_files(item, [file for file in item.files if not place.remove(file)])
             if item.files:
                 staying.append(item)
-        picks = [_with(item, item.files + item.pending) for item in picks]
-        place.save(Manifest("summary", place.album, (*picks, *staying), deleted))
+        picks = [with_files(item, item.files + item.pending) for item in picks]
+        place.save(Manifest("summary", place.album, (*picks, *staying), deleted), rights)
 
 
 def _holds_summary_of(place: Destination, album: Path | Sequence[Path]) -> bool:
@@ -284,12 +196,7 @@ def _holds_summary_of(place: Destination, album: Path | Sequence[Path]) -> bool:
         )
     else:
         found = sum(map(place.originals.in_album, sources))
-    return 2 * found > len(sources) or not manifest.items
-
-
-def _with(item: Item, files: Sequence[File]) -> Item:
-    in_order = sorted(files, key=lambda file: file.name)
-    return dataclasses.replace(item, files=tuple(in_order), pending=())
+    return 2 * found > len(sources) or not sources
 
 
 @contextmanager

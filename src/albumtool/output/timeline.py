@@ -17,6 +17,7 @@ def write_timeline(result: Organization, target: Path, progress: Progress = SILE
     pages.write_page(
         "timeline.html",
         target,
+        result.photos,
         title=folder or "Photos",
         folder="",
         dates=pages.date_span(min(times), max(times)) if times else "",

@@ -1,5 +1,6 @@
 """From files to photos: every file of an album is accounted for exactly once."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -51,7 +52,7 @@ def build_catalog(
             groups.append(group)
 
     cameras = [_first(still.header.camera for still in _stills(group)) for group in groups]
-    amounts = shifts_by_camera(shifts, set(filter(None, cameras)), progress)
+    amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
     readings = [
         _reading(group, amounts.get(camera or ""))
         for group, camera in zip(groups, cameras, strict=True)
@@ -92,6 +93,7 @@ def build_catalog(
         photos=(*dated, *undated),
         skipped=listed((*listing.skipped, *skipped.values(), *unread)),
         left_out=listed((*listing.left_out, *left_out)),
+        unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),
     )
 
 
@@ -99,6 +101,16 @@ def content_order(photos: Sequence[Photo]) -> list[int]:
     """An order that no name affects: the dated by time and digest, then the undated by digest."""
     keys = [(photo.moment is None, photo.moment or 0.0, photo.digest) for photo in photos]
     return sorted(range(len(photos)), key=keys.__getitem__)
+
+
+def _unused_versions(groups: list[list[Shot]], damaged: Sequence[Path]) -> dict[Path, Path]:
+    versions = {p: group[0].main.path for group in groups for c in group[1:] for p in _files(c)}
+    if damaged:
+        shots = {(s.folder, s.name.shot): g[0].main.path for g in groups for s in _stills(g)}
+        for path in damaged:
+            if photo := shots.get((os.path.dirname(path), names.shot_of(path.name))):
+                versions[path] = photo
+    return versions
 
 
 def _first(values: Iterable[_T | None]) -> _T | None:

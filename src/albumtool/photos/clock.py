@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from albumtool.errors import UsageError
-from albumtool.progress import Progress
 
 _UNITS = {  # spellings, and seconds in one
     "weeks": ("w|weeks?", 604800),
@@ -45,21 +44,27 @@ def parse_shift(text: str) -> Shift:
     return Shift(camera.strip(), timedelta(seconds=-seconds if amount.startswith("-") else seconds))
 
 
-def shifts_by_camera(
-    shifts: Sequence[Shift], cameras: Collection[str], progress: Progress
-) -> dict[str, timedelta]:
-    """Each camera's correction. A shift that names no camera, or several, is a warning."""
+def shifts_by_camera(shifts: Sequence[Shift], cameras: Collection[str]) -> dict[str, timedelta]:
+    """Each camera's correction, from shifts that `resolve_shifts` gave."""
     amounts: dict[str, timedelta] = {}
     for shift in shifts:
-        matches = _matching(shift.camera, cameras)
-        if len({camera.casefold() for camera in matches}) == 1:
-            for camera in matches:
+        for camera in cameras:
+            if camera.casefold() == shift.camera.casefold():
                 amounts[camera] = amounts.get(camera, timedelta()) + shift.amount
-            continue
-        problem = "matches more than one camera" if matches else "matches no camera"
-        known = ", ".join(sorted(matches or cameras)) or "none is named in the photos"
-        progress.warn(f"the shift for {shift.camera!r} {problem} and is ignored. Cameras: {known}")
     return amounts
+
+
+def resolve_shifts(shifts: Sequence[Shift], cameras: Collection[str]) -> list[Shift]:
+    """`shifts` with their cameras' whole names. Each must name exactly one."""
+    resolved = []
+    for shift in shifts:
+        matches = _matching(shift.camera, cameras)
+        if len({camera.casefold() for camera in matches}) != 1:
+            problem = "matches more than one camera" if matches else "matches no camera"
+            known = ", ".join(sorted(matches or cameras)) or "none is named in the photos"
+            raise UsageError(f"--shift for {shift.camera!r} {problem}. Cameras: {known}")
+        resolved.append(Shift(matches[0], shift.amount))
+    return resolved
 
 
 def _matching(text: str, cameras: Collection[str]) -> list[str]:

@@ -11,6 +11,7 @@ from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.photos.limits import MAX_PHOTO_BYTES
 
 VANISHED = "no such file"
+BROKEN_LINK = "a broken link"
 
 # Every other error is the device's or the system's, and no result should come from half an album.
 _FAULTS_OF_ONE_FILE = {

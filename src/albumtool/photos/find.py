@@ -5,12 +5,12 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos import names
-from albumtool.photos.files import VANISHED, reason_for
+from albumtool.photos.files import BROKEN_LINK, VANISHED, reason_for
+from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.records import Omission
 
 MANIFEST_NAME = ".albumtool.json"
@@ -27,6 +27,7 @@ class Listing:
     unlisted: frozenset[Path] = frozenset()  # beside listed files; they count only as companions
     skipped: tuple[Omission, ...] = ()
     left_out: tuple[Omission, ...] = ()
+    outputs: tuple[Path, ...] = ()  # subfolders that albumtool wrote into
 
 
 def _nothing_written(folder: Path) -> Collection[Path]:
@@ -35,16 +36,8 @@ def _nothing_written(folder: Path) -> Collection[Path]:
 
 def find_photos(folder: Path, written: Written = _nothing_written) -> Listing:
     """Everything under `folder`, but for what `written` says albumtool put in a subfolder."""
-    try:
-        is_folder = stat.S_ISDIR(os.stat(folder).st_mode)
-    except OSError as error:
-        reason = reason_for(folder, error)
-        if reason == VANISHED:
-            raise UsageError(f"no such folder: {folder}") from error
-        raise AlbumtoolError(f"cannot read {folder}: {reason}") from error
-    if not is_folder:
-        raise UsageError(f"not a folder: {folder}")
-    finder = _Finder(written)
+    require_folder(folder)
+    finder = _Finder(written, [folder])
     finder.walk(folder)
     for omission in finder.skipped:
         if omission.path == folder:
@@ -55,27 +48,32 @@ def find_photos(folder: Path, written: Written = _nothing_written) -> Listing:
     return listing
 
 
+def require_folder(folder: Path) -> None:
+    try:
+        is_folder = stat.S_ISDIR(os.stat(folder).st_mode)
+    except OSError as error:
+        reason = reason_for(folder, error)
+        if reason == VANISHED:
+            raise UsageError(f"no such folder: {folder}") from error
+        raise AlbumtoolError(f"cannot read {folder}: {reason}") from error
+    if not is_folder:
+        raise UsageError(f"not a folder: {folder}")
+
+
 def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> Listing:
     """The named files and folders, with the companions that lie beside the files."""
-    listed = list(dict.fromkeys(paths))
-    finder = _Finder(written)
+    finder = _Finder(written, [])
     real_folders: dict[Path, str] = {}
-    # `find` lists clutter too. What all the paths share is the album's own place, hidden or not.
-    levels = zip(*(path.parts for path in listed), strict=False)
-    shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
-    for path in listed:
+    for path in without_parts([*paths], names.is_clutter):
         if "\0" in str(path):
             finder.skipped.append(Omission(path, "not a valid file name"))
-            continue
-        below = path.parts[shared:]
-        if path.name.startswith("._") or any(names.is_clutter(p) for p in below if p != ".."):
             continue
         try:
             mode = os.lstat(path).st_mode
         except OSError as error:
             finder.skipped.append(Omission(path, reason_for(path, error)))
             continue
-        if os.path.isdir(path):
+        if stat.S_ISDIR(mode):
             finder.walk(path)
         elif stat.S_ISLNK(mode):
             finder.links.append(path)
@@ -87,8 +85,10 @@ def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> L
 
 
 class _Finder:
-    def __init__(self, written: Written) -> None:
+    def __init__(self, written: Written, roots: list[Path]) -> None:
         self.written = written
+        self.roots = roots
+        self.outputs: list[Path] = []
         self.ours: set[Path] = set()
         self.walked: set[str] = set()
         self.files: dict[str, Path] = {}  # by real path
@@ -99,7 +99,7 @@ class _Finder:
     def add(self, path: Path, real: str) -> None:
         self.files.setdefault(real, path)
 
-    def walk(self, root: Path) -> None:
+    def walk(self, root: Path, is_album: bool = True) -> None:
         pending = [(root, os.path.realpath(root))]
         while pending:
             folder, real_folder = pending.pop()
@@ -112,7 +112,9 @@ class _Finder:
             except OSError as error:
                 self.skipped.append(Omission(folder, reason_for(folder, error)))
                 continue
-            if folder is not root and any(entry.name == MANIFEST_NAME for entry in entries):
+            is_subfolder = folder is not root or not is_album
+            if is_subfolder and any(entry.name == MANIFEST_NAME for entry in entries):
+                self.outputs.append(folder)
                 self.ours.update(self.written(folder))
             prefix = os.path.join(real_folder, "")
             for entry in entries:
@@ -135,12 +137,15 @@ class _Finder:
             mode = os.stat(link).st_mode
         except OSError as error:
             reason = reason_for(link, error)
-            omission = Omission(link, "a broken link" if reason == VANISHED else reason)
+            omission = Omission(link, BROKEN_LINK if reason == VANISHED else reason)
             (self.skipped if is_still else self.left_out).append(omission)
             return
         real = os.path.realpath(link)
         if stat.S_ISDIR(mode) and real not in self.walked:
-            self.left_out.append(Omission(link, "a link to a folder, which is not followed"))
+            if leads_up(link, self.roots):
+                self.left_out.append(Omission(link, LEADS_UP))
+            else:
+                self.walk(link, is_album=not self.roots)
         elif stat.S_ISREG(mode):
             first = self.files.get(real)
             if first is None:
@@ -152,8 +157,12 @@ class _Finder:
                 self.left_out.append(Omission(link, f"the same file as {first}"))
 
     def finish(self, look_beside: bool = False) -> Listing:
-        for link in sorted(set(self.links)):
-            self.follow(link)
+        while self.links:  # a linked folder can hold more links
+            links, self.links = sorted(set(self.links)), []
+            folders = [link for link in links if os.path.isdir(link)]
+            self.links += set(links).difference(folders) if folders else ()
+            for link in folders or links:
+                self.follow(link)
         stills, extras = [], []
         for path in self.files.values():
             suffix = names.split_suffix(path.name)[1]
@@ -172,6 +181,7 @@ class _Finder:
             unlisted=frozenset(more_stills + more_extras),
             skipped=in_path_order(self.skipped),
             left_out=in_path_order(self.left_out),
+            outputs=tuple(self.outputs),
         )
 
     def beside(self, stills: list[Path]) -> tuple[list[Path], list[Path]]:

@@ -17,40 +17,45 @@ RAW = _suffixes(
 )
 STILL = JPEG | HEIF | RAW | _suffixes("avif bmp gif png tif tiff webp")
 LIVE_VIDEO = _suffixes("mov mp4 mp")
-VIDEO = LIVE_VIDEO | _suffixes("3g2 3gp avi flv lrv m2ts m4v mkv mod mpeg mpg mts webm wmv")
-SIDECAR = _suffixes("xmp aae json dop pp3")
-UNSUPPORTED = _suffixes("exr ico j2k jp2 jxl jxr psb psd svg tga xcf")
-
-# What file systems, NAS boxes and catalogue programs leave among photos.
-_CLUTTER = frozenset(
-    {
-        "#recycle",
-        "#snapshot",
-        "$recycle.bin",
-        "@eadir",
-        "@recently-snapshot",
-        "@recycle",
-        "@sharebin",
-        "@__thumb",
-        "__macosx",
-        "desktop.ini",
-        "ehthumbs.db",
-        "icon\r",
-        "lost+found",
-        "recycler",
-        "system volume information",
-        "thumbs.db",
-    }
+VIDEO = LIVE_VIDEO | _suffixes(
+    "360 3g2 3gp 3gpp asf avi braw crm divx dv flv insv lrv m2t m2ts m2v m4v mjpeg mjpg mkv mod "
+    "mpe mpeg mpg mts mxf nev ogv qt r3d tod ts vob webm wmv"
 )
+SIDECAR = _suffixes("xmp aae json dop pp3")
+UNSUPPORTED = _suffixes(
+    "bay cap eip exr gpr hdr heics ico insp j2k jp2 jpf jps jpx jxl jxr mdc pcd pct pcx pgm pict "
+    "ppm psb psd ptx pxn rwz svg tga wdp xcf"
+)
+
+# What operating systems, NAS boxes and catalogue programs leave among photos: indexes, previews
+# and waste baskets. Anything else may be the user's, however it is named.
+_LITTER = re.compile(
+    r"\._.*|\.albumtool(\.json|\.lock|-partial-.*)|.*\.lrdata|icon\r|__macosx|lost\+found"
+    r"|\.(ds_store|localized|apdisk|apple(double|db|desktop)|volumeicon\.icns|fseventsd)"
+    r"|\.(spotlight-v100|temporaryitems|documentrevisions-v100|metadata_never_index.*)"
+    r"|\.(trash|trashes|trash-\d+|trashed-\d+-.*|recycle|nomedia|directory|thumbnails|snapshots?)"
+    r"|#(recycle|snapshot)|\.?@(eadir|recently-snapshot|recycle|sharebin|__thumb)"
+    r"|desktop\.ini|(eh)?thumbs\.db|system volume information|\$recycle\.bin"
+    r"|s-1-5-\d+(-\d+)*",  # one user's waste basket, inside Windows XP's RECYCLER
+    re.IGNORECASE | re.DOTALL,
+)
+_HIDDEN = re.compile(r"\.[^. ]")  # "...and then" is a sentence
 
 # Google Photos writes "-edited" in the language of the account.
-_EDITED = re.compile(
+_EDIT_WORDS = (
     r"-(?:edited|bearbeitet|modifié|editado|editada|ha editado|editat|modificato|bewerkt|"
     r"edytowane|redigerad|redigert|redigeret|muokattu|upraveno|szerkesztett|düzenlendi|"
-    r"изменено|編集済み|수정됨|已修改|已編輯)(?=(?:\(\d+\))?$)"
+    r"изменено|編集済み|수정됨|已修改|已編輯)"
 )
-_APPLE_VERSION = re.compile(r"img_([eo])(?=\d{4})")  # IMG_E1234 is the edit of IMG_1234
-_PIXEL_VERSION = re.compile(r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?$")
+_PIXEL_WORDS = r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?"
+_PICK_NUMBER = r"(?:\d+[a-z]*_)?"  # before the names in a summary folder
+_EDITED = re.compile(rf"{_EDIT_WORDS}(?=(?:\(\d+\))?$)")
+_APPLE_VERSION = re.compile(rf"({_PICK_NUMBER}img_)([eo])(?=\d{{4}})")  # IMG_E1234 edits IMG_1234
+_PIXEL = re.compile(rf"{_PICK_NUMBER}pxl_")
+_PIXEL_VERSION = re.compile(rf"{_PIXEL_WORDS}$")
+_VERSION = re.compile(
+    rf"(?<=[^ .]){_PIXEL_WORDS}(?:{_EDIT_WORDS})?(?:\(\d{{1,4}}\))?\Z", re.IGNORECASE
+)
 
 
 class Name(NamedTuple):
@@ -80,15 +85,41 @@ def parse_name(name: str) -> Name:
     stem, suffix = split_suffix(name)
     shot, edits = _EDITED.subn("", fold(stem))
     if apple := _APPLE_VERSION.match(shot):
-        shot, edits = "img_" + shot[apple.end() :], edits or apple[1] == "e"
-    elif shot.startswith("pxl_"):
+        shot, edits = apple[1] + shot[apple.end() :], edits or apple[2] == "e"
+    elif _PIXEL.match(shot):
         shot = _PIXEL_VERSION.sub("", shot)
     return Name(stem, suffix, shot, bool(edits))
 
 
+def shot_of(name: str) -> str:
+    """`Name.shot`, also for a sidecar such as x.jpg.xmp."""
+    outer = parse_name(name)
+    inner = parse_name(outer.stem) if outer.suffix in SIDECAR else outer
+    return (inner if inner.suffix in STILL or inner.suffix in VIDEO else outer).shot
+
+
+def split_version(stem: str) -> tuple[str, str]:
+    """("x", "-edited(1)"): what the files of a shot share, and the ending that tells them apart."""
+    version = _VERSION.search(stem)
+    return (stem[: version.start()], version[0]) if version else (stem, "")
+
+
+def is_litter(name: str) -> bool:
+    return _LITTER.fullmatch(name) is not None
+
+
+def is_hidden(name: str) -> bool:
+    return _HIDDEN.match(name) is not None
+
+
 def is_clutter(name: str) -> bool:
-    lower = name.lower()
-    return name.startswith(".") or lower in _CLUTTER or lower.endswith(".lrdata")
+    """Not read as part of an album."""
+    return is_hidden(name) or is_litter(name)
+
+
+def is_photo_or_video(name: str) -> bool:
+    suffix = split_suffix(name)[1]
+    return suffix in STILL or suffix in UNSUPPORTED or suffix in VIDEO
 
 
 def why_unused(name: str) -> str:

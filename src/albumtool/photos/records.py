@@ -1,7 +1,9 @@
 """What the rest of albumtool knows about a photo."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 
@@ -39,3 +41,11 @@ class Catalog:
     photos: tuple[Photo, ...]  # in the order taken, then the undated in natural name order
     skipped: tuple[Omission, ...] = ()  # damaged, vanished, unreadable or past a limit
     left_out: tuple[Omission, ...] = ()  # videos, exact copies, trashed photos, other files
+    # Exact copies, their sidecars and damaged versions, each with the path of its photo.
+    unused_versions: Mapping[Path, Path] = field(default_factory=dict)
+
+    @cached_property
+    def owners(self) -> dict[Path, Photo]:
+        """The photo that each file is one of the files of."""
+        owners = {path: photo for photo in self.photos for path in (photo.path, *photo.companions)}
+        return {path: owners[own] for path, own in self.unused_versions.items()} | owners

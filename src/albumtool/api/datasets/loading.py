@@ -43,6 +43,7 @@ def find_albums(entries: Iterable[Entry], reader: Reader) -> list[Found]:
     for album in found:
         if not album.listing.stills:
             raise AlbumtoolError(f"the album {album.name} holds no photo; fill it or remove it")
+    reader.check_shifts(found)
     return found
 
 

@@ -1,0 +1,82 @@
+"""Output folders inside a library: their files are passed over, unless they are the last copies."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from albumtool.api.reader import Found, Reader
+from albumtool.output.digests import Digests
+from albumtool.output.manifest import File, written_files, written_items
+from albumtool.output.originals import real
+from albumtool.photos.find import Listing
+
+
+def with_last_copies(found: Found, out: Path | None, reader: Reader) -> tuple[Found, set[Path]]:
+    """`found` with the photos that only an earlier output still has, edited copies included.
+
+    Also returns the JPEGs and sidecars there that albumtool made from files of the library.
+    """
+    earlier = [path for path in found.listing.outputs if out is None or real(path) != real(out)]
+    if not earlier:
+        return found, set()
+    digests, by_size = Digests(reader.cache), _by_size(found.listing)
+
+    @cache
+    def library_digests(size: int) -> set[str | None]:
+        return set(map(digests.remembered, by_size[size]))
+
+    def is_derived(file: File, digest: str) -> bool:
+        source = file.source
+        has_original = source is None or source.digest in library_digests(source.size)
+        return file.form in ("jpeg", "xmp") and digest == file.digest and has_original
+
+    last: set[Path] = set()
+    derived: set[Path] = set()
+    for folder in earlier:
+        for item in written_items(folder):
+            files = {folder / file.name: file for file in item.files + item.pending}
+            for path, file in files.items():
+                digest = digests.remembered(path)
+                if digest is None or digest in library_digests(path.stat().st_size):
+                    continue
+                if is_derived(file, digest):
+                    derived.add(path)
+                else:
+                    last.update(files)
+    if last:
+        again = reader.find(found.source, lambda folder: written_files(folder) - last)
+        found = replace(found, listing=again.listing)
+    return found, derived - last
+
+
+def without_copies(found: Found, written: Iterable[Path]) -> Found:
+    """Copies that the user moved within an output inside the library are still not originals."""
+    real_folder = cache(os.path.realpath)
+
+    def place(path: Path) -> tuple[str, str]:
+        folder, name = os.path.split(path)
+        return real_folder(folder), name
+
+    ours, listing = set(map(place, written)), found.listing
+    if not ours:
+        return found
+    listing = replace(
+        listing,
+        stills=tuple(path for path in listing.stills if place(path) not in ours),
+        extras=tuple(path for path in listing.extras if place(path) not in ours),
+        skipped=tuple(each for each in listing.skipped if place(each.path) not in ours),
+        left_out=tuple(each for each in listing.left_out if place(each.path) not in ours),
+    )
+    return replace(found, listing=listing)
+
+
+def _by_size(listing: Listing) -> dict[int, list[Path]]:
+    by_size = defaultdict(list)
+    for path in (*listing.stills, *listing.extras, *(each.path for each in listing.left_out)):
+        with suppress(OSError):
+            by_size[path.stat().st_size].append(path)
+    return by_size

@@ -1,0 +1,93 @@
+"""After `organize --out`: the library's files that have no real copy, and why.
+
+The list comes from comparing the two folders afresh. What the run knows only supplies the reasons.
+"""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from albumtool.library_results import Organization
+from albumtool.missing_copies import MissingCopy, WhyMissing
+from albumtool.output.library_folder import LibraryFolder
+from albumtool.photos import names
+from albumtool.photos.inventory import LEADS_UP, Entry, every_file
+from albumtool.photos.records import Omission
+
+_INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED)
+
+
+def find_not_copied(
+    library: Path | Sequence[Path],
+    result: Organization,
+    folder: LibraryFolder,
+    uncopied: Mapping[str, WhyMissing],
+    derived: Collection[Path],
+    *,
+    link: bool,
+    videos: bool,
+) -> tuple[MissingCopy, ...]:
+    """`uncopied` has the writer's reasons by real path. Without `videos`, none is a fault."""
+    used = {path for photo in result.photos for path in (photo.path, *photo.companions)}
+    if not isinstance(library, Path):
+        library = [*library, *sorted(used)]
+    inventory = every_file(library, apart=folder.path)
+    lacking = folder.without_copy(inventory.files)
+    said = _with_exact_copies(uncopied, lacking, folder)
+    skipped, left_out = _reasons(result.skipped), _reasons(result.left_out)
+
+    def explained(path: Path) -> tuple[WhyMissing, str]:
+        if why := said.get(path):
+            return why, ""
+        if path in derived:
+            return WhyMissing.DERIVED, ""
+        if link and path in used:
+            return WhyMissing.LINKED, ""
+        if path in skipped:
+            return WhyMissing.FAILED, skipped[path]
+        if path in left_out:
+            return (
+                (WhyMissing.VIDEO, "") if _is_video(path) else (WhyMissing.LEFT_OUT, left_out[path])
+            )
+        below = path.relative_to(library) if isinstance(library, Path) else path
+        is_hidden = path not in used and any(map(names.is_hidden, below.parts))
+        return WhyMissing.HIDDEN if is_hidden else WhyMissing.CHANGED, ""
+
+    missing = []
+    for file in lacking:
+        why, detail = explained(file.path)
+        is_declined = why in _INTENDED or (
+            not videos and _is_video(file.path) and file.path not in used
+        )
+        is_fault = names.is_photo_or_video(file.path.name) and not (link or is_declined)
+        missing.append(MissingCopy(file.path, why, detail, is_fault))
+    for each in inventory.unreadable:
+        may_be_folder = os.path.isdir(each.path) or not each.path.suffix
+        is_fault = not link and (may_be_folder or names.is_photo_or_video(each.path.name))
+        missing.append(MissingCopy(each.path, WhyMissing.UNREADABLE, each.reason, is_fault))
+    missing += (
+        MissingCopy(p, WhyMissing.LEFT_OUT, LEADS_UP, False) for p in inventory.upward_links
+    )
+    return tuple(sorted(missing, key=lambda each: names.natural_key(str(each.path))))
+
+
+def _with_exact_copies(
+    uncopied: Mapping[str, WhyMissing], lacking: Sequence[Entry], folder: LibraryFolder
+) -> dict[Path, WhyMissing]:
+    """What happened to a photo's copy happened to the copy of each file with the same bytes."""
+    if not uncopied:
+        return {}
+    said = {file: why for file in lacking if (why := uncopied.get(os.path.realpath(file.path)))}
+    sizes = {file.size for file in lacking if file not in said} & {file.size for file in said}
+    digests = {file: folder.digests.remembered(file.path) for file in lacking if file.size in sizes}
+    by_digest = {digests[file]: why for file, why in said.items() if digests.get(file)}
+    twins = {file: by_digest[digest] for file, digest in digests.items() if digest in by_digest}
+    return {file.path: why for file, why in (twins | said).items()}
+
+
+def _reasons(omissions: Sequence[Omission]) -> dict[Path, str]:
+    return {omission.path: omission.reason for omission in omissions}
+
+
+def _is_video(path: Path) -> bool:
+    return names.split_suffix(path.name)[1] in names.VIDEO

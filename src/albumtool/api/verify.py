@@ -1,0 +1,61 @@
+import os
+from pathlib import Path
+
+from albumtool.api.options import AlbumSource, PathLike
+from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.missing_copies import MissingCopy, Verification, WhyMissing
+from albumtool.output.comparison import without_copy
+from albumtool.output.digests import read_digest
+from albumtool.output.opening import refuse_overlap
+from albumtool.photos.files import reason_for
+from albumtool.photos.find import require_folder
+from albumtool.photos.inventory import LEADS_UP, every_file
+from albumtool.photos.names import natural_key
+from albumtool.photos.records import Omission
+from albumtool.progress import SILENT, Progress
+
+
+def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) -> Verification:
+    """Find the library's files that have no identical real copy in `out`, under any name.
+
+    Both sides are read now: neither a manifest nor the cache is trusted. Nothing is written.
+    """
+    if library == "" or out == "":
+        raise UsageError("a folder's name is empty; give the library and --out FOLDER")
+    source: Path | list[Path]
+    if isinstance(library, str | os.PathLike):
+        name, source = os.fspath(library), Path(library)
+        require_folder(source)
+    else:
+        name, source = "-", [*map(Path, library)]
+    require_folder(Path(out))
+    refuse_overlap(Path(out), source)
+
+    originals = every_file(source, apart=Path(out))
+    if not originals.files and not originals.unreadable:  # as a card looks that is not mounted
+        raise AlbumtoolError(f"{name} holds no file to verify; check that it is connected")
+    copies = every_file(Path(out), follow_links=False)
+    failures: dict[Path, str] = {}
+
+    def digest(path: Path) -> str | None:
+        try:
+            return read_digest(path)
+        except OSError as error:
+            failures[path] = reason_for(path, error)
+            return None
+
+    lacking = [file.path for file in without_copy(originals.files, copies.files, digest, progress)]
+    for each in copies.unreadable:
+        progress.warn(f"cannot look for copies in {each.path}: {each.reason}")
+    skipped = [*originals.unreadable, *(Omission(p, failures[p]) for p in lacking if p in failures)]
+    missing = [
+        *(MissingCopy(path, WhyMissing.NO_COPY) for path in lacking if path not in failures),
+        *(MissingCopy(each.path, WhyMissing.UNREADABLE, each.reason) for each in skipped),
+        *(MissingCopy(path, WhyMissing.LEFT_OUT, LEADS_UP) for path in originals.upward_links),
+    ]
+    return Verification(
+        library=name,
+        count=len(originals.files),
+        missing=tuple(sorted(missing, key=lambda each: natural_key(str(each.path)))),
+        skipped=tuple(skipped),
+    )
