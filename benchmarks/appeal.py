@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 
 from albumtool.api.album import Album
+from albumtool.api.loader import Reader
 from albumtool.api.options import Options
 from albumtool.api.picking import junk_in
-from albumtool.api.picks import read_picks
-from albumtool.api.reader import Reader
-from albumtool.features.appeal import RatedAlbum, fit_appeal
-from albumtool.features.junk import find_junk
 from albumtool.progress import SILENT
-from albumtool.spreadsheet import read_rows
-from albumtool.summary.measures import agreement, spearman
+from albumtool.signals.appeal import RatedAlbum, fit_appeal
+from albumtool.signals.junk import find_junk
+from albumtool.training.datasets.picks_csv import read_picks
+from albumtool.training.datasets.spreadsheet import read_rows
+from albumtool.training.summaries.summary_measures import agreement, spearman
 
 K = 10
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from workloads import ALBUMTOOL, development_photos, distinct_copies, measure, phone_photos
 
-from albumtool.features.cache import Cache
-from albumtool.features.extract import QUALITY, Extractor
-from albumtool.features.towers import choose_embedder
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.extract import QUALITY, Extractor
 
 
 def median_seconds(*command):

@@ -11,9 +11,9 @@ import torch
 from PIL import Image
 from workloads import phone_photos
 
-from albumtool.features.cache import Cache
-from albumtool.features.extract import Extractor
-from albumtool.features.towers import choose_embedder
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.extract import Extractor
 
 BATCH = 16
 

@@ -12,12 +12,12 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from albumtool import Options
-from albumtool.api.reader import Reader
+from albumtool.api.loader import Reader
 from albumtool.cli.console import Console
-from albumtool.events.captions import load_bank
-from albumtool.events.model import SCENE_SCALE
+from albumtool.events.model_file import SCENE_SCALE
 from albumtool.events.predict import event_scores
-from albumtool.features.text import embed_sentences
+from albumtool.indexing.sentences import embed_sentences
+from albumtool.training.events.caption_bank import load_bank
 
 
 def development_albums(reader):

@@ -6,7 +6,7 @@ import numpy as np
 from workloads import development_photos
 
 import albumtool
-from albumtool.api.reader import Reader
+from albumtool.api.loader import Reader
 from albumtool.progress import SILENT
 
 

@@ -12,11 +12,11 @@ import torchvision.io
 from embedding import pipeline, rate
 from workloads import distinct_copies, phone_photos
 
-from albumtool.events.model import load_model
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.events.model_file import load_model
 from albumtool.events.predict import event_scores
-from albumtool.features.towers import choose_embedder
-from albumtool.features.workers import map_ahead
 from albumtool.photos.decode import load
+from albumtool.workers import map_ahead
 
 
 def main():

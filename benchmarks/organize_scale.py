@@ -24,10 +24,10 @@ import numpy as np
 from PIL import Image
 from PIL.TiffImagePlugin import IFDRational
 
-from albumtool.features.cache import Cache, stamp_of
-from albumtool.features.extract import HEADER, QUALITY
-from albumtool.features.quality import Quality
-from albumtool.features.towers import choose_embedder
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.indexing.cache import Cache, stamp_of
+from albumtool.indexing.extract import HEADER, QUALITY
+from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
 
 ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")

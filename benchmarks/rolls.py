@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
+from albumtool.api.loader import Reader
 from albumtool.api.options import Options
-from albumtool.api.reader import Reader
-from albumtool.features.junk import find_junk
 from albumtool.library.split import LEAST_SHOTS, split_roll
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT
+from albumtool.signals.junk import find_junk
 
 HOUR, DAY = 3600, 86400
 GAPS = [0.5, 1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 30, 36, 48, 72]  # hours

@@ -15,12 +15,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from albumtool.signals.album_signals import Signals, standardised
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy
-from albumtool.summary.ground import Ground
+from albumtool.summary.ground_set import Ground
 from albumtool.summary.mixture import Mixture, load_mixture
 from albumtool.summary.select import select
-from albumtool.summary.signals import Signals, standardised
 
 DIMENSIONS = 768
 

@@ -10,9 +10,9 @@ import argparse
 import os
 from pathlib import Path
 
-from albumtool.api.evaluate_summaries import evaluate_summaries
 from albumtool.cli.console import Console
-from albumtool.summary.losses import LOSSES
+from albumtool.training.evaluate_summaries import evaluate_summaries
+from albumtool.training.summaries.summary_losses import LOSSES
 
 # Table 1 of Tschiatschek et al. (2014), on their own 14 albums.
 PAPER = {

@@ -14,20 +14,20 @@ from pathlib import Path
 import numpy as np
 from appeal import held_out_appeal, load_voted_albums, ranking
 
-from albumtool.api.datasets.layouts import read_dataset
+from albumtool.api.loader import Reader
 from albumtool.api.options import Options
-from albumtool.api.reader import Reader
-from albumtool.api.train import train
-from albumtool.events.baseline import Baseline
-from albumtool.events.examples import Example, truth_of
-from albumtool.events.fit import fit_events
-from albumtool.events.metrics import measure_events
-from albumtool.events.model import load_model
+from albumtool.backbone.backbones import SIGLIP_NAME
+from albumtool.events.model_file import load_model
 from albumtool.events.predict import attention_scores, event_scores
-from albumtool.events.recipe import Recipe
-from albumtool.features.backbones import SIGLIP_NAME
 from albumtool.progress import SILENT
-from albumtool.spreadsheet import read_rows
+from albumtool.training.datasets.dataset_layouts import read_dataset
+from albumtool.training.datasets.spreadsheet import read_rows
+from albumtool.training.events.event_measures import measure_events
+from albumtool.training.events.from_albums import fit_events
+from albumtool.training.events.labelled_albums import Example, truth_of
+from albumtool.training.events.per_photo_baseline import Baseline
+from albumtool.training.events.recipe import Recipe
+from albumtool.training.train import train
 
 TESTS = Path(__file__).parents[1] / "tests"
 RESNET = "resnet50.a1_in1k"
@@ -145,7 +145,7 @@ def words(shared):
 
     before = names(load_model())
     print(f"\nThe shipped model's ranking: {mean_ranking(load_model(), voted, appeal):.2f}")
-    for file in sorted((TESTS / "events/new_events").glob("*.toml")):
+    for file in sorted((TESTS / "training/events/new_events").glob("*.toml")):
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()
             model = load_model(train(file, Path(folder, "model")).path)

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.features.appeal import APPEAL_FILE, RatedAlbum, fit_appeal
-from albumtool.features.appeal_file import write_vectors
-from albumtool.features.cache import Cache
-from albumtool.features.junk import JUNK_FILE
-from albumtool.features.text import embed_sentences
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.sentences import embed_sentences
+from albumtool.signals.appeal import APPEAL_FILE, RatedAlbum, fit_appeal
+from albumtool.signals.junk import JUNK_FILE
+from albumtool.signals.vector_file import write_vectors
 from albumtool.storage import shipped
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 import torch
 
 from albumtool.cli.console import Console
-from albumtool.events.captions import load_bank
-from albumtool.events.from_sentences import train_on_bank
-from albumtool.events.model import SHIPPED_FILE, PetaConfig, save_model
-from albumtool.events.network import Peta
-from albumtool.features.cache import Cache
-from albumtool.features.text import embed_sentences
+from albumtool.events.model_file import SHIPPED_FILE, PetaConfig, save_model
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.sentences import embed_sentences
 from albumtool.storage import shipped
+from albumtool.training.events.caption_bank import load_bank
+from albumtool.training.events.from_captions import train_on_bank
+from albumtool.training.events.peta_torch import Peta
 
 THRESHOLD = 0.3
 

@@ -5,24 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from albumtool.api.classify import classify as classify
-    from albumtool.api.evaluate_events import EventEvaluation as EventEvaluation
-    from albumtool.api.evaluate_events import evaluate_events as evaluate_events
-    from albumtool.api.evaluate_ranking import RankingEvaluation as RankingEvaluation
-    from albumtool.api.evaluate_ranking import evaluate_ranking as evaluate_ranking
-    from albumtool.api.evaluate_summaries import evaluate_summaries as evaluate_summaries
     from albumtool.api.index import index as index
-    from albumtool.api.learn import learn as learn
     from albumtool.api.options import Options as Options
     from albumtool.api.organize import organize as organize
     from albumtool.api.rank import rank as rank
     from albumtool.api.scan import scan as scan
     from albumtool.api.summarize import summarize as summarize
-    from albumtool.api.train import Trained as Trained
-    from albumtool.api.train import train as train
     from albumtool.api.verify import verify as verify
     from albumtool.errors import AlbumtoolError as AlbumtoolError
     from albumtool.errors import UsageError as UsageError
-    from albumtool.events.recipe import Recipe as Recipe
     from albumtool.library_results import Event as Event
     from albumtool.library_results import FileChange as FileChange
     from albumtool.library_results import IncompleteCopy as IncompleteCopy
@@ -31,8 +22,8 @@ if TYPE_CHECKING:
     from albumtool.missing_copies import MissingCopy as MissingCopy
     from albumtool.missing_copies import Verification as Verification
     from albumtool.missing_copies import WhyMissing as WhyMissing
-    from albumtool.photos.records import Omission as Omission
-    from albumtool.photos.records import Photo as Photo
+    from albumtool.photos.photo import Omission as Omission
+    from albumtool.photos.photo import Photo as Photo
     from albumtool.progress import Progress as Progress
     from albumtool.results import Camera as Camera
     from albumtool.results import Classification as Classification
@@ -42,29 +33,38 @@ if TYPE_CHECKING:
     from albumtool.results import Ranking as Ranking
     from albumtool.results import Scan as Scan
     from albumtool.results import Summary as Summary
+    from albumtool.training.evaluate_events import EventEvaluation as EventEvaluation
+    from albumtool.training.evaluate_events import evaluate_events as evaluate_events
+    from albumtool.training.evaluate_ranking import RankingEvaluation as RankingEvaluation
+    from albumtool.training.evaluate_ranking import evaluate_ranking as evaluate_ranking
+    from albumtool.training.evaluate_summaries import evaluate_summaries as evaluate_summaries
+    from albumtool.training.events.recipe import Recipe as Recipe
+    from albumtool.training.learn import learn as learn
+    from albumtool.training.train import Trained as Trained
+    from albumtool.training.train import train as train
 
 __version__ = "0.1.0"
 
 # Imported on first use, so that `albumtool --help` does not wait for numpy.
 _HOMES = {
     "api.classify": ["classify"],
-    "api.evaluate_events": ["EventEvaluation", "evaluate_events"],
-    "api.evaluate_ranking": ["RankingEvaluation", "evaluate_ranking"],
-    "api.evaluate_summaries": ["evaluate_summaries"],
+    "training.evaluate_events": ["EventEvaluation", "evaluate_events"],
+    "training.evaluate_ranking": ["RankingEvaluation", "evaluate_ranking"],
+    "training.evaluate_summaries": ["evaluate_summaries"],
     "api.index": ["index"],
-    "api.learn": ["learn"],
+    "training.learn": ["learn"],
     "api.options": ["Options"],
     "api.organize": ["organize"],
     "api.rank": ["rank"],
     "api.scan": ["scan"],
     "api.summarize": ["summarize"],
-    "api.train": ["Trained", "train"],
+    "training.train": ["Trained", "train"],
     "api.verify": ["verify"],
     "errors": ["AlbumtoolError", "UsageError"],
-    "events.recipe": ["Recipe"],
+    "training.events.recipe": ["Recipe"],
     "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
     "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
-    "photos.records": ["Omission", "Photo"],
+    "photos.photo": ["Omission", "Photo"],
     "progress": ["Progress"],
     "results": [
         "Camera",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.missing_copies import MissingCopy
-from albumtool.photos.records import Omission, Photo
+from albumtool.photos.photo import Omission, Photo
 
 
 @dataclass(frozen=True, kw_only=True)

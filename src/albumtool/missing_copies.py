@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 
 
 class WhyMissing(Enum):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from albumtool.photos.records import Omission, Photo
+from albumtool.photos.photo import Omission, Photo
 
 UNSURE = "Unsure"
 

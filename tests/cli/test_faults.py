@@ -15,11 +15,11 @@ from support.command import contents, digest, make_album, own_cache, run, run_js
 from support.pictures import save_photo
 from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
 
-from albumtool.features import towers
-from albumtool.features.backbones import SIGLIP
-from albumtool.features.cache import Cache
-from albumtool.features.cache_care import prune_cache
-from albumtool.features.weights import weights_folder
+from albumtool.backbone import embedder
+from albumtool.backbone.backbones import SIGLIP
+from albumtool.backbone.weights import weights_folder
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.cache_care import prune_cache
 from albumtool.progress import SILENT
 
 
@@ -155,7 +155,7 @@ def test_prune_drops_every_earlier_conversion_and_no_later_one(album, cache, mon
     run("rank", album, env=cache)
     content, _ = next(iter(stored(cache, "embedding")))
     monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(cache["ALBUMTOOL_CACHE_DIR"]))
-    monkeypatch.setattr(towers, "CONVERSION_VERSION", 4)
+    monkeypatch.setattr(embedder, "CONVERSION_VERSION", 4)
     earlier, kept = ["int8", "int8/2", "int8/3"], ["int8/4", "int8/5", "int8/20", "fp32"]
     with Cache() as filled:
         for ending in earlier + kept:

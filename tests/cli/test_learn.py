@@ -8,13 +8,13 @@ from support.command import make_album, run, run_json
 from support.vectors import album
 
 import albumtool
+from albumtool.api.loader import Reader
 from albumtool.api.options import DEFAULTS
-from albumtool.api.reader import Reader
-from albumtool.api.references import Refitter, read_references
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
-from albumtool.summary.learning import Settings
 from albumtool.summary.mixture import load_mixture
+from albumtool.training.datasets.references import Refitter, read_references
+from albumtool.training.summaries.large_margin import Settings
 
 QUICK = ("--passes", 2)
 

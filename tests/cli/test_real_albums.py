@@ -10,8 +10,8 @@ from support.command import digest, run, run_json
 from support.pictures import save_photo
 
 import albumtool
-from albumtool.features.text import embed_sentences
-from albumtool.features.towers import choose_embedder
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.indexing.sentences import embed_sentences
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 from support.command import make_album, run, run_json
 
-from albumtool.events.model import load_model
+from albumtool.events.model_file import load_model
 
 
 def test_train_takes_the_ablations_and_names_a_skipped_photo(tmp_path):

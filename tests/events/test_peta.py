@@ -11,15 +11,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from albumtool.errors import AlbumtoolError
-from albumtool.events.captions import load_bank
-from albumtool.events.forward import forward, tokens_of
-from albumtool.events.losses import asymmetric_loss
-from albumtool.events.model import FORMAT, SHIPPED_FILE, PetaConfig, load_model, save_model
-from albumtool.events.network import Peta
+from albumtool.events.model_file import FORMAT, SHIPPED_FILE, PetaConfig, load_model, save_model
+from albumtool.events.peta import forward, tokens_of
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import covering_samples, spread, uniform_samples
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 from albumtool.storage import shipped
+from albumtool.training.events.caption_bank import load_bank
+from albumtool.training.events.event_losses import asymmetric_loss
+from albumtool.training.events.peta_torch import Peta
 
 
 def small_network(**changes):

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from albumtool.library.names import event_name
+from albumtool.library.event_names import event_name
 from albumtool.library.places import place_of
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 
 FLORENCE, ROME, VENICE = (43.773, 11.256), (41.890, 12.492), (45.434, 12.339)
 NAPLES, VIENNA, ATLANTIC = (40.85, 14.27), (48.208, 16.373), (35.0, -40.0)

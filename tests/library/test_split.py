@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from albumtool.library.split import LONGEST_EVENT_DAYS, split_roll
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 
 START = datetime(2023, 1, 2)
 BERLIN, POTSDAM, LEIPZIG = (52.52, 13.40), (52.40, 13.06), (51.34, 12.37)

@@ -9,10 +9,10 @@ from support.pictures import catalogue, save_photo, save_takeout, xmp_packet
 
 from albumtool.errors import UsageError
 from albumtool.photos.catalog import build_catalog, content_order
-from albumtool.photos.clock import parse_shift, resolve_shifts
 from albumtool.photos.find import Listing, find_photos
 from albumtool.photos.header import Header
-from albumtool.photos.records import Omission
+from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
+from albumtool.photos.photo import Omission
 from albumtool.progress import Progress
 
 NOON = "2020-06-01T12:00:00"

@@ -7,9 +7,9 @@ from PIL.TiffImagePlugin import IFDRational
 from support.pictures import FORMATS, encode, encode_dng, exif_tags, picture, xmp_packet
 
 from albumtool.errors import PhotoError
-from albumtool.photos.exif import camera_name
 from albumtool.photos.formats import png
 from albumtool.photos.header import Header, read_header
+from albumtool.photos.metadata.exif import camera_name
 
 PICTURE = picture(0, (96, 64))
 

@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from support.pictures import xmp_packet
 
 from albumtool.errors import PhotoError, UsageError
-from albumtool.photos import names, takeout
-from albumtool.photos.clock import Shift, parse_shift
-from albumtool.photos.dates import parse_time, time_in_name
-from albumtool.photos.exif import Exif
+from albumtool.photos import names
 from albumtool.photos.formats import boxes, jpeg, png, webp
-from albumtool.photos.xmp import parse_xmp
+from albumtool.photos.metadata import takeout
+from albumtool.photos.metadata.clock_shifts import Shift, parse_shift
+from albumtool.photos.metadata.dates import parse_time, time_in_name
+from albumtool.photos.metadata.exif import Exif
+from albumtool.photos.metadata.xmp import parse_xmp
 
 times = st.datetimes(datetime(1971, 1, 1), datetime(2049, 1, 1))
 seconds = times.map(lambda time: time.replace(microsecond=0))

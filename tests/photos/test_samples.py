@@ -57,7 +57,7 @@ def test_a_cut_sample_is_refused_though_its_thumbnail_is_whole(shared, name):
 
 
 def test_a_real_photo_embeds_alike_in_every_format_orientation_and_colour_mode(shared):
-    from albumtool.features.towers import choose_embedder
+    from albumtool.backbone.embedder import choose_embedder
 
     photo = Image.open(shared / "formats/Landscape_1.jpg").resize((600, 400))
     files = [

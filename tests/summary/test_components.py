@@ -7,7 +7,7 @@ from support.vectors import album, signals_of
 from albumtool.summary import components
 from albumtool.summary.components import BANK
 from albumtool.summary.greedy import plain_greedy
-from albumtool.summary.ground import Ground, intersections
+from albumtool.summary.ground_set import Ground, intersections
 from albumtool.summary.mixture import load_mixture
 from albumtool.summary.select import select
 

@@ -8,7 +8,7 @@ from support.vectors import album
 
 from albumtool.summary.functions import BEST, CONCAVE, Coverage, Penalty, Total, modular
 from albumtool.summary.greedy import lazy_greedy, plain_greedy, randomized_greedy
-from albumtool.summary.ground import Ground
+from albumtool.summary.ground_set import Ground
 from albumtool.summary.mixture import load_mixture
 
 seeds = st.integers(0, 10_000)

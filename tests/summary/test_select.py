@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.vectors import album, copies_of, signals_of
 
-from albumtool.summary.copies import NearCopies
+from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy, plain_greedy
-from albumtool.summary.ground import Ground
+from albumtool.summary.ground_set import Ground
 from albumtool.summary.mixture import load_mixture
 from albumtool.summary.select import Wishes, select
 

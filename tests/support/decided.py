@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from albumtool.events.examples import Example
 from albumtool.events.predict import attention_scores
+from albumtool.training.events.labelled_albums import Example
 
 PHOTOS, DECIDING, LABELS = 32, 2, 4
 

@@ -9,7 +9,7 @@ import sys
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
 
 START = datetime(2024, 6, 15, 9)
@@ -111,8 +111,8 @@ def _child():
 
 @contextmanager
 def summary_folder(out, album, **options):
-    from albumtool.features.cache import Cache
-    from albumtool.output.summary_folder import open_summary_folder
+    from albumtool.indexing.cache import Cache
+    from albumtool.output.folders.summary_folder import open_summary_folder
 
     with Cache() as cache, open_summary_folder(out, album, cache, **options) as folder:
         yield folder
@@ -120,8 +120,8 @@ def summary_folder(out, album, **options):
 
 @contextmanager
 def library_folder(out, library, **options):
-    from albumtool.features.cache import Cache
-    from albumtool.output.library_folder import open_library_folder
+    from albumtool.indexing.cache import Cache
+    from albumtool.output.folders.library_folder import open_library_folder
 
     with Cache() as cache, open_library_folder(out, library, cache, **options) as folder:
         yield folder
@@ -134,7 +134,7 @@ def summarize(out, album, photos, options=None, *, refill=False):
 
 def organize(out, library, events, loose=(), undated=(), options=None, k=1):
     """`events` maps names to photos. An event's highlights are its `k` latest photos."""
-    from albumtool.output.library_folder import EventFolder
+    from albumtool.output.folders.library_folder import EventFolder
 
     wishes = {photo.digest: name for name, photos in events.items() for photo in photos}
     with library_folder(out, library, **options or {}) as folder:

@@ -13,7 +13,7 @@ from albumtool.photos.catalog import build_catalog
 from albumtool.photos.files import read_photo
 from albumtool.photos.find import find_photos
 from albumtool.photos.header import read_header
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT
 
 # How to store upright pixels so that each EXIF orientation turns them back.

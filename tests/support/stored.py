@@ -4,8 +4,8 @@ import sqlite3
 import time
 from contextlib import closing
 
-from albumtool.features.cache import FILE_NAME
-from albumtool.features.devices import core_count
+from albumtool.indexing.cache import FILE_NAME
+from albumtool.workers import core_count
 
 # The cache is written once a second, and a fast core embeds a dozen small photos in that time.
 ENOUGH_TO_INTERRUPT = 30 * core_count()

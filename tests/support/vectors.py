@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albumtool.summary.signals import Signals, standardised
+from albumtool.signals.album_signals import Signals, standardised
 
 
 def unit(vectors):

@@ -9,12 +9,12 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.events.model import EventModel
+from albumtool.events.model_file import EventModel
 from albumtool.events.predict import attention_scores, event_scores
 from albumtool.events.sampling import spread
-from albumtool.features.appeal import load_appeal
-from albumtool.photos.records import Catalog, Omission, Photo
+from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import UNSURE, EventScore
+from albumtool.signals.appeal import load_appeal
 
 
 class Account(TypedDict):

@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
+from albumtool.api.loader import Found, optional_path
 from albumtool.api.options import PathLike
-from albumtool.api.reader import Found, optional_path
 from albumtool.errors import UsageError
 from albumtool.summary.mixture import Mixture, load_mixture
 
@@ -21,7 +21,7 @@ def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) ->
 def usable_mixture(file: PathLike | None) -> Mixture:
     mixture = load_mixture(optional_path(file))
     if mixture.word_kinds:
-        from albumtool.features.words import check_words_available
+        from albumtool.signals.visual_words import check_words_available
 
         check_words_available(mixture.word_kinds)
     return mixture

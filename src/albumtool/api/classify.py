@@ -1,5 +1,5 @@
+from albumtool.api.loader import Reader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
-from albumtool.api.reader import Reader
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification
 

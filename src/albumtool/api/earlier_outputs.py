@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from albumtool.api.reader import Found, Reader
-from albumtool.output.digests import Digests
-from albumtool.output.manifest import File, written_files, written_items
-from albumtool.output.originals import real
+from albumtool.api.loader import Found, Reader
+from albumtool.output.folders.digests import Digests
+from albumtool.output.folders.manifest import File, written_files, written_items
+from albumtool.output.folders.originals import real
 from albumtool.photos.find import Listing
 
 

@@ -4,15 +4,15 @@ import math
 from collections.abc import Callable, Sequence
 
 from albumtool.api.album import Album
+from albumtool.api.loader import Reader
 from albumtool.api.picking import pick_photos, words_for
-from albumtool.api.reader import Reader
 from albumtool.events.labels import everyday
-from albumtool.events.model import EventModel
-from albumtool.library.names import event_name
+from albumtool.events.model_file import EventModel
+from albumtool.library.event_names import event_name
+from albumtool.library.filing import Group
 from albumtool.library.places import place_of
 from albumtool.library_results import Event
-from albumtool.output.library_groups import Group
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 from albumtool.results import UNSURE
 from albumtool.summary.mixture import Mixture
 

@@ -1,11 +1,11 @@
 from contextlib import ExitStack
 
+from albumtool.api.loader import Reader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
-from albumtool.api.reader import Reader
+from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import UsageError
-from albumtool.features.backbones import SIGLIP_NAME
-from albumtool.features.cluster import connect
-from albumtool.features.indexer import Indexer
+from albumtool.indexing.indexer import Indexer
+from albumtool.indexing.ray_cluster import connect
 from albumtool.library_results import Indexing
 from albumtool.progress import SILENT, Progress
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from albumtool.library_results import Organization
 from albumtool.missing_copies import MissingCopy, WhyMissing
-from albumtool.output.library_folder import LibraryFolder
+from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.photos import names
 from albumtool.photos.inventory import LEADS_UP, Entry, every_file
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 
 _INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED)
 

@@ -10,17 +10,22 @@ from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
 from albumtool.api.earlier_outputs import with_last_copies, without_copies
 from albumtool.api.event_maker import EventMaker
+from albumtool.api.loader import Reader, optional_path
 from albumtool.api.not_copied import find_not_copied
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import junk_in
-from albumtool.api.reader import Reader, optional_path
+from albumtool.library.filing import Group, Grouping
 from albumtool.library.split import split_roll
 from albumtool.library_results import Event, FileChange, IncompleteCopy, Organization
-from albumtool.output.file_names import Names, safe_name
-from albumtool.output.library_folder import Changes, EventFolder, LibraryFolder, open_library_folder
-from albumtool.output.library_groups import Group, Grouping
+from albumtool.output.folders.file_names import Names, safe_name
+from albumtool.output.folders.library_folder import (
+    Changes,
+    EventFolder,
+    LibraryFolder,
+    open_library_folder,
+)
 from albumtool.photos.names import UNSUPPORTED, split_suffix
-from albumtool.photos.records import Catalog, Omission, Photo
+from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE
 
@@ -55,9 +60,9 @@ def organize(
         model = reader.model()
         weights = usable_mixture(mixture)
         if html is not None:
-            from albumtool.output import pages, timeline
+            from albumtool.output.pages import page, timeline
 
-            pages.check_page_target(Path(html))
+            page.check_page_target(Path(html))
         found, derived = with_last_copies(found, optional_path(out), reader)
         folder = None
         if out is not None:

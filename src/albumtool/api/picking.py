@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.api.album import Album
-from albumtool.api.reader import Reader
-from albumtool.events.model import EventModel
-from albumtool.features.junk import find_junk
-from albumtool.features.quality import Quality
-from albumtool.photos.records import Photo
+from albumtool.api.loader import Reader
+from albumtool.events.model_file import EventModel
+from albumtool.indexing.quality import Quality
+from albumtool.photos.photo import Photo
 from albumtool.results import Pick
+from albumtool.signals.album_signals import Floats, Signals
+from albumtool.signals.junk import find_junk
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.select import Wishes, select
-from albumtool.summary.signals import Floats, Signals
 
 _MARK_OF_STARS = {1: 0.3, 2: 0.45, 3: 0.6, 4: 0.85, 5: 1.0}
 
@@ -79,7 +79,7 @@ def words_for(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Float
     """The kinds of visual words that the mixture uses; usually none."""
     if not mixture.word_kinds:
         return {}
-    from albumtool.features.words import visual_words
+    from albumtool.signals.visual_words import visual_words
 
     return visual_words(
         album.photos,

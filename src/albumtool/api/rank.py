@@ -2,8 +2,8 @@ from pathlib import Path
 
 import numpy as np
 
+from albumtool.api.loader import Reader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.reader import Reader
 from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
 from albumtool.results import RankedPhoto, Ranking
@@ -24,14 +24,14 @@ def rank(
         found = reader.find(album)
         model = reader.model()
         if html is not None:
-            from albumtool.output import pages
+            from albumtool.output.pages import page
 
-            pages.check_page_target(Path(html))
+            page.check_page_target(Path(html))
         loaded = reader.load(found, model.config.backbone)
     scores = loaded.attention(model)
     best = np.argsort(-scores, kind="stable")[:top]
     photos = tuple(RankedPhoto(loaded.photos[row], float(scores[row])) for row in best)
     ranking = Ranking(**loaded.account, event=loaded.event(model), photos=photos)
     if html is not None:
-        pages.write_ranking_page(ranking, Path(html), progress)
+        page.write_ranking_page(ranking, Path(html), progress)
     return ranking

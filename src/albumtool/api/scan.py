@@ -1,10 +1,10 @@
 from datetime import datetime
 
 from albumtool.api.album import account_of
+from albumtool.api.loader import Reader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
-from albumtool.api.reader import Reader
-from albumtool.features.extract import Extractor
-from albumtool.photos.records import Catalog
+from albumtool.indexing.extract import Extractor
+from albumtool.photos.photo import Catalog
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Camera, Scan
 

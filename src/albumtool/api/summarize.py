@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Literal
 
 from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
-from albumtool.api.demands import Demands
+from albumtool.api.constraints import Demands
+from albumtool.api.loader import Found, Reader, UnusableAlbum
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import pick_photos, words_for
-from albumtool.api.reader import Found, Reader, UnusableAlbum
 from albumtool.errors import UsageError
 from albumtool.events.labels import everyday
-from albumtool.features.text import embed_sentences
+from albumtool.indexing.sentences import embed_sentences
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE, Summary
-from albumtool.summary.signals import Floats
+from albumtool.signals.album_signals import Floats
 
 if TYPE_CHECKING:
-    from albumtool.output.summary_folder import SummaryFolder
+    from albumtool.output.folders.summary_folder import SummaryFolder
 
 DEFAULT_K = 10
 
@@ -70,7 +70,7 @@ def summarize(
         weights = usable_mixture(mixture)
         folder = None
         if out is not None:
-            from albumtool.output.summary_folder import open_summary_folder
+            from albumtool.output.folders.summary_folder import open_summary_folder
 
             folder = stack.enter_context(
                 open_summary_folder(
@@ -95,9 +95,9 @@ def summarize(
         if folder:
             folder.require_space(file_sizes(found), k)
         if html is not None:
-            from albumtool.output import pages
+            from albumtool.output.pages import page
 
-            pages.check_page_target(Path(html))
+            page.check_page_target(Path(html))
 
         loaded = reader.load(found, model.config.backbone)
         kept, excluded = demands.digests(loaded)
@@ -125,7 +125,7 @@ def summarize(
             )
     summary = Summary(**loaded.account, event=event, picks=picks)
     if html is not None and not dry_run:
-        pages.write_summary_page(summary, Path(html), progress)
+        page.write_summary_page(summary, Path(html), progress)
     return summary
 
 

@@ -4,14 +4,14 @@ from pathlib import Path
 from albumtool.api.options import AlbumSource, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.missing_copies import MissingCopy, Verification, WhyMissing
-from albumtool.output.comparison import without_copy
-from albumtool.output.digests import read_digest
-from albumtool.output.opening import refuse_overlap
+from albumtool.output.folders.comparison import without_copy
+from albumtool.output.folders.digests import read_digest
+from albumtool.output.folders.opening import refuse_overlap
 from albumtool.photos.files import reason_for
 from albumtool.photos.find import require_folder
 from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.names import natural_key
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 
 

@@ -8,7 +8,7 @@ from rich.progress import (
     TextColumn,
 )
 
-from albumtool.cli.wording import duration
+from albumtool.output.wording import duration
 
 
 class Bar:

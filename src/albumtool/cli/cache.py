@@ -12,7 +12,7 @@ app = typer.Typer(no_args_is_help=True, help="Show, trim or empty the cache of e
 @command
 def info(*, console: Console) -> None:
     """Show where the cache is and what it holds."""
-    from albumtool.features.cache_care import cache_info
+    from albumtool.indexing.cache_care import cache_info
 
     found = cache_info()
     if console.json:
@@ -29,7 +29,7 @@ def info(*, console: Console) -> None:
 @command
 def prune(*, console: Console) -> None:
     """Forget deleted and edited photos and outdated embeddings, sparing unplugged folders."""
-    from albumtool.features.cache_care import prune_cache
+    from albumtool.indexing.cache_care import prune_cache
 
     forgotten = prune_cache()
     if console.json:
@@ -41,7 +41,7 @@ def prune(*, console: Console) -> None:
 @command
 def clear(*, console: Console) -> None:
     """Empty the cache. The downloaded backbone stays."""
-    from albumtool.features.cache_care import clear_cache
+    from albumtool.indexing.cache_care import clear_cache
 
     freed = clear_cache()
     if console.json:

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from albumtool.cli.wording import duration, openable, printable
 from albumtool.errors import AlbumtoolError
+from albumtool.output.wording import duration, openable, printable
 from albumtool.progress import Progress
 
 if TYPE_CHECKING:
     from albumtool.cli.bar import Bar
     from albumtool.missing_copies import MissingCopy
-    from albumtool.photos.records import Omission
+    from albumtool.photos.photo import Omission
     from albumtool.results import AlbumResult
 
 JSON_VERSION = 1

@@ -12,8 +12,8 @@ from albumtool.cli.learn import RefitAppeal, Rejects
 from albumtool.events.labels import everyday
 
 if TYPE_CHECKING:
-    from albumtool.events.metrics import EventMeasures
-    from albumtool.photos.records import Omission
+    from albumtool.photos.photo import Omission
+    from albumtool.training.events.event_measures import EventMeasures
 
 _Split = Annotated[
     Path | None, typer.Option(metavar="LIST", help="Score only these albums, one a line.")
@@ -35,7 +35,7 @@ def events(
     options: Options,
 ) -> None:
     """Score the naming of events, beside a per-photo classifier averaged over the album."""
-    from albumtool.api.evaluate_events import evaluate_events
+    from albumtool.training.evaluate_events import evaluate_events
 
     result = evaluate_events(dataset, split=split, unseen=unseen, options=options, progress=console)
     methods = {"peta": result.peta, "baseline": result.baseline}
@@ -71,7 +71,7 @@ def ranking(
     options: Options,
 ) -> None:
     """Score the order of `rank` by Spearman's correlation, beside confidence and chance."""
-    from albumtool.api.evaluate_ranking import evaluate_ranking
+    from albumtool.training.evaluate_ranking import evaluate_ranking
 
     result = evaluate_ranking(
         dataset,

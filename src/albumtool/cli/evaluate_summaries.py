@@ -43,9 +43,9 @@ def summaries(
     options: Options,
 ) -> None:
     """Score learned mixtures, leaving one album out at a time, beside the baselines."""
-    from albumtool.api.evaluate_summaries import evaluate_summaries
-    from albumtool.summary.learning import Settings
-    from albumtool.summary.losses import LOSSES
+    from albumtool.training.evaluate_summaries import evaluate_summaries
+    from albumtool.training.summaries.large_margin import Settings
+    from albumtool.training.summaries.summary_losses import LOSSES
 
     result = evaluate_summaries(
         picks,

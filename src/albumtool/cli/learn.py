@@ -52,8 +52,8 @@ def learn(
     options: Options,
 ) -> None:
     """Learn weights for `summarize --mixture` from summaries that you like."""
-    from albumtool.api import learn as api
-    from albumtool.summary.learning import Settings
+    from albumtool.training import learn as api
+    from albumtool.training.summaries.large_margin import Settings
 
     result = api.learn(
         picks,

@@ -16,11 +16,11 @@ from albumtool.cli.frame import (
     outliving_the_pipe,
 )
 from albumtool.cli.output_options import DryRun, Link, Xmp, XmpShort, sidecar_style
-from albumtool.cli.wording import counted
+from albumtool.output.wording import counted
 
 if TYPE_CHECKING:
     from albumtool.library_results import Event, Organization
-    from albumtool.photos.records import Omission, Photo
+    from albumtool.photos.photo import Omission, Photo
 
 _MOST_NAMED = 10
 

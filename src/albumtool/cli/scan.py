@@ -5,8 +5,8 @@ import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import AlbumArgument, album_source, command
-from albumtool.cli.wording import when
-from albumtool.photos.records import Photo
+from albumtool.output.wording import when
+from albumtool.photos.photo import Photo
 
 
 @command

@@ -8,8 +8,8 @@ from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import AlbumArgument, HtmlOption, album_source, command
 from albumtool.cli.output_options import DryRun, Link, Xmp, XmpShort, sidecar_style
-from albumtool.cli.wording import when
 from albumtool.events.labels import everyday
+from albumtool.output.wording import when
 
 
 @command

@@ -7,7 +7,7 @@ from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.evaluate_events import measures_json, name_skipped
 from albumtool.cli.frame import command
-from albumtool.events.recipe import DEFAULT_RECIPE, LOSSES, SAMPLINGS, Recipe
+from albumtool.training.events.recipe import DEFAULT_RECIPE, LOSSES, SAMPLINGS, Recipe
 
 
 @command
@@ -66,7 +66,7 @@ def train(
     options: Options,
 ) -> None:
     """Train an event model for --model, on your albums or from a few sentences."""
-    from albumtool.api import train as api
+    from albumtool.training import train as api
 
     recipe = Recipe(
         backbone=backbone,

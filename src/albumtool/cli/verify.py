@@ -5,7 +5,7 @@ import typer
 import albumtool
 from albumtool.cli.console import Console, omissions
 from albumtool.cli.frame import LibraryArgument, album_source, command, outliving_the_pipe
-from albumtool.cli.wording import counted
+from albumtool.output.wording import counted
 
 
 @command

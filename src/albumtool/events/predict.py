@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.backbone.numpy_layers import Array
 from albumtool.errors import AlbumtoolError
-from albumtool.events.forward import forward, tokens_of
-from albumtool.events.model import EventModel
+from albumtool.events.model_file import EventModel
+from albumtool.events.peta import forward, tokens_of
 from albumtool.events.sampling import covering_samples, uniform_samples
-from albumtool.features.layers import Array
 
 SEED = 0
 LEAST_PASSES = 4  # each photo is weighed against this many sets of others, at least

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 
 LABEL_PHOTOS = 128
 

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from albumtool.library.globe import kilometres, points_of
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 
 FURTHEST_KM = 25.0
 _LEAST_POPULATION = 5000

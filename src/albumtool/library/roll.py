@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.library.globe import Points, points_of
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
 
 HOUR = 3600.0
 DAY = 24 * HOUR

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.features.junk import BLACK_FRAME, BLANK_FRAME, DOCUMENT, SCREENSHOT
 from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts, find_whereabouts
 from albumtool.library.outings import SHORT_PAUSE, join_outings, runs_of
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
 from albumtool.library.trips import trips_by_content, trips_by_position
-from albumtool.photos.records import Photo
+from albumtool.photos.photo import Photo
+from albumtool.signals.junk import BLACK_FRAME, BLANK_FRAME, DOCUMENT, SCREENSHOT
 
 LONGEST_EVENT_DAYS = 31
 LEAST_SHOTS = 5

@@ -6,14 +6,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from albumtool.photos import dates, names
-from albumtool.photos.clock import Shift, shifts_by_camera
+from albumtool.photos import names
+from albumtool.photos.companions import attach_extras
 from albumtool.photos.find import Listing, in_path_order
 from albumtool.photos.header import Header
-from albumtool.photos.records import Catalog, Omission, Photo
+from albumtool.photos.metadata import dates
+from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
+from albumtool.photos.metadata.time_zones import Reading, resolve
+from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.photos.shots import Shot, Still, group_copies, pair_stills
-from albumtool.photos.sidecars import attach_extras
-from albumtool.photos.timeline import Reading, resolve
 from albumtool.progress import SILENT, Progress
 
 _T = TypeVar("_T")

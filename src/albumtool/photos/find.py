@@ -11,7 +11,7 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos import names
 from albumtool.photos.files import BROKEN_LINK, VANISHED, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 
 MANIFEST_NAME = ".albumtool.json"
 _EXTRA = names.SIDECAR | names.LIVE_VIDEO

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
-from albumtool.photos.facts import Facts, Position
+from albumtool.photos.metadata.facts import Facts, Position
 
 HEADER_VERSION = 2  # raise it when the same bytes would give another Header
 
@@ -59,7 +59,7 @@ def read_header(data: bytes, suffix: str) -> Header:
 
 
 def _embedded_xmp(packet: bytes) -> Facts:
-    from albumtool.photos.xmp import parse_xmp
+    from albumtool.photos.metadata.xmp import parse_xmp
 
     try:
         return parse_xmp(packet, embedded=True) if packet else Facts()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from albumtool.photos import names
 from albumtool.photos.files import BROKEN_LINK, VANISHED, reason_for
-from albumtool.photos.records import Omission
+from albumtool.photos.photo import Omission
 
 LEADS_UP = "a link to a folder above, which is not followed"
 

@@ -4,12 +4,13 @@ import io
 
 from PIL import Image
 
-from albumtool.photos import colour, exif
+from albumtool.photos import colour
 from albumtool.photos.decode import decode
 from albumtool.photos.decoders import open_jpeg
 from albumtool.photos.formats import jpeg
 from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
 from albumtool.photos.header import Header, read_header
+from albumtool.photos.metadata import exif
 
 _COLOUR_SPACE, _INTEROPERABILITY_IFD, _INTEROPERABILITY_INDEX = 40961, 40965, 1
 _SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from albumtool.photos import names
-from albumtool.photos.facts import Facts
 from albumtool.photos.header import Header
+from albumtool.photos.metadata.facts import Facts
 
 
 @dataclass(slots=True, eq=False)

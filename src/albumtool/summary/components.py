@@ -9,7 +9,7 @@ import numpy as np
 
 from albumtool.summary.functions import BEST, Coverage, modular
 from albumtool.summary.greedy import lazy_greedy
-from albumtool.summary.ground import REWARDS, SCENE_WORDS, Ground
+from albumtool.summary.ground_set import REWARDS, SCENE_WORDS, Ground
 
 PIXEL_WORDS = ("colour", "superpixel", "deep")
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from albumtool.summary.signals import Floats, Indices
+from albumtool.signals.album_signals import Floats, Indices
 
 # Each is concave, never falls, and is 0 at 0.
 CONCAVE: dict[str, Callable[[Floats], Floats]] = {

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from albumtool.signals.album_signals import Mask
 from albumtool.summary.functions import SetFunction
-from albumtool.summary.signals import Mask
 
 # Re-scoring one row at a time spends its time in Python, and all of them wastes the bounds.
 RESCORED_AT_ONCE = 64

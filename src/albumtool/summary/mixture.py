@@ -10,7 +10,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.storage import shipped, write_atomically
 from albumtool.summary.components import BANK, PIXEL_WORDS
 from albumtool.summary.functions import Coverage
-from albumtool.summary.ground import Ground
+from albumtool.summary.ground_set import Ground
 
 FORMAT = "albumtool-mixture"
 VERSION = 1

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from albumtool.summary.geometry import nearest
+from albumtool.signals.album_signals import Floats, Mask, Signals
+from albumtool.signals.geometry import nearest
 from albumtool.summary.mixture import Mixture
-from albumtool.summary.signals import Floats, Mask, Signals
-from albumtool.summary.wishes import Wishes
+from albumtool.summary.preferences import Wishes
 
 _TOP = 0.8  # the quantile above which a photo counts as one of the album's best
 _SIMILAR = 0.8  # the cosine above which people would call two photos similar

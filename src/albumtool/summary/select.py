@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from albumtool.summary.copies import NearCopies
+from albumtool.signals.album_signals import Floats, Indices, Mask, Signals
+from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total, modular
 from albumtool.summary.greedy import LazyGreedy
-from albumtool.summary.ground import Ground
+from albumtool.summary.ground_set import Ground
 from albumtool.summary.mixture import Mixture
+from albumtool.summary.preferences import Wishes
 from albumtool.summary.reasons import Explainer, stand_ins
-from albumtool.summary.signals import Floats, Indices, Mask, Signals
 from albumtool.summary.sketch import best_of_each, sketch
-from albumtool.summary.wishes import Wishes
 
 __all__ = ["Choice", "Wishes", "select"]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from albumtool.summary.geometry import group_means, nearest, reduced, spread
-from albumtool.summary.signals import Floats, Indices
+from albumtool.signals.album_signals import Floats, Indices
+from albumtool.signals.geometry import group_means, nearest, reduced, spread
 
 EXACT_UP_TO = 2000
 LANDMARKS = 1024

@@ -3,10 +3,10 @@
 import io
 from dataclasses import dataclass
 
-from albumtool.photos.exif import Exif
 from albumtool.photos.formats.boxes import Box, Cursor, boxes, children, top_level
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.limits import check_size
+from albumtool.photos.metadata.exif import Exif
 
 _CODED = (b"hvc1", b"av01")
 _UNWRITTEN = bytes(64)  # coded data never ends so; a file made at full size and half filled does

@@ -5,8 +5,8 @@ import struct
 from collections.abc import Iterator
 
 from albumtool.errors import PhotoError
-from albumtool.photos.exif import Exif
 from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.metadata.exif import Exif
 
 END = b"\xff\xd9"
 _APP0, _APP1, _APP2, _ADOBE, _SCAN, _END = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA, 0xD9

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from albumtool.errors import PhotoError
-from albumtool.photos.exif import Exif
+from albumtool.photos.metadata.exif import Exif
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from albumtool.photos.exif import Exif
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
+from albumtool.photos.metadata.exif import Exif
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")

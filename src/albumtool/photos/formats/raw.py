@@ -3,11 +3,11 @@
 import struct
 
 from albumtool.errors import PhotoError
-from albumtool.photos import ifd, libraw
-from albumtool.photos.exif import Exif
-from albumtool.photos.formats import boxes, tiff
+from albumtool.photos import libraw
+from albumtool.photos.formats import boxes, ifd, tiff
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.limits import check_size
+from albumtool.photos.metadata.exif import Exif
 
 _FUJI, _MINOLTA, _PANASONIC = b"FUJIFILM", b"\0MRM", b"IIU\0"
 _OLYMPUS = (b"IIRO", b"IIRS", b"MMOR")

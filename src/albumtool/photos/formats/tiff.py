@@ -1,8 +1,8 @@
 """TIFF, and how to tell it from the RAW files that look like it."""
 
-from albumtool.photos import ifd
-from albumtool.photos.exif import Exif
+from albumtool.photos.formats import ifd
 from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.metadata.exif import Exif
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SENSOR_DATA = (32803, 34892)  # photometric interpretations: colour filter array, linear RAW

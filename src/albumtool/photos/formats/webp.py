@@ -2,8 +2,8 @@
 
 import struct
 
-from albumtool.photos.exif import Exif
 from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.metadata.exif import Exif
 
 
 def read_layout(data: bytes) -> Layout:

@@ -1,1 +1,0 @@
-"""Labelled albums, in the layouts that `train` and `evaluate` read."""

@@ -1,0 +1,210 @@
+"""From a folder or a list of paths to an `Album`."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from albumtool.api.album import Account, Album, account_of
+from albumtool.api.options import AlbumSource, Options, PathLike
+from albumtool.backbone.backbones import SIGLIP_NAME
+from albumtool.backbone.embedder import Embedder, choose_embedder
+from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.events.model_file import EventModel, load_model
+from albumtool.events.sampling import spread
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.extract import Extractor
+from albumtool.output.folders.manifest import written_files
+from albumtool.photos.catalog import build_catalog, content_order
+from albumtool.photos.find import Listing, Written, find_photos, list_photos
+from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
+from albumtool.photos.photo import Catalog, Omission, Photo
+from albumtool.progress import Progress
+
+FROM_LIST = "-"
+# Past this, what follows can use the backbone's memory, and loading it again is next to nothing.
+_LARGE_ALBUM = 2000
+
+
+class UnusableAlbum(AlbumtoolError):
+    """The album was read, and cannot give a result. `account` says what became of its files."""
+
+    def __init__(self, message: str, account: Account) -> None:
+        super().__init__(message)
+        self.account = account
+
+
+@dataclass(frozen=True)
+class Found:
+    """An album's files, before any is opened."""
+
+    name: str
+    listing: Listing
+    source: Path | tuple[Path, ...]  # the folder or the list
+
+    @property
+    def folder(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) else None
+
+
+class Reader:
+    """One run's way to its photos: it holds the options and the open cache."""
+
+    def __init__(self, options: Options, progress: Progress) -> None:
+        self.options = options
+        self.progress = progress
+        self.weights = optional_path(options.weights)
+        self._shifts = [parse_shift(shift) for shift in options.shifts]
+        self._shifts_are_checked = not self._shifts
+        self.cache = Cache(options.cache, progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cache.__exit__()
+
+    def model(self) -> EventModel:
+        return load_model(optional_path(self.options.model))
+
+    def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
+        return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
+
+    def find(self, album: AlbumSource, written: Written = written_files) -> Found:
+        if not isinstance(album, str | os.PathLike):
+            paths = tuple(map(Path, album))
+            return Found(FROM_LIST, list_photos(paths, written), paths)
+        if album == "":  # an unset shell variable must not mean the working directory
+            raise UsageError("the album's name is empty; give a folder of photos")
+        return Found(os.fspath(album), find_photos(Path(album), written), Path(album))
+
+    def check_shifts(self, albums: Sequence[Found], extractor: Extractor | None = None) -> None:
+        """Match each shift to a camera of `albums`, from headers: a typo must cost no embedding."""
+        if self._shifts_are_checked:
+            return
+        extractor = extractor or Extractor(None, self.cache, self.progress)
+        extractor.extract([path for album in albums for path in album.listing.stills], ())
+        headers = extractor.headers()
+        photos = [p for album in albums for p in build_catalog(album.listing, headers, ()).photos]
+        if photos:  # or else that is the error to report
+            self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
+            self._shifts_are_checked = True
+
+    def load(self, found: Found, backbone: str = SIGLIP_NAME) -> Album:
+        """Every photo, with the default backbone's features and the embeddings of `backbone`."""
+        default = Extractor(self.embedder(), self.cache, self.progress)
+        extractors = [default]
+        if backbone != SIGLIP_NAME:
+            extractors.append(Extractor(self.embedder(backbone), self.cache, self.progress))
+        catalog, photos = self.extract(found, extractors)
+        if len(photos) > _LARGE_ALBUM:
+            self.embedder().unload()
+        digests = [photo.digest for photo in photos]
+        embeddings = [extractor.embeddings(digests) for extractor in extractors]
+        features = embeddings[0], default.quality(digests), embeddings[-1]
+        return Album(found.name, catalog, default.digests, _places(catalog), photos, *features)
+
+    def load_for_events(self, found: Found, backbone: str, whole: bool = False) -> Album:
+        """Only `event_embeddings`, and unless `whole`, only of the photos that name the event."""
+        extractor = Extractor(self.embedder(backbone), self.cache, self.progress)
+        catalog, photos = self.extract(found, [extractor], None if whole else spread)
+        embeddings = extractor.embeddings([photo.digest for photo in photos])
+        features = embeddings[:, :0], np.empty((len(photos), 0), np.float32), embeddings
+        return Album(found.name, catalog, extractor.digests, _places(catalog), photos, *features)
+
+    def extract(
+        self,
+        found: Found,
+        extractors: Sequence[Extractor],
+        choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
+    ) -> tuple[Catalog, tuple[Photo, ...]]:
+        """Decode the chosen photos, or all. One that fails changes the catalog, and the choice."""
+        listing, first = found.listing, extractors[0]
+        anchors = _anchors(found)
+        self.check_shifts([found], first)
+        first.extract(
+            listing.stills, () if choose else {*listing.stills} - listing.likely_companions
+        )
+        warnings = _OnceEach(self.progress)
+        while True:
+            failures = {path: why for each in extractors for path, why in each.failures.items()}
+            headers = {path: h for path, h in first.headers().items() if path not in failures}
+            failed = [Omission(path, reason) for path, reason in failures.items()]
+            catalog = build_catalog(listing, headers, failed, self._shifts, warnings)
+            photos = tuple(catalog.photos[index] for index in content_order(catalog.photos))
+            if choose:
+                photos = tuple(photos[index] for index in sorted(choose(photos)))
+            lacking = [
+                (extractor, paths)
+                for extractor in extractors
+                if (paths := [p.path for p in photos if not extractor.has_pixels(p.digest)])
+            ]
+            if not lacking:
+                break
+            extractor, paths = lacking[0]
+            extractor.extract(paths, set(paths))
+            first.digests |= extractor.digests  # a photo may have been edited in between
+        if catalog.skipped and _anchors(found) != anchors:
+            raise AlbumtoolError(
+                f"{found.name} went away while it was being read. Reconnect it and run again; "
+                "the photos embedded so far are kept"
+            )
+        self._check(found, catalog)
+        return catalog, photos
+
+    def _check(self, found: Found, catalog: Catalog) -> None:
+        where = found.name if found.folder else "the list of paths"
+        if not catalog.photos:
+            raise UnusableAlbum(
+                f"no usable photo in {where}; "
+                "give a folder with JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW files",
+                account_of(found.name, catalog),
+            )
+        if catalog.skipped and self.options.strict:
+            raise UnusableAlbum(
+                f"files in {where} were skipped, which --strict forbids",
+                account_of(found.name, catalog),
+            )
+
+
+def optional_path(path: PathLike | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _places(catalog: Catalog) -> dict[str, int]:
+    return {photo.digest: place for place, photo in enumerate(catalog.photos)}
+
+
+def _anchors(found: Found) -> list[object]:
+    """Changes when a share drops: its folders vanish, or show the mount point beneath them.
+
+    A subfolder that is merely deleted does not count, unless it was a file system of its own.
+    """
+    parents = sorted({os.path.dirname(path) or "." for path in found.listing.stills})
+    if found.folder is None:
+        return [*map(_device_of, parents)]
+    is_gone = not os.path.isdir(found.folder) or not os.listdir(found.folder)
+    return [is_gone, {_device_of(folder) for folder in (str(found.folder), *parents)} - {None}]
+
+
+def _device_of(folder: PathLike) -> int | None:
+    try:
+        return os.stat(folder).st_dev
+    except OSError:
+        return None
+
+
+class _OnceEach(Progress):
+    """The catalog is built again after a failure, and would repeat its warnings."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._said: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._progress.warn(message)

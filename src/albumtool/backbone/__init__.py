@@ -1,0 +1,1 @@
+"""The frozen image and text models: their weights, and running them."""

@@ -1,0 +1,36 @@
+"""Choosing the processor that runs the backbone."""
+
+import os
+import platform
+import re
+import shutil
+import sys
+
+from albumtool.errors import AlbumtoolError, UsageError
+
+
+def choose_device(wanted: str) -> str:
+    """`cpu`, `mps` or `cuda:N`. Imports torch only where a GPU may exist."""
+    wanted = wanted.strip().lower()
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", wanted):
+        raise UsageError(f"unknown device {wanted!r}; use auto, cpu, cuda, cuda:N or mps")
+    if wanted == "cpu" or (wanted == "auto" and not _may_have_gpu()):
+        return "cpu"
+    import torch
+
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present += ["mps"] if torch.backends.mps.is_available() else []
+    present += ["cpu"]
+    device = {"auto": present[0], "cuda": "cuda:0"}.get(wanted, wanted)
+    if device not in present:
+        raise AlbumtoolError(
+            f"device {wanted} is not available; use --device auto or one of: {', '.join(present)}"
+        )
+    return device
+
+
+def _may_have_gpu() -> bool:
+    if sys.platform == "darwin":
+        return platform.machine() == "arm64"
+    drivers = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA, WSL, ROCm
+    return any(map(os.path.exists, drivers)) or shutil.which("nvidia-smi") is not None

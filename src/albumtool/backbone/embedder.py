@@ -1,0 +1,113 @@
+"""A backbone on a device at a precision: the thing that turns pixels into embeddings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from albumtool.backbone.backbones import SIGLIP_NAME, Backbone, Pixels, backbone_named
+from albumtool.backbone.devices import choose_device
+from albumtool.backbone.weights import weights_folder
+from albumtool.progress import SILENT, Progress
+
+PREPROCESSING_VERSION = 1  # raise it when decoding or resizing gives other pixels
+CONVERSION_VERSION = 2  # raise it when the int8 graph gives other embeddings
+
+Precision = Literal["fp32", "fp16", "int8"]
+
+
+class Tower(Protocol):
+    def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]: ...
+
+
+@dataclass(frozen=True)
+class Embedder:
+    """Cheap to make and to pickle: the model loads when the first photo needs it."""
+
+    backbone_name: str = SIGLIP_NAME
+    device: str = "cpu"
+    precision: Precision = "fp32"
+    weights: Path | None = None
+
+    @property
+    def backbone(self) -> Backbone:
+        return backbone_named(self.backbone_name)
+
+    @property
+    def is_default(self) -> bool:
+        return self.backbone_name == SIGLIP_NAME
+
+    @property
+    def kind(self) -> str:
+        """The embeddings' name in the cache: all that they depend on, besides the photo."""
+        weights = self.backbone_name
+        if self.is_default:
+            weights += f"@{self.backbone.revision}"
+        kind = f"embedding/{weights}/{PREPROCESSING_VERSION}/{self.precision}"
+        return f"{kind}/{CONVERSION_VERSION}" if self.precision == "int8" else kind
+
+    def embed(
+        self, photos: Iterable[Pixels], progress: Progress = SILENT
+    ) -> Iterator[NDArray[np.float16]]:
+        """Unit vectors, rounded as the cache stores them so that cached and fresh runs agree."""
+        stream = iter(photos)
+        if (first := next(stream, None)) is None:
+            return
+        for vector in self.tower(progress).embed(chain([first], stream)):
+            with np.errstate(invalid="ignore", over="ignore"):  # see `is_direction`
+                unit = vector / max(float(np.linalg.norm(vector)), 1e-12)
+            yield unit.astype(np.float16)
+
+    def embed_images(self, images: Iterable[Image.Image]) -> NDArray[np.float32]:
+        return np.array(list(self.embed(map(self.backbone.prepare, images))), np.float32)
+
+    def tower(self, progress: Progress = SILENT) -> Tower:
+        if self not in _loaded:
+            _loaded[self] = self._load(progress)
+        return _loaded[self]
+
+    def unload(self) -> None:
+        _loaded.pop(self, None)
+
+    def _load(self, progress: Progress) -> Tower:
+        folder = weights_folder(self.backbone, self.weights, progress)
+        if self.precision == "int8":
+            from albumtool.backbone.onnx_tower import OnnxTower
+
+            return OnnxTower(CONVERSION_VERSION, folder, progress)
+        from albumtool.backbone.torch_tower import TorchTower
+
+        return TorchTower(self.backbone, folder, self.device, half=self.precision == "fp16")
+
+
+_loaded: dict[Embedder, Tower] = {}
+
+
+def is_direction(embedding: NDArray[np.float16]) -> bool:
+    """False for what an overflow in the model leaves: NaN, or nothing but zeros."""
+    # By the bits, which is many times faster than float16 arithmetic. 0x7C00 is infinity.
+    return bool(0 < (embedding.view(np.uint16) & 0x7FFF).max(initial=0) < 0x7C00)
+
+
+def outdated_kinds() -> list[str]:
+    """Globs for the earlier conversions' `Embedder.kind`. The first one's has no number."""
+    endings = ["", *(f"/{version}" for version in range(2, CONVERSION_VERSION))]
+    return [f"embedding/*/int8{ending}" for ending in endings]
+
+
+def choose_embedder(
+    backbone: str = SIGLIP_NAME,
+    device: str = "auto",
+    exact: bool = False,
+    weights: Path | None = None,
+) -> Embedder:
+    """The fastest faithful way to run `backbone` here, or fp32 if `exact`."""
+    device = choose_device(device)
+    on_cpu: Precision = "int8" if backbone == SIGLIP_NAME else "fp32"
+    fastest: Precision = on_cpu if device == "cpu" else "fp16"
+    return Embedder(backbone, device, "fp32" if exact else fastest, weights)

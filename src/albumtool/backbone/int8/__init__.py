@@ -1,0 +1,1 @@
+"""Converting the image model to int8 for the CPU."""

@@ -1,0 +1,95 @@
+"""Finding a backbone's files: in a folder that the user names, or downloaded once."""
+
+import hashlib
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from albumtool.backbone.backbones import SIGLIP, SIGLIP_SHA256, Backbone
+from albumtool.errors import AlbumtoolError
+from albumtool.progress import Progress
+
+WEIGHTS_FILE = "model.safetensors"
+# The tokenizer comes with the first download, so that --about works offline later.
+SIGLIP_FILES = ("config.json", "tokenizer_config.json", "spiece.model", WEIGHTS_FILE)
+SIGLIP_MEGABYTES = 813
+
+
+def weights_folder(backbone: Backbone, named: Path | None, progress: Progress) -> Path:
+    """The folder that holds the backbone's files. Only missing files touch the network."""
+    if backbone == SIGLIP and named is not None:
+        _check_named_folder(named)
+        return named
+    from huggingface_hub import try_to_load_from_cache
+
+    for name in SIGLIP_FILES if backbone == SIGLIP else (WEIGHTS_FILE,):
+        found = try_to_load_from_cache(backbone.repository, name, revision=backbone.revision)
+        path = Path(found) if isinstance(found, str) else _download(backbone, name, progress)
+    return path.parent
+
+
+def _check_named_folder(folder: Path) -> None:
+    source = f"https://huggingface.co/{SIGLIP.repository}/tree/{SIGLIP.revision}"
+    try:
+        with (folder / WEIGHTS_FILE).open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise AlbumtoolError(
+            f"cannot read {folder / WEIGHTS_FILE}: {error.strerror}. "
+            f"--weights needs a folder with {', '.join(SIGLIP_FILES)} from {source}"
+        ) from error
+    # Other weights would give wrong labels without any error, and poison the cache.
+    if digest != SIGLIP_SHA256:
+        raise AlbumtoolError(
+            f"{folder / WEIGHTS_FILE} is incomplete or another model; fetch it again from {source}"
+        )
+
+
+def _download(backbone: Backbone, name: str, progress: Progress) -> Path:
+    from huggingface_hub import constants, hf_hub_download
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg,misc,unused-ignore]
+        """Hands the hub's progress to the caller, and prints nothing itself."""
+
+        def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+            if name == WEIGHTS_FILE:
+                megabytes = round((total or 0) / 1e6)
+                progress.note(f"Downloading {backbone.name}, once: {megabytes} MB")
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            if name == WEIGHTS_FILE and self.total:
+                progress.advance("Downloading (MB)", round(self.n / 1e6), round(self.total / 1e6))
+
+    hub_log = logging.getLogger("huggingface_hub")
+    level = hub_log.level
+    hub_log.setLevel(logging.ERROR)  # its retry notices would bury the one message that helps
+    # The hub reads the variable as it is imported, which the caller may already have done. Its
+    # Xet downloader reads it for itself.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        # The weights are public, and a stored token would tell the hub who is asking.
+        file = hf_hub_download(
+            backbone.repository, name, revision=backbone.revision, token=False, tqdm_class=Bar
+        )
+        return Path(file)
+    except Exception as error:  # the hub passes on its HTTP library's errors, which vary by release
+        remedy = "Check the network and the free space, and run again"
+        if backbone == SIGLIP:
+            remedy += f" (it is {SIGLIP_MEGABYTES} MB, needed once), or give a copy with --weights"
+        cause = getattr(error, "strerror", None) or "the hub could not be reached, or refused"
+        raise AlbumtoolError(
+            f"cannot download {backbone.name} from huggingface.co: {cause}. {remedy}"
+        ) from error
+    finally:
+        hub_log.setLevel(level)
+
+
+def damaged_weights(folder: Path, error: Exception) -> AlbumtoolError:
+    return AlbumtoolError(
+        f"cannot load {folder / WEIGHTS_FILE}: {error}. Delete it to have it downloaded again"
+    )

@@ -1,0 +1,140 @@
+"""A trained PETA model, and the safetensors file that holds it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from albumtool.backbone.backbones import SIGLIP_NAME
+from albumtool.errors import AlbumtoolError
+from albumtool.storage import shipped, write_atomically
+
+FORMAT = "albumtool-events"
+FORMAT_VERSION = 1
+SHIPPED_FILE = "events.safetensors"
+_EXTRA = "extras."
+SCENE_SCALE = 117.0  # SigLIP's own logit scale
+
+Weights = Mapping[str, NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class PetaConfig:
+    labels: tuple[str, ...]
+    backbone: str = SIGLIP_NAME
+    embedding_width: int = 768
+    width: int = 128  # the paper's is the embedding's; this one fits in a wheel
+    mlp_width: int = 256
+    depth: int = 6
+    heads: int = 8
+    sample_size: int = 32
+    sampling: str = "random"  # or "uniform": evenly spaced, in the order taken
+    positions: bool = True
+    scenes: int = 0  # how many captions a photo is projected onto; 0 for none
+    direct: bool = True  # whether the embedding itself also feeds the token
+    threshold: float = 0.5
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Every weight of such a model."""
+        width = self.width
+        shapes: dict[str, tuple[int, ...]] = {"cls": (width,), "appeal": (width,)}
+        if self.positions:
+            shapes["positions"] = (self.sample_size, width)
+        if self.scenes:
+            shapes["scene_keys"] = (self.scenes, self.embedding_width)
+            shapes["scene_values"] = (self.scenes, width)
+        layers: dict[str, tuple[int, ...]] = {"norm": (width,), "head": (len(self.labels), width)}
+        if self.direct:
+            layers["direct"] = (width, self.embedding_width)
+        for block in range(self.depth):
+            layers |= {
+                f"blocks.{block}.norm1": (width,),
+                f"blocks.{block}.qkv": (3 * width, width),
+                f"blocks.{block}.proj": (width, width),
+                f"blocks.{block}.norm2": (width,),
+                f"blocks.{block}.fc1": (self.mlp_width, width),
+                f"blocks.{block}.fc2": (width, self.mlp_width),
+            }
+        for name, shape in layers.items():
+            shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+        return shapes
+
+
+@dataclass(frozen=True, eq=False)
+class EventModel:
+    config: PetaConfig
+    weights: Weights
+    # What training keeps for evaluation, such as the per-photo baseline; prediction ignores it.
+    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+
+def save_model(model: EventModel, file: Path) -> None:
+    # One key, since safetensors orders several at random and a seeded run should repeat exactly.
+    about = {"version": FORMAT_VERSION, "config": asdict(model.config)}
+    tensors = {name: np.ascontiguousarray(w, np.float16) for name, w in model.weights.items()}
+    tensors |= {_EXTRA + name: np.ascontiguousarray(extra) for name, extra in model.extras.items()}
+    try:
+        write_atomically(file, safetensors.numpy.save(tensors, {FORMAT: json.dumps(about)}))
+    except OSError as error:
+        raise AlbumtoolError(f"cannot write the model {file}: {error.strerror}") from error
+
+
+def load_model(file: Path | None = None) -> EventModel:
+    """The model in `file`, or the shipped one."""
+    return _shipped_model() if file is None else _read(file)
+
+
+@cache
+def _shipped_model() -> EventModel:
+    return _read(shipped(SHIPPED_FILE))
+
+
+def _read(file: Path) -> EventModel:
+    if not file.is_file():
+        raise AlbumtoolError(f"the model {file} does not exist, or is not a file")
+    try:
+        with safetensors.safe_open(file, "np") as stored:
+            config = _config_in(stored.metadata() or {}, file)
+            weights = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+        extra_names = [name for name in weights if name.startswith(_EXTRA)]
+        extras = {name.removeprefix(_EXTRA): weights.pop(name) for name in extra_names}
+        if len(weights) < config.depth or config.shapes() != {
+            name: weight.shape for name, weight in weights.items()
+        }:
+            raise ValueError("its weights do not match its configuration")
+        weights = {name: weight.astype(np.float32) for name, weight in weights.items()}
+        if not all(np.isfinite(weight).all() for weight in weights.values()):
+            raise ValueError("some weights are not numbers")
+    except OSError as error:
+        raise AlbumtoolError(f"cannot read the model {file}: {error}") from error
+    except (safetensors.SafetensorError, ValueError, TypeError, KeyError) as error:
+        raise AlbumtoolError(f"the model {file} is damaged or not a model: {error}") from error
+    return EventModel(config, weights, extras)
+
+
+def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
+    if FORMAT not in metadata:
+        raise AlbumtoolError(f"{file} is not an event model; `albumtool train` writes those")
+    about = json.loads(metadata[FORMAT])
+    if about["version"] > FORMAT_VERSION:
+        raise AlbumtoolError(
+            f"the model {file} has format version {about['version']}, from a newer albumtool; "
+            "upgrade albumtool to use it"
+        )
+    config = PetaConfig(**about["config"] | {"labels": tuple(about["config"]["labels"])})
+    sizes = (config.depth, config.heads, config.sample_size, len(config.labels))
+    if (
+        not all(isinstance(size, int) and size > 0 for size in sizes)
+        or config.width % config.heads
+        or not (config.scenes or config.direct)
+        or not all(isinstance(name, str) for name in (config.backbone, *config.labels))
+        or not 0 <= config.threshold <= 1
+    ):
+        raise ValueError("its configuration is impossible")
+    return config

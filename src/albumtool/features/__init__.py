@@ -1,1 +1,0 @@
-"""From pixels to numbers: the backbone, quality signals, and their cache."""

@@ -1,1 +1,0 @@
-"""The parts from which `quantize` builds the int8 backbone."""

@@ -1,0 +1,1 @@
+"""One pass over each file, from bytes to embedding and quality, and the cache of its results."""

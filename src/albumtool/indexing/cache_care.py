@@ -1,0 +1,104 @@
+"""Showing, trimming and emptying the cache."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from albumtool.errors import AlbumtoolError
+from albumtool.indexing.cache import ORIGINS, OWN_FILES, cache_file, connect
+from albumtool.storage import cache_folder
+
+
+@dataclass(frozen=True)
+class CacheInfo:
+    folder: Path
+    size: int  # bytes
+    files: int
+    embeddings: int
+
+
+def cache_info() -> CacheInfo:
+    files = embeddings = 0
+    if cache_file().exists():
+        with _database() as database:
+            (files,) = database.execute("SELECT count(*) FROM files").fetchone()
+            (embeddings,) = database.execute(
+                "SELECT count(*) FROM features WHERE kind LIKE 'embedding/%'"
+            ).fetchone()
+    size = sum(path.stat().st_size for path in _own_files())
+    return CacheInfo(cache_folder(), size, files, embeddings)
+
+
+def prune_cache() -> int:
+    """Forget photos that were deleted or edited. Returns how many files were forgotten."""
+    from albumtool.backbone.embedder import outdated_kinds  # numpy would slow `cache info`
+
+    if not cache_file().exists():
+        return 0
+    with _database() as database:
+        paths = [path for (path,) in database.execute("SELECT path FROM files")]
+        is_reachable = cache(_has_entries)
+        gone = [(path,) for path in paths if _is_missing(path)]
+        gone = [(path,) for (path,) in gone if is_reachable(os.path.dirname(path))]
+        with database:
+            database.executemany("DELETE FROM files WHERE path = ?", gone)
+            database.execute(
+                "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' AND kind != ? "
+                "AND digest NOT IN (SELECT digest FROM files)",
+                (ORIGINS,),
+            )
+            for kind in outdated_kinds():
+                database.execute("DELETE FROM features WHERE kind GLOB ?", (kind,))
+        database.execute("VACUUM")
+    return len(gone)
+
+
+def clear_cache() -> int:
+    """Returns the bytes freed. The backbone stays in the Hugging Face cache."""
+    freed = 0
+    for path in _own_files():
+        try:
+            freed += path.stat().st_size
+            path.unlink()
+        except OSError as error:
+            raise AlbumtoolError(f"cannot remove {path}: {error.strerror}") from error
+    return freed
+
+
+def _own_files() -> list[Path]:
+    return [path for pattern in OWN_FILES for path in cache_folder().glob(pattern)]
+
+
+def _is_missing(path: bytes) -> bool:
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def _has_entries(folder: bytes) -> bool:
+    """Whether a missing file was surely deleted, and is not on an unplugged disk or share.
+
+    Those leave an empty mount point or none at all, so a folder that is empty or gone is spared.
+    """
+    try:
+        with os.scandir(folder) as entries:
+            return next(entries, None) is not None
+    except OSError:
+        return False
+
+
+@contextmanager
+def _database() -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(connect(cache_file())) as database:
+            yield database
+    except (sqlite3.Error, OSError) as error:
+        raise AlbumtoolError(
+            f"cannot use the cache {cache_file()}: {error}. `albumtool cache clear` empties it"
+        ) from error

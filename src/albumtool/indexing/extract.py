@@ -1,0 +1,208 @@
+"""The pass over an album's files: hash, header, decode, measure and embed, through the cache."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.backbone.backbones import SIGLIP, Pixels
+from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder, is_direction
+from albumtool.errors import PhotoError
+from albumtool.indexing.cache import Cache, is_settled, stamp_of
+from albumtool.indexing.quality import QUALITY_VERSION, Quality, measure_quality
+from albumtool.photos.budget import Budget
+from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
+from albumtool.photos.header import HEADER_VERSION, Header, read_header
+from albumtool.progress import SILENT, Progress
+from albumtool.workers import map_ahead
+
+HEADER = f"header/{HEADER_VERSION}"
+QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
+_AHEAD = 64  # two GPU batches; 10 MB of pixels
+_SOFT = 0.5
+_FAIR_SIDE = 336
+_FILE_BYTES = Budget(512 * 2**20)  # held by all threads together
+
+
+@dataclass
+class Reading:
+    """What opening one file gave."""
+
+    path: Path
+    digest: str = ""
+    stamp: str | None = None  # None while the file is too new for its times to be trusted
+    values: dict[str, bytes] = field(default_factory=dict)  # by kind of feature
+    failure: str | None = None
+
+
+class Extractor:
+    """Collects features by content. Without an embedder it still decodes, but loads no model."""
+
+    def __init__(self, embedder: Embedder | None, cache: Cache, progress: Progress = SILENT):
+        self.embedder = embedder
+        self.digests: dict[Path, str] = {}
+        self.failures: dict[Path, str] = {}
+        self._cache = cache
+        self._progress = progress
+        self._claims: dict[str, Path] = {}
+        # Quality is measured on the default backbone's decode only, so that it has one value.
+        self._pixel_kinds = [QUALITY] if not embedder or embedder.is_default else []
+        self._pixel_kinds += [embedder.kind] if embedder else []
+        self._values: dict[str, dict[str, bytes]] = {
+            kind: {} for kind in (HEADER, *self._pixel_kinds)
+        }
+
+    def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
+        """Read every path's header, and the pixels of those in `decode`."""
+        unread = self.load_cached(paths, decode)
+        if not unread:
+            return
+        task = "Embedding photos" if self.embedder and decode else "Reading photos"
+        done = count(1)
+
+        def deliver(reading: Reading) -> None:
+            self.record(reading)
+            self._progress.advance(task, next(done), len(unread))
+
+        self._progress.advance(task, 0, len(unread))
+        self.read(unread, decode, deliver)
+
+    def load_cached(self, paths: Sequence[Path], decode: Collection[Path]) -> list[Path]:
+        """Take what the cache has for unchanged files, and return the files left to open."""
+        stamps = {}
+        for path in paths:
+            try:
+                stamps[path] = stamp_of(stat_photo(path))
+            except PhotoError as error:
+                self.record(Reading(path, failure=str(error)))
+        known = self._cache.digests(stamps)
+        self.digests |= known
+        self._values[HEADER] |= self._cache.get(HEADER, [*known.values()])
+        decoded = [digest for path, digest in known.items() if path in decode]
+        for kind in self._pixel_kinds:
+            self._values[kind] |= self._cached(kind, decoded)
+        return [
+            path
+            for path in stamps
+            if known.get(path) not in self._values[HEADER]
+            or (path in decode and not self.has_pixels(known[path]))
+        ]
+
+    def read(
+        self, paths: Iterable[Path], decode: Collection[Path], deliver: Callable[[Reading], None]
+    ) -> None:
+        """Open each file once. Decoding runs on threads, ahead of the model."""
+        self._claims.clear()
+        opened = map_ahead(lambda path: self._open(path, path in decode), paths, ahead=_AHEAD)
+        in_model: deque[Reading] = deque()
+
+        def to_embed() -> Iterator[Pixels]:
+            for reading, pixels in opened:
+                if pixels is None:
+                    deliver(reading)
+                else:
+                    in_model.append(reading)
+                    yield pixels
+
+        with closing(opened):
+            if self.embedder is None:
+                deque(to_embed(), maxlen=0)
+                return
+            for vector in self.embedder.embed(to_embed(), self._progress):
+                reading = in_model.popleft()
+                if is_direction(vector):
+                    reading.values[self.embedder.kind] = vector.tobytes()
+                else:
+                    reading.failure = "the model gave no usable result for it; try --exact"
+                deliver(reading)
+
+    def record(self, reading: Reading) -> None:
+        if reading.failure is not None:
+            self.failures[reading.path] = reading.failure
+            self.digests.pop(reading.path, None)
+            return
+        self.digests[reading.path] = reading.digest
+        for kind, value in reading.values.items():
+            self._values[kind][reading.digest] = value
+            self._cache.put(kind, reading.digest, value)
+        if reading.stamp:
+            self._cache.remember(reading.path, reading.stamp, reading.digest)
+
+    def has_pixels(self, digest: str) -> bool:
+        return all(digest in self._values[kind] for kind in self._pixel_kinds)
+
+    def headers(self) -> dict[Path, tuple[str, Header]]:
+        stored = self._values[HEADER]
+        return {
+            path: (digest, Header.from_bytes(stored[digest]))
+            for path, digest in self.digests.items()
+        }
+
+    def embeddings(self, digests: Sequence[str]) -> NDArray[np.float16]:
+        assert self.embedder is not None
+        return self._rows(self.embedder.kind, digests, np.float16)
+
+    def quality(self, digests: Sequence[str]) -> NDArray[np.float32]:
+        return self._rows(QUALITY, digests, np.float32)
+
+    def _rows(self, kind: str, digests: Sequence[str], dtype: type[Any]) -> NDArray[Any]:
+        joined = b"".join(self._values[kind][digest] for digest in digests)
+        return np.frombuffer(joined, dtype).reshape(len(digests), -1)
+
+    def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
+        try:
+            with _FILE_BYTES.claim(stat_photo(path).st_size):
+                read_at = time.time_ns()
+                file = read_photo(path)
+                stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
+                reading = Reading(path, file.digest, stamp)
+                if not self._is_known(HEADER, file.digest):
+                    reading.values[HEADER] = read_header(file.data, path.suffix).to_bytes()
+                wanted = decode and self._claim_pixels(file)
+                return reading, self._decode(file, reading) if wanted else None
+        except PhotoError as error:
+            return Reading(path, failure=str(error)), None
+
+    def _claim_pixels(self, file: PhotoBytes) -> bool:
+        """False if the cache has it all, or an exact copy is already under way."""
+        if all(self._is_known(kind, file.digest) for kind in self._pixel_kinds):
+            return False
+        return self._claims.setdefault(file.digest, file.path) == file.path
+
+    def _decode(self, file: PhotoBytes, reading: Reading) -> Pixels | None:
+        from albumtool.photos.decode import decode
+
+        backbone = self.embedder.backbone if self.embedder else SIGLIP
+        image = decode(file.data, file.path.suffix, backbone.side)
+        if QUALITY in self._pixel_kinds:
+            quality = measure_quality(image)
+            if quality[Quality.SHARPNESS] < _SOFT and min(image.size) < _FAIR_SIDE:
+                # An iPhone's small thumbnail is softer than its photo, and must not condemn it.
+                header = read_header(file.data, file.path.suffix)
+                if min(header.width, header.height) >= _FAIR_SIDE:
+                    quality = measure_quality(decode(file.data, file.path.suffix, _FAIR_SIDE))
+            reading.values[QUALITY] = quality.tobytes()
+        if self.embedder and not self._is_known(self.embedder.kind, file.digest):
+            return backbone.prepare(image)
+        return None
+
+    def _is_known(self, kind: str, digest: str) -> bool:
+        """Looks the content up in the cache, which is how a renamed file skips the model."""
+        if digest not in self._values[kind]:
+            self._values[kind].update(self._cached(kind, [digest]))
+        return digest in self._values[kind]
+
+    def _cached(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
+        found = self._cache.get(kind, digests)
+        if kind in (HEADER, QUALITY):
+            return found
+        # Release 0.1.0 stored whatever the model gave.
+        vectors = found.items()
+        return {d: value for d, value in vectors if is_direction(np.frombuffer(value, np.float16))}

@@ -1,0 +1,1 @@
+"""Summary folders and organized libraries."""

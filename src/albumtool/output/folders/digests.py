@@ -1,0 +1,50 @@
+"""The SHA-256 of files, read as seldom as is safe."""
+
+import hashlib
+import stat
+import time
+from pathlib import Path
+
+from albumtool.indexing.cache import Cache, is_settled, stamp_of
+
+
+def read_digest(path: Path) -> str:
+    with path.open("rb", buffering=0) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class Digests:
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._read: dict[tuple[Path, str], str] = {}
+
+    def of(self, path: Path, size: int | None = None) -> str | None:
+        """Read in this run, as is due before a removal. None for a link or another `size`."""
+        try:
+            status = path.lstat()
+            if not stat.S_ISREG(status.st_mode) or size not in (None, status.st_size):
+                return None
+            return self._once(path, stamp_of(status))
+        except OSError:
+            return None
+
+    def remembered(self, path: Path) -> str | None:
+        """From the cache if the file is unchanged. Follows links. None if it cannot be read."""
+        try:
+            read_at, status = time.time_ns(), path.stat()
+            if not stat.S_ISREG(status.st_mode):
+                return None
+            stamp = stamp_of(status)
+            if known := self._cache.digests({path: stamp}):
+                return known[path]
+            digest = self._once(path, stamp)
+            if is_settled(status, read_at) and stamp_of(path.stat()) == stamp:
+                self._cache.remember(path, stamp, digest)
+            return digest
+        except (OSError, ValueError):
+            return None
+
+    def _once(self, path: Path, stamp: str) -> str:
+        if (path, stamp) not in self._read:
+            self._read[path, stamp] = read_digest(path)
+        return self._read[path, stamp]

@@ -1,0 +1,150 @@
+"""Following what the user renamed or moved inside an organized library."""
+
+import os
+import posixpath
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.file_names import names_under, stem_of
+from albumtool.output.folders.manifest import File, Folder, Item, Manifest
+from albumtool.photos.inventory import is_plain_folder
+from albumtool.photos.names import is_clutter
+
+HIGHLIGHTS = "Highlights"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Everything in the output by its name there. Links and hidden folders are not entered."""
+
+    files: frozenset[str]
+    folders: frozenset[str]
+
+    @classmethod
+    def of(cls, place: Destination) -> "Listing":
+        files, folders = set(), set()
+        waiting = [""] if place.path.exists() else []
+        while waiting:
+            folder = waiting.pop()
+            try:
+                entries = list(os.scandir(place.path / folder))
+            except PermissionError:  # lost+found, or System Volume Information
+                continue
+            for entry in entries:
+                name = posixpath.join(folder, entry.name)
+                if is_clutter(entry.name):
+                    continue
+                if entry.is_dir() and is_plain_folder(entry.stat(follow_symlinks=False)):
+                    folders.add(name)
+                    waiting.append(name)
+                else:
+                    files.add(name)
+        return cls(frozenset(files), frozenset(folders))
+
+
+def follow(place: Destination, manifest: Manifest, listing: Listing) -> Manifest:
+    """`manifest` with each folder and photo where it is now. What is nowhere stays listed."""
+    found = _find_pictures(place, manifest.items, listing)
+    renames = _folder_renames(manifest, found, listing)
+    items = []
+    for index, item in enumerate(manifest.items):
+        if renames:
+            item = _renamed(item, {name: _after(renames, name) for name in _names(item)})
+            item = replace(item, home=renames.get(item.home, item.home))
+        if index in found and found[index] != item.main:
+            item = _moved_to(item, found[index], listing)
+        items.append(item)
+    # Where the user merged two events, the one that did not move names the result.
+    folders = {
+        renames[folder.path]: replace(folder, path=renames[folder.path])
+        for folder in manifest.folders
+        if folder.path in renames
+    }
+    folders |= {folder.path: folder for folder in manifest.folders if folder.path not in renames}
+    return replace(manifest, items=tuple(items), folders=tuple(folders.values()))
+
+
+def _find_pictures(place: Destination, items: Sequence[Item], listing: Listing) -> dict[int, str]:
+    """For items whose picture is not under its listed name, the name that it has instead."""
+    lost = [
+        (index, item, file)
+        for index, item in enumerate(items)
+        if item.main not in listing.files
+        for file in item.files or item.pending
+        if file.name == item.main
+    ]
+    if not lost:
+        return {}
+    listed = {file.name for item in items for file in item.files + item.pending}
+    unlisted = place.by_content(listing.files - listed, [file for _, _, file in lost])
+
+    found = {}
+    # A highlight has the bytes of its photo, so each first looks in its own kind of folder.
+    for strict in (True, False):
+        for index, item, file in sorted(lost, key=lambda each: each[1].role == "highlight"):
+            names = [] if index in found else unlisted.get(file.content, [])
+            for name in names:
+                if not strict or _in_highlights(name) == _in_highlights(item.main):
+                    found[index] = name
+                    names.remove(name)
+                    break
+    return found
+
+
+def _folder_renames(manifest: Manifest, found: dict[int, str], listing: Listing) -> dict[str, str]:
+    """A folder that is gone has become the one that holds most of what is left of its photos."""
+    votes: dict[str, Counter[str]] = defaultdict(Counter)
+    for index, name in found.items():
+        item = manifest.items[index]
+        if item.home not in listing.folders and not item.moved and item.role != "former":
+            parent = posixpath.dirname(name)
+            votes[item.home][posixpath.dirname(parent) if _in_highlights(name) else parent] += 1
+
+    known: dict[str, Folder] = {folder.path: folder for folder in manifest.folders}
+    renames = {}
+    for folder in manifest.folders:
+        for path, _ in votes[folder.path].most_common(1):
+            other = known.get(path)
+            if path and (other is None or other.holds == folder.holds == "event"):
+                renames[folder.path] = path
+                known[path] = other or folder
+    return renames
+
+
+def _after(renames: dict[str, str], name: str) -> str:
+    folder = posixpath.dirname(name)
+    while folder and folder not in renames:
+        folder = posixpath.dirname(folder)
+    return renames[folder] + name[len(folder) :] if folder else name
+
+
+def _names(item: Item) -> list[str]:
+    return [*dict.fromkeys([item.main, *(file.name for file in item.files + item.pending)])]
+
+
+def _renamed(item: Item, names: dict[str, str]) -> Item:
+    def rename(files: tuple[File, ...]) -> tuple[File, ...]:
+        return tuple(replace(file, name=names[file.name]) for file in files)
+
+    return replace(
+        item, main=names[item.main], files=rename(item.files), pending=rename(item.pending)
+    )
+
+
+def _moved_to(item: Item, picture: str, listing: Listing) -> Item:
+    """A companion stayed behind, or went along under its own name or the picture's new one."""
+    folder, base = posixpath.split(picture)
+    old = _names(item)
+    own = [posixpath.basename(name) for name in old]
+    names = {item.main: picture}
+    for name, *new in [*zip(old, names_under(stem_of(base), own), own, strict=True)][1:]:
+        places = [name, *(posixpath.join(folder, each) for each in new)]
+        free = [place for place in places if place not in names.values()]
+        names[name] = next((place for place in free if place in listing.files), name)
+    return replace(_renamed(item, names), moved=True)
+
+
+def _in_highlights(name: str) -> bool:
+    return posixpath.basename(posixpath.dirname(name)) == HIGHLIGHTS

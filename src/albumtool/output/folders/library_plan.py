@@ -1,0 +1,249 @@
+"""What has to be written into an organized library, and what is due to go. Changes nothing."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from albumtool.errors import AlbumtoolError, PhotoError
+from albumtool.events.labels import everyday
+from albumtool.missing_copies import WhyMissing
+from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.file_making import Recipe, Wanted, from_original, own_names, renamed
+from albumtool.output.folders.file_names import Names, folded
+from albumtool.output.folders.library_moves import HIGHLIGHTS, Listing
+from albumtool.output.folders.library_updates import Update, plan_update
+from albumtool.output.folders.manifest import File, Folder, Form, Item, Manifest, Role
+from albumtool.photos.photo import Omission, Photo
+from albumtool.rights import UNLIMITED, Rights
+
+UNREADABLE = "Unreadable"
+EARLIER = "Earlier versions"
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """An item as it stands, and the files that it is still to get."""
+
+    item: Item
+    original: Path | None = None  # None if it has left the library
+    wanted: tuple[Wanted, ...] = ()
+    retagged: frozenset[str] = frozenset()  # listed files that may be replaced as they are
+    spares: tuple[tuple[str, File], ...] = ()  # and those that may be once this copy of them exists
+
+
+@dataclass
+class Plan:
+    folders: dict[str, Folder]
+    steps: list[Step] = field(default_factory=list)
+    former: list[Item] = field(default_factory=list)
+    skipped: list[Omission] = field(default_factory=list)
+    uncopied: dict[str, WhyMissing] = field(default_factory=dict)  # by the original's real path
+    rights: dict[str, Rights] = field(default_factory=dict)  # of files that are already written
+    common_rights: Rights = UNLIMITED
+
+
+class Planner:
+    def __init__(
+        self,
+        place: Destination,
+        manifest: Manifest,
+        listing: Listing,
+        recipe: Recipe,
+        regroup: bool,
+    ) -> None:
+        self._place = place
+        self._listing = listing
+        self._recipe = recipe
+        self._regroup = regroup
+        self._plan = Plan({folder.path: folder for folder in manifest.folders})
+        self._paths = {folder.name: folder.path for folder in manifest.folders}
+        self._unseen: dict[tuple[str, Role], Item] = {}
+        self._former: dict[tuple[str, str], list[Item]] = defaultdict(list)
+        for item in manifest.items:
+            if item.role == "former":
+                self._retire(item)
+            else:
+                self._unseen[item.photo, item.role] = item
+        # The name of a deleted copy stays taken, or another photo would be mistaken for it.
+        listed = (file.name for item in manifest.items for file in item.files)
+        self._taken: dict[str, list[str]] = defaultdict(list)
+        for name in {*listing.files, *listing.folders, *listed}:
+            folder, base = posixpath.split(name)
+            self._taken[folded(folder)].append(base)
+        self._names: dict[str, Names] = {}
+        self._not_folders = set(map(folded, listing.files))
+        self._originals: set[str] = set()
+        self._lone_files: dict[str, Step] = {}  # by digest
+
+    def path_of(self, name: str) -> str:
+        """Where the folder that albumtool called `name` is now."""
+        return self._paths.get(name, name)
+
+    def add(self, folder: Folder, photos: Sequence[Photo], highlights: Sequence[Photo]) -> None:
+        if self._regroup and folder.path in self._plan.folders:
+            self._plan.folders[folder.path] = replace(
+                folder, name=self._plan.folders[folder.path].name
+            )
+        folder = self._plan.folders.setdefault(folder.path, folder)
+        keywords = []
+        if folder.holds == "event":
+            keywords = [folder.name, *([everyday(folder.label)] if folder.label else [])]
+        picked = {photo.digest for photo in highlights}
+        for photo in photos:
+            highlight = photo.digest in picked
+            try:
+                wanted = self._recipe.files(photo, keywords, highlight=highlight)
+            except PhotoError as error:
+                self._plan.skipped.append(Omission(photo.path, str(error)))
+                continue
+            self._originals.update(each.file.source.path for each in wanted[:1] if each.file.source)
+            step = self._step(photo.path, photo.digest, "photo", folder.path, wanted)
+            self._plan.steps.append(step)
+            self._keep_own_sidecars(photo, step)
+            if item := self._unseen.pop((photo.digest, "file"), None):
+                self._retire(item)  # it can be read now
+            if highlight:
+                step = self._step(photo.path, photo.digest, "highlight", folder.path, wanted)
+                self._plan.steps.append(step)
+            elif item := self._unseen.pop((photo.digest, "highlight"), None):
+                if self._is_the_users_doing(item):
+                    # No longer the event's highlight, but what the user did to it is remembered.
+                    self._plan.steps.append(Step(replace(item, home="")))
+                else:
+                    self._retire(item)
+
+    def add_unreadable(self, path: Path) -> None:
+        """A picture that albumtool cannot decode is still the user's."""
+        self._add_lone_file(path, UNREADABLE, "link" if self._recipe.mode == "link" else "copy")
+
+    def finish(self) -> Plan:
+        plan = self._plan
+        plan.steps += self._lone_files.values()
+        for item in self._unseen.values():  # its original has left the library
+            picture = item.picture
+            if picture and picture.form == "link" and picture.content[1] in self._originals:
+                self._retire(item)  # the original was edited, and has a new link
+            elif item.files:
+                plan.steps.append(Step(item))
+        # Lone files come first, as an old version is set aside before it is replaced.
+        plan.steps.sort(key=lambda s: (0, s.item.photo) if s.item.role == "file" else (1, ""))
+        plan.former = [item for items in self._former.values() for item in items]
+        homes = {item.home for item in (*plan.former, *(step.item for step in plan.steps))}
+        plan.folders = {path: folder for path, folder in plan.folders.items() if path in homes}
+        return plan
+
+    def _step(self, path: Path, digest: str, role: Role, home: str, wanted: list[Wanted]) -> Step:
+        for each in wanted:
+            self._plan.common_rights &= each.rights
+        item = self._unseen.pop((digest, role), None)
+        follows_home = role == "highlight" or (self._regroup and role == "photo")
+        if item and item.picture and item.home != home and follows_home:
+            if self._is_the_users_doing(item):
+                item = replace(item, home=home)
+            else:
+                self._retire(item)
+                item = None
+
+        folder = posixpath.join(home, HIGHLIGHTS) if role == "highlight" else home
+        if not (item and (item.picture or (item.files and item.main not in self._listing.files))):
+            item = self._revive(digest, folder, role, home)
+        if item is None:
+            if link := self._link_above(folder):
+                raise AlbumtoolError(
+                    f"Cannot write into {self._place.path / link}: it is a link or a file, not "
+                    "a folder. Move it out of the way."
+                )
+            named = renamed(wanted, self._names_in(folder).claim_files(own_names(wanted)), folder)
+            return Step(Item(digest, role, named[0].file.name, (), home=home), path, tuple(named))
+        if item.picture and item.main not in self._listing.files:
+            is_linked = self._link_above(posixpath.dirname(item.main))
+            why = WhyMissing.LINKED if is_linked else WhyMissing.DELETED
+            sources = (each.file.source.path for each in wanted if each.file.source)
+            self._note_uncopied(role, dict.fromkeys(sources, why))
+            return Step(item, path)
+        return self._updating(path, plan_update(self._place, self._listing, item, wanted))
+
+    def _updating(self, path: Path, update: Update) -> Step:
+        self._plan.rights |= update.rights
+        self._note_uncopied(update.item.role, update.uncopied)
+        for file in update.blocked:
+            self._report_obstacle(file)
+        spares = []
+        for file in update.last_copies:
+            home = posixpath.join(EARLIER, update.item.home).rstrip("/")
+            if spare := self._add_lone_file(self._place.path / file.name, home, "copy", again=True):
+                spares.append((file.name, replace(file, name=spare.item.main, form="copy")))
+        wanted = tuple(update.wanted)
+        return Step(update.item, path, wanted, frozenset(update.retagged), tuple(spares))
+
+    def _keep_own_sidecars(self, photo: Photo, step: Step) -> None:
+        """A sidecar that `--xmp` adds to has no identical copy beside its photo."""
+        files = {file.name: file for file in (*step.item.files, *(w.file for w in step.wanted))}
+        if self._recipe.mode == "link" or not any(f.form == "xmp" for f in files.values()):
+            return
+        copied = {f.source.path for f in files.values() if f.form == "copy" and f.source}
+        for path in photo.companions:
+            if path.suffix.lower() == ".xmp" and os.path.realpath(path) not in copied:
+                self._add_lone_file(path, posixpath.join(EARLIER, step.item.home), "copy")
+
+    def _add_lone_file(self, path: Path, name: str, form: Form, again: bool = False) -> Step | None:
+        """A file by itself in the folder `name`: `again` even if its copy was deleted or edited."""
+        digest = self._place.digests.remembered(path)
+        if digest is None:
+            return None
+        known = self._lone_files.get(digest)
+        item = known.item if known else self._unseen.get((digest, "file"))
+        if again and item and item.picture and not self._place.is_unedited(item.picture):
+            self._unseen.pop((digest, "file"), None)
+        elif known:
+            return known
+        home = self.path_of(name)
+        self._plan.folders.setdefault(home, Folder(home, name, "files"))
+        try:
+            wanted = from_original(path, path.name, form, digest)
+        except PhotoError:
+            return None
+        self._lone_files[digest] = self._step(path, digest, "file", home, [wanted])
+        return self._lone_files[digest]
+
+    def _note_uncopied(self, role: Role, originals: Mapping[str, WhyMissing]) -> None:
+        if role != "highlight":
+            self._plan.uncopied.update(originals)
+
+    def _names_in(self, folder: str) -> Names:
+        key = folded(folder)
+        if key not in self._names:
+            self._names[key] = Names([HIGHLIGHTS, *self._taken[key]])
+        return self._names[key]
+
+    def _report_obstacle(self, wanted: File) -> None:
+        path, digests = self._place.path / wanted.name, self._place.digests
+        if wanted.source and digests.of(path) != digests.of(original := Path(wanted.source.path)):
+            self._plan.skipped.append(Omission(original, f"another file has the name {path}"))
+
+    def _is_the_users_doing(self, item: Item) -> bool:
+        return item.moved or (item.picture is not None and item.main not in self._listing.files)
+
+    def _retire(self, item: Item) -> None:
+        files = tuple(file for file in item.files if file.name in self._listing.files)
+        if files and not item.moved:  # what the user moved is theirs from here on
+            key = item.photo, posixpath.dirname(item.main)
+            self._former[key].append(replace(item, role="former", files=files))
+
+    def _revive(self, digest: str, folder: str, role: Role, home: str) -> Item | None:
+        """A copy that was due to leave `folder` and is wanted there again."""
+        candidates = self._former.get((digest, folder), [])
+        for item in candidates:
+            if item.picture:
+                candidates.remove(item)
+                return replace(item, role=role, home=home)
+        return None
+
+    def _link_above(self, folder: str) -> str:
+        """The link or file that stands in the place of `folder` or of a folder around it."""
+        while folder and folded(folder) not in self._not_folders:
+            folder = posixpath.dirname(folder)
+        return folder

@@ -1,0 +1,135 @@
+"""What a photo that is already in an organized library needs now. Changes nothing."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from albumtool.missing_copies import WhyMissing
+from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.file_making import Wanted, own_names, renamed
+from albumtool.output.folders.file_names import folded, names_under, stem_of
+from albumtool.output.folders.library_moves import Listing
+from albumtool.output.folders.manifest import File, Item, Manifest
+from albumtool.photos import names
+from albumtool.photos.photo import Photo
+from albumtool.photos.retagged import is_retagged
+from albumtool.rights import Rights
+
+
+@dataclass
+class Update:
+    item: Item  # with the paths that its originals have now
+    wanted: list[Wanted] = field(default_factory=list)  # new, or in the place of a listed file
+    retagged: set[str] = field(default_factory=set)  # listed files that only lack the new tags
+    last_copies: list[File] = field(default_factory=list)  # to be set aside, then replaced
+    rights: dict[str, Rights] = field(default_factory=dict)  # of the files that stay
+    uncopied: dict[str, WhyMissing] = field(default_factory=dict)  # by the original's real path
+    blocked: list[File] = field(default_factory=list)  # a file of the user's has the name
+
+
+def follow_retagged(place: Destination, manifest: Manifest, photos: Sequence[Photo]) -> Manifest:
+    """`manifest` with each original that only gained tags under its new digest."""
+    written = [item for item in manifest.items if item.role == "photo"]
+    known = {item.photo for item in written}
+    present = {photo.digest for photo in photos}
+    gone = [item for item in written if item.photo not in present]
+    new = {str(p.path.resolve()): p for p in photos if p.digest not in known} if gone else {}
+    digests = {}
+    for item in gone:
+        source = item.picture and item.picture.source
+        photo = new.get(source.path) if source else None
+        if photo and place.status(item.main) and is_retagged(place.path / item.main, photo.path):
+            digests[item.photo] = new.pop(str(photo.path.resolve())).digest
+    items = (
+        replace(item, photo=digests[item.photo])
+        if item.photo in digests and item.role in ("photo", "highlight")
+        else item
+        for item in manifest.items
+    )
+    return replace(manifest, items=tuple(items)) if digests else manifest
+
+
+def plan_update(place: Destination, listing: Listing, item: Item, wanted: list[Wanted]) -> Update:
+    """Late companions, copies for links, and new versions of what changed or was cut short."""
+    update = Update(item)
+    files = {file.name: file for file in item.files}
+    for each, file in _pairs(item, wanted):
+        source = each.file.source
+        if source and place.holds(source):
+            continue  # the library's reader met our own copy
+        if file is None and place.status(each.file.name):
+            update.blocked += [each.file] if each.file.form != "xmp" else []
+        elif file is None:
+            update.wanted.append(each)
+        elif file.name not in listing.files:
+            if each.file.form == "copy" and _has_other_original(place, file, each.file):
+                update.wanted.append(each)  # the user deleted another version
+                del files[file.name]
+            elif source:
+                update.uncopied[source.path] = WhyMissing.DELETED
+        elif _is_current(place, file, each.file):
+            update.rights[file.name] = each.rights
+            if file.form == "copy" == each.file.form:
+                files[file.name] = file.standing_for(each.file)
+        else:
+            _plan_replacement(place, update, file, each)
+    update.item = replace(item, files=tuple(files.values()))
+    return update
+
+
+def _pairs(item: Item, wanted: list[Wanted]) -> Iterator[tuple[Wanted, File | None]]:
+    """Each wanted file under its name in the output, with the listed file that stands for it."""
+    folder, picture = posixpath.split(item.main)
+    names_now = [picture, *names_under(stem_of(picture), own_names(wanted))[1:]]
+    named = renamed(wanted, names_now, folder)
+    by_name = {folded(file.name): file for file in item.files}
+    found = [by_name.pop(folded(each.file.name), None) for each in named]
+    # The rest were named by an earlier release, or stayed behind when the picture was moved.
+    by_original = {_original_name(file): file for file in by_name.values()}
+    for each, file in zip(named, found, strict=True):
+        file = file or by_original.pop(_original_name(each.file), None)
+        yield each.named(file.name) if file else each, file
+
+
+def _original_name(file: File) -> tuple[bool, str]:
+    return file.form == "xmp", Path(file.source.path).name if file.source else ""
+
+
+def _has_other_original(place: Destination, file: File, wanted: File) -> bool:
+    if not (file.source and file.source.digest and wanted.source):
+        return False
+    now = wanted.source.digest or place.digests.remembered(Path(wanted.source.path))
+    return now not in (None, file.source.digest)
+
+
+def _is_current(place: Destination, file: File, wanted: File) -> bool:
+    if wanted.form == "link" and file.form != "link":
+        return True  # a copy is never given up for a link
+    if wanted.form != "copy" or file.form == "link":
+        return file.content == wanted.content
+    if _has_other_original(place, file, wanted):
+        return False
+    return (
+        file.form == "xmp"  # what an earlier run with --xmp added stays
+        or place.looks_intact(file.standing_for(wanted))
+        or place.digests.remembered(place.path / file.name) == file.digest
+    )
+
+
+def _plan_replacement(place: Destination, update: Update, file: File, wanted: Wanted) -> None:
+    source = wanted.file.source
+    if not place.is_unedited(file):
+        is_copy = source and wanted.file.form == "copy"
+        if not (source and is_copy and place.is_start_of(file, Path(source.path))):
+            update.rights[file.name] = wanted.rights
+            if source:
+                update.uncopied[source.path] = WhyMissing.EDITED
+            return
+    elif place.reason_to_stay(file):
+        is_still = names.split_suffix(file.name)[1] in names.STILL
+        if source and is_still and is_retagged(place.path / file.name, Path(source.path)):
+            update.retagged.add(file.name)
+        else:
+            update.last_copies.append(file)
+    update.wanted.append(wanted)

@@ -1,0 +1,27 @@
+"""`organize --html`: the events by year, each with its cover."""
+
+import itertools
+import os
+from pathlib import Path
+
+from albumtool.library_results import Organization
+from albumtool.output.pages import page
+from albumtool.progress import SILENT, Progress
+
+
+def write_timeline(result: Organization, target: Path, progress: Progress = SILENT) -> None:
+    # By the date that is shown, which around New Year need not follow the order taken.
+    events = sorted(result.events, key=lambda event: event.start.year)
+    times = [photo.taken.replace(tzinfo=None) for photo in result.photos if photo.taken]
+    folder = "" if result.library == "-" else Path(os.path.abspath(result.library)).name
+    page.write_page(
+        "timeline.html",
+        target,
+        result.photos,
+        title=folder or "Photos",
+        folder="",
+        dates=page.date_span(min(times), max(times)) if times else "",
+        result=result,
+        years=[(year, [*some]) for year, some in itertools.groupby(events, lambda e: e.start.year)],
+        covers=page.thumbnails([event.cover for event in events], page.MEDIUM, progress),
+    )

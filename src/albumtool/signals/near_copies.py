@@ -1,0 +1,42 @@
+"""Which photos are one shot taken again."""
+
+import numpy as np
+
+from albumtool.signals.album_signals import Floats, Indices
+from albumtool.signals.geometry import reduced
+from albumtool.summary.sketch import EXACT_UP_TO
+
+# The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
+# the same scene with other people in it, so the time between two photos helps to decide.
+_IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
+_SOON_OR_UNDATED, _SOON_SECONDS = 0.925, 30.0
+_LATER = 0.945
+_DIMENSIONS = 48
+
+
+class NearCopies:
+    """Answers for one photo at a time. Nothing is grouped, so a slow pan or a whole concert
+    never chains into one shot, and the cost is linear in the album."""
+
+    def __init__(self, embeddings: Floats, seconds: Floats) -> None:
+        self._embeddings = embeddings
+        self._seconds = seconds
+        self._points = embeddings[:, :0]
+        if len(embeddings) > EXACT_UP_TO:
+            self._points = reduced(embeddings, _DIMENSIONS)
+        self._lengths = np.einsum("ij,ij->i", self._points, self._points)
+
+    def of(self, index: int) -> Indices:
+        """The photo's near-copies, itself included, ascending."""
+        apart = np.abs(self._seconds - self._seconds[index])
+        least = np.where(apart > _SOON_SECONDS, _LATER, _SOON_OR_UNDATED)
+        least[apart <= _BURST_SECONDS] = _IN_A_BURST
+        # Reducing never lengthens a distance, so this first look misses nothing.
+        gaps = self._lengths + self._lengths[index] - 2 * (self._points @ self._points[index])
+        close = np.flatnonzero(gaps <= 2 * (1 - least) + 0.01)
+        photo = self._embeddings[index]
+        if len(close) > len(gaps) // 8:
+            cosines = (self._embeddings @ photo)[close]
+        else:
+            cosines = self._embeddings[close] @ photo
+        return close[(cosines >= least[close]) | (close == index)]

@@ -1,0 +1,161 @@
+"""What components are made of: similarities, rewards, words and clusters of one album."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from albumtool.signals.album_signals import Floats, Indices, Signals
+from albumtool.signals.geometry import k_means, nearest, spread
+from albumtool.summary.sketch import LANDMARKS, Sketch, whole
+
+SCENE_WORDS = "scene"
+_EARTH_KM = 6371.0
+_MOST_CLUSTERS = 256
+
+# How much each photo is worth taking; never negative. Appeal is not turned into a rank or a
+# probability: those flatten at the top, where a large album's picks are.
+REWARDS: dict[str, Callable[[Signals], Floats]] = {
+    "plain": lambda signals: np.ones(len(signals)),
+    "appeal": lambda signals: (signals.appeal + 2).clip(0.05),
+    "high_appeal": lambda signals: np.logaddexp(0, 2 * signals.appeal),
+    "attention": lambda signals: np.sqrt(signals.attention),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Similarity:
+    matrix: Floats  # (candidates, landmarks), from 0 to 1
+    counts: Floats  # (landmarks,) how many photos each stands for
+
+
+class Ground:
+    """The ground set for summaries of k photos. Rows are the sketch's candidates.
+
+    Each part is computed when first asked for, and kept.
+    """
+
+    def __init__(self, signals: Signals, k: int, sketch: Sketch | None = None) -> None:
+        self.signals = signals
+        self.k = min(k, len(signals))
+        self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
+        self.rows = self.sketch.candidates
+        self._similarities: dict[tuple[str, float], Similarity] = {}
+        self._clusterings: dict[tuple[str, float], Floats] = {}
+
+    def reward(self, name: str) -> Floats:
+        return REWARDS[name](self.signals)[self.rows].astype(np.float32)
+
+    def similarity(self, feature: str, width: float) -> Similarity:
+        """How alike two photos are in `feature`; a smaller `width` asks for a closer match."""
+        if (feature, width) not in self._similarities:
+            self._similarities[feature, width] = self._similarity(feature, width)
+        return self._similarities[feature, width]
+
+    def words(self, kind: str) -> Floats:
+        """(candidates, words), each row summing to 1."""
+        if kind == SCENE_WORDS:
+            return self._scene_words
+        return self.signals.words[kind][self.rows].astype(np.float32)
+
+    def clusters(self, feature: str, per_pick: float) -> Floats:
+        """(candidates, clusters): 1 where a photo belongs. One without the feature is in none."""
+        if (feature, per_pick) not in self._clusterings:
+            self._clusterings[feature, per_pick] = self._clusters(feature, per_pick)
+        return self._clusterings[feature, per_pick]
+
+    def _similarity(self, feature: str, width: float) -> Similarity:
+        counts = self.sketch.cell_sizes
+        if feature == "cosine":
+            matrix = self._cosines.clip(0)
+        elif feature == "scene":
+            matrix = np.exp((self._cosines - 1) / np.float32(width))
+            if (own := self.sketch.own_cells) is not None:
+                # A photo covers itself fully, which the kernel of a mean cosine would miss.
+                places, sizes = (np.arange(len(own)), own), counts[own]
+                to_others = (sizes * self._cosines[places] - 1) / np.maximum(sizes - 1, 1)
+                matrix[places] = (1 + (sizes - 1) * np.exp((to_others - 1) / width)) / sizes
+        elif feature == "contrast":
+            matrix = self._centred_cosines.clip(0, 1) ** np.float32(1 / width)
+        else:
+            landmarks = self.sketch.landmarks
+            counts = np.full(len(landmarks), len(self.signals) / len(landmarks))
+            if feature in self.signals.words:
+                words = self.signals.words[feature].astype(np.float32)
+                matrix = intersections(words[self.rows], words[landmarks]) ** (1 / width)
+            else:
+                points = self._points(feature)
+                squares = sum((axis[self.rows, None] - axis[landmarks]) ** 2 for axis in points.T)
+                matrix = np.nan_to_num(np.exp(-np.sqrt(squares) / width))
+        return Similarity(matrix.astype(np.float32, copy=False), counts.astype(np.float32))
+
+    def _clusters(self, feature: str, per_pick: float) -> Floats:
+        points = self._points(feature)
+        known = ~np.isnan(points[:, 0])
+        if not known.any():
+            return np.zeros((len(self.rows), 1), np.float32)
+        sample: Indices = np.flatnonzero(known)[spread(int(known.sum()), LANDMARKS)]
+        count = min(max(2, round(per_pick * self.k)), _MOST_CLUSTERS)
+        centres = k_means(points[sample].astype(np.float32), count)
+        labels = nearest(np.nan_to_num(points[self.rows]).astype(np.float32), centres)
+        return np.eye(len(centres), dtype=np.float32)[labels] * known[self.rows, None]
+
+    def _points(self, feature: str) -> Floats:
+        """(n, dimensions), NaN for a photo that lacks the feature."""
+        seconds = self.signals.seconds
+        if feature == "scene":
+            return self.signals.embeddings
+        if feature == "hours":
+            return (seconds - np.fmin.reduce(seconds))[:, None] / 3600
+        if feature == "story":
+            # The share of the dated photos taken before this one, in units of one pick's share.
+            dated = np.sort(seconds[~np.isnan(seconds)])
+            before = np.searchsorted(dated, seconds) * self.k / max(len(dated), 1)
+            return np.where(np.isnan(seconds), np.nan, before)[:, None]
+        if feature == "km":
+            north, east = np.radians(self.signals.positions.astype(np.float64)).T
+            across = np.cos(north)
+            axes = [across * np.cos(east), across * np.sin(east), np.sin(north)]
+            return _EARTH_KM * np.stack(axes, axis=1)
+        return np.sqrt(self.signals.words[feature].astype(np.float32))
+
+    @cached_property
+    def _embeddings(self) -> Floats:
+        return self.signals.embeddings[self.rows].astype(np.float32, copy=False)
+
+    @cached_property
+    def _scene_words(self) -> Floats:
+        return scene_words(self._embeddings)
+
+    @cached_property
+    def _cosines(self) -> Floats:
+        return self._embeddings @ self.sketch.cells.T
+
+    @cached_property
+    def _centred_cosines(self) -> Floats:
+        """Cosines once the album's mean is taken away, which tell a concert's photos apart
+        as well as a trip's."""
+        sizes = self.sketch.cell_sizes
+        mean = (sizes / sizes.sum()).astype(np.float32) @ self.sketch.cells
+        row_part, cell_part = self._embeddings @ mean, self.sketch.cells @ mean
+        both = np.float32(mean @ mean)
+        # The photos behind a cell's mean have unit length too.
+        row_length, cell_length = (
+            np.sqrt((1 - 2 * part + both).clip(1e-4)) for part in (row_part, cell_part)
+        )
+        products = self._cosines - row_part[:, None] - (cell_part - both)
+        return products / row_length[:, None] / cell_length
+
+
+def intersections(first: Floats, second: Floats) -> Floats:
+    """Histogram intersection, sum_w min(a_w, b_w), of each row of `first` with each of `second`."""
+    return np.stack([np.minimum(row, second).sum(axis=1) for row in first])
+
+
+def scene_words(embeddings: Floats) -> Floats:
+    """Words that need no pixels: kernel codebook encoding, with the album's photos as codebook."""
+    embeddings = embeddings.astype(np.float32, copy=False)
+    codebook = embeddings[spread(len(embeddings), 256)]
+    closeness = np.exp((embeddings @ codebook.T - 1) / np.float32(0.07))
+    return closeness / closeness.sum(axis=1, keepdims=True)

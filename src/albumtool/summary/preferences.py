@@ -1,0 +1,51 @@
+"""The rules and leanings that sit on top of the mixture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from albumtool.signals.album_signals import Floats, Indices, Mask
+
+# In units of an average pick's gain.
+_MARK_BONUS = 0.6
+_SUBJECT_BONUS = 1.0
+# In standard deviations of appeal, when near-copies compete.
+_MARK_OVER_COPIES = 20.0
+_TWICE_AS_SHARP = 1.5
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Wishes:
+    """Indices are rows of `Signals`, and an array has one entry per row."""
+
+    keep: Sequence[int] = ()  # always in, whatever else is wished
+    exclude: Sequence[int] = ()  # never in
+    dismissed: Sequence[int] = ()  # never in, nor their near-copies
+    junk: Mask | None = None  # in only when no other photos remain
+    days: Indices | None = None  # local calendar day or -1; each appears if k allows
+    sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
+    marks: Floats | None = None  # 0 to 1, from stars and favourites
+    about: Floats | None = None  # cosine to a sentence
+
+    def subject_match(self, rows: Indices, k: int) -> Floats:
+        """From 0 for the photos that fit the sentence least to 1 for the few that fit best."""
+        if self.about is None:
+            return np.zeros(len(rows))
+        cosines = np.sort(self.about[rows])
+        low, high = cosines[len(rows) // 10], cosines[-min(k, 3) :].mean()
+        return ((self.about[rows] - low) / max(high - low, 1e-6)).clip(0, 1) ** 2
+
+    def bonus(self, rows: Indices, k: int) -> Floats:
+        """What marks and the subject add to each photo's gain, in average picks."""
+        marks = 0 if self.marks is None else self.marks[rows]
+        return _MARK_BONUS * marks + _SUBJECT_BONUS * self.subject_match(rows, k)
+
+    def standing(self, appeal: Floats) -> Floats:
+        """Among near-copies, the highest is the one to show."""
+        standing = appeal.astype(np.float64)
+        if self.marks is not None:
+            standing += _MARK_OVER_COPIES * self.marks
+        if self.sharpness is not None:
+            standing += _TWICE_AS_SHARP * np.log2(np.fmax(self.sharpness, 1e-6))
+        return standing

@@ -1,0 +1,1 @@
+"""All that only `train`, `learn`, `evaluate` and the rebuild scripts need."""

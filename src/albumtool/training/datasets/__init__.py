@@ -1,0 +1,1 @@
+"""Reading labelled albums and reference summaries."""

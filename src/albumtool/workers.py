@@ -1,0 +1,37 @@
+"""Running work on threads, a bounded distance ahead of whoever consumes it."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+In = TypeVar("In")
+Out = TypeVar("Out")
+
+
+def map_ahead(
+    work: Callable[[In], Out], items: Iterable[In], threads: int | None = None, ahead: int = 0
+) -> Generator[Out, None, None]:
+    """`map` in order. Unlike an executor's own, it takes items only as results are consumed."""
+    threads = threads or core_count()
+    pool = ThreadPoolExecutor(threads)
+    running: deque[Future[Out]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > max(ahead, 2 * threads):
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def core_count() -> int:
+    """The cores that this process may use. Clusters set OMP_NUM_THREADS to a worker's share."""
+    if (share := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(share) > 0:
+        return int(share)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

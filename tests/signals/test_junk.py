@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from skimage import data
+from support import planted
+
+from albumtool.api.loader import Reader
+from albumtool.api.options import Options
+from albumtool.api.picking import junk_in
+from albumtool.backbone.embedder import choose_embedder
+from albumtool.indexing.quality import measure_quality
+from albumtool.progress import SILENT
+from albumtool.signals.junk import find_junk
+
+PORTRAIT, CAT = Image.fromarray(data.astronaut()), Image.fromarray(data.chelsea())
+
+
+def judge(*images, from_camera=False):
+    images = [planted.as_jpeg(image) for image in images]
+    quality = np.array([measure_quality(image) for image in images])
+    embeddings = choose_embedder().embed_images(images)
+    return find_junk(embeddings, quality, np.full(len(images), from_camera)).tolist()
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+def test_screenshots(rng):
+    screens = [make(rng) for make in planted.SCREENSHOTS] + [planted.web_page(rng, CAT)]
+    assert judge(*screens) == ["screenshot"] * 6
+
+
+def test_a_camera_takes_no_screenshots_but_does_photograph_paper(rng):
+    pictures = [planted.street_map(rng), planted.receipt(rng), planted.letter(rng)]
+    assert judge(*pictures, from_camera=True) == ["", "document", "document"]
+
+
+def test_empty_frames(rng):
+    plain = [Image.new("RGB", (640, 480), colour) for colour in ("black", "white")]
+    assert judge(planted.black_frame(rng), *plain) == ["black frame", "black frame", "blank frame"]
+
+
+def test_blurred_shots(rng):
+    blurs = (planted.defocused, planted.shaken)
+    assert judge(*(blur(p, rng) for blur in blurs for p in (PORTRAIT, CAT))) == ["blurred"] * 4
+
+
+def test_darkness_writing_and_a_soft_background_are_no_fault():
+    moon = Image.new("RGB", (800, 600), "black")
+    ImageDraw.Draw(moon).circle((500, 200), 18, "#eeeedd")
+    sign = Image.fromarray(data.rocket())
+    draw = ImageDraw.Draw(sign)
+    draw.rectangle((80, 80, 560, 300), "#554433")
+    draw.text((320, 190), "WELCOME TO\nTHE CAPE", "white", ImageFont.load_default(52), "mm")
+    bokeh = PORTRAIT.filter(ImageFilter.GaussianBlur(9))
+    bokeh.paste(PORTRAIT.crop((160, 60, 290, 200)), (160, 60))
+    dim = PORTRAIT.point(lambda level: level // 5)
+    assert judge(moon, sign, bokeh, dim, CAT) == [""] * 5
+
+
+def test_no_photo_of_a_dark_concert_is_junk(shared):
+    with Reader(Options(), SILENT) as reader:
+        reasons = junk_in(reader.load(reader.find(shared / "albums/Show")))
+    assert set(reasons) == {""}
+
+
+def test_false_alarms_are_rare_on_real_albums(shared):
+    embeddings = np.concatenate([np.load(f)["embeddings"] for f in shared.glob("embeddings/*.npz")])
+    reasons = find_junk(embeddings, None, np.zeros(len(embeddings), bool))
+    assert (reasons != "").mean() < 0.003
+
+
+def test_no_photos():
+    assert find_junk(np.empty((0, 768), np.float16), None, np.empty(0, bool)).shape == (0,)
