@@ -14,14 +14,13 @@ from pathlib import Path
 import numpy as np
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
-from albumtool.api.picking import junk_in
 from albumtool.progress import SILENT
-from albumtool.signals.appeal import RatedAlbum, fit_appeal
 from albumtool.signals.junk import find_junk
-from albumtool.training.datasets.picks_csv import read_picks
+from albumtool.training.datasets.picks import read_picks
 from albumtool.training.datasets.spreadsheet import read_rows
+from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.summary_measures import agreement, spearman
 
 K = 10
@@ -50,9 +49,9 @@ def load_voted_albums(shared: Path, exact: bool = False) -> list[VotedAlbum]:
     rows = read_rows(shared / "albums/rejects.csv", {"album": (), "photo": (), "votes": ()})
     against = {(row.cells["album"], row.cells["photo"]): int(row.cells["votes"]) for row in rows}
     voted = []
-    with Reader(Options(exact=exact), SILENT) as reader:
+    with AlbumLoader(Options(exact=exact), SILENT) as loader:
         for picked in read_picks(shared / "albums/picks.csv"):
-            album = reader.load(reader.find(picked.folder))
+            album = loader.load(loader.find(picked.folder))
             _, references = picked.match(album.photos)
             rejects = np.array([against.get((picked.name, p.path.name), 0) for p in album.photos])
             voted.append(VotedAlbum(picked.name, album.embeddings, references, rejects, album))
@@ -105,7 +104,7 @@ def report_junk(shared, albums, exact):
     from support.planted import plant
 
     with_photos = [voted for voted in albums if voted.album]
-    reasons = {voted.name: junk_in(voted.album) for voted in with_photos}
+    reasons = {voted.name: voted.album.junk for voted in with_photos}
     for file in sorted(shared.glob("embeddings/*.npz")):
         embeddings = np.load(file)["embeddings"]
         reasons[file.stem] = find_junk(embeddings, None, np.zeros(len(embeddings), bool))
@@ -113,12 +112,15 @@ def report_junk(shared, albums, exact):
     print(f"\nFlagged, of {sum(map(len, reasons.values()))} photos as they came: {flagged}")
 
     outcomes = Counter()
-    with Reader(Options(exact=exact), SILENT) as reader, tempfile.TemporaryDirectory() as scratch:
+    with (
+        AlbumLoader(Options(exact=exact), SILENT) as loader,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
         for seed, voted in enumerate(with_photos):
             sources = [photo.path for photo in voted.album.photos]
             junk, _ = plant(sources, Path(scratch, str(seed)), seed, bursts=0)
-            album = reader.load(reader.find(junk))
-            outcomes.update(zip((junk[p.path] for p in album.photos), junk_in(album), strict=True))
+            album = loader.load(loader.find(junk))
+            outcomes.update(zip((junk[p.path] for p in album.photos), album.junk, strict=True))
     for (planted, seen), count in sorted(outcomes.items()):
         print(f"Planted {planted}, seen as {seen or 'sound'}: {count}")
 

@@ -12,7 +12,8 @@ from workloads import ALBUMTOOL, development_photos, distinct_copies, measure, p
 
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.cache import Cache
-from albumtool.indexing.extract import QUALITY, Extractor
+from albumtool.indexing.extract import Extractor
+from albumtool.indexing.kinds import QUALITY
 
 
 def median_seconds(*command):

@@ -12,20 +12,20 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 from albumtool import Options
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.cli.console import Console
-from albumtool.events.model_file import SCENE_SCALE
+from albumtool.events.peta import SCENE_SCALE
 from albumtool.events.predict import event_scores
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.training.events.caption_bank import load_bank
 
 
-def development_albums(reader):
+def development_albums(loader):
     """name -> (embeddings, labels). Names are used for scoring only."""
     shared = Path(os.environ["ALBUMTOOL_SHARED"])
     albums = {}
     for folder in sorted((shared / "albums").glob("*/*/")):
-        embeddings = reader.load(reader.find(folder)).embeddings
+        embeddings = loader.load(loader.find(folder)).embeddings
         albums[f"{folder.parent.name}/{folder.name}"] = embeddings, [folder.parent.name]
     with (shared / "embeddings" / "labels.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
@@ -46,11 +46,11 @@ def voting(vectors, classes, count):
     return scores
 
 
-def baselines(model, reader):
+def baselines(model, loader):
     bank = load_bank()
     count = len(bank.labels)
     names = ["".join(f" {c.lower()}" if c.isupper() else c for c in name) for name in bank.labels]
-    prompts = embed_sentences([f"a photo of a{name}" for name in names], cache=reader.cache)
+    prompts = embed_sentences([f"a photo of a{name}" for name in names], cache=loader.cache)
     label_of = {s: kind.label for kind in bank.kinds for s in kind.decisive + kind.typical}
     classes = np.array(
         [bank.labels.index(label_of[s]) if s in label_of else -1 for s in bank.sentences]
@@ -75,10 +75,10 @@ def baselines(model, reader):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path)
-    with Reader(Options(model=parser.parse_args().model), Console()) as reader:
-        model = reader.model()
-        albums = development_albums(reader)
-        methods = baselines(model, reader) | {"PETA": lambda photos: event_scores(model, photos)}
+    with AlbumLoader(Options(model=parser.parse_args().model), Console()) as loader:
+        model = loader.model()
+        albums = development_albums(loader)
+        methods = baselines(model, loader) | {"PETA": lambda photos: event_scores(model, photos)}
     labels = model.config.labels
     truth = np.array([[label in own for label in labels] for _, own in albums.values()])
     present = truth.any(0)

@@ -6,7 +6,7 @@ import numpy as np
 from workloads import development_photos
 
 import albumtool
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.progress import SILENT
 
 
@@ -19,8 +19,8 @@ def main():
     for folder in sorted({path.parent for path in development_photos()}):
         embeddings, labels = [], []
         for options in paths:
-            with Reader(options, SILENT) as reader:
-                embeddings.append(reader.load(reader.find(folder)).embeddings.astype(np.float32))
+            with AlbumLoader(options, SILENT) as loader:
+                embeddings.append(loader.load(loader.find(folder)).embeddings.astype(np.float32))
             labels.append(albumtool.classify(folder, options=options).labels)
         cosines.extend((embeddings[0] * embeddings[1]).sum(1))
         print(folder.parent.name, "same" if labels[0] == labels[1] else "DIFFERENT", *labels)

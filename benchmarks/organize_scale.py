@@ -26,7 +26,7 @@ from PIL.TiffImagePlugin import IFDRational
 
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.cache import Cache, stamp_of
-from albumtool.indexing.extract import HEADER, QUALITY
+from albumtool.indexing.kinds import HEADER, QUALITY
 from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
 

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.library.split import LEAST_SHOTS, split_roll
 from albumtool.photos.photo import Photo
@@ -48,9 +48,9 @@ def load_albums(shared):
             albums.append(Album(embeddings[known], seconds[known]))
         else:
             albums.append(Album(embeddings, None))
-    with Reader(Options(), SILENT) as reader:
+    with AlbumLoader(Options(), SILENT) as loader:
         for folder in sorted((shared / "albums").glob("*/*/")):
-            album = reader.load(reader.find(folder))
+            album = loader.load(loader.find(folder))
             order = np.argsort([album.places[photo.digest] for photo in album.photos])
             albums.append(Album(album.embeddings[order], None))
     return albums

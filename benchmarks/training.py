@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from appeal import held_out_appeal, load_voted_albums, ranking
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.events.model_file import load_model
@@ -24,7 +24,7 @@ from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.spreadsheet import read_rows
 from albumtool.training.events.event_measures import measure_events
 from albumtool.training.events.from_albums import fit_events
-from albumtool.training.events.labelled_albums import Example, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, truth_of
 from albumtool.training.events.per_photo_baseline import Baseline
 from albumtool.training.events.recipe import Recipe
 from albumtool.training.train import train
@@ -35,10 +35,10 @@ RESNET = "resnet50.a1_in1k"
 
 def photo_albums(shared, backbone=SIGLIP_NAME):
     """By `<Label>/<album>`."""
-    with Reader(Options(), SILENT) as reader:
+    with AlbumLoader(Options(), SILENT) as loader:
         return {
-            entry.folder.relative_to(shared / "albums").as_posix(): Example(
-                reader.load_for_events(reader.find(entry.folder), backbone, True).event_embeddings,
+            entry.folder.relative_to(shared / "albums").as_posix(): LabelledAlbum(
+                loader.load_for_events(loader.find(entry.folder), backbone, True).event_embeddings,
                 entry.labels,
             )
             for entry in read_dataset(shared / "albums").entries
@@ -49,7 +49,9 @@ def development_albums(shared):
     albums = photo_albums(shared)
     for row in read_rows(shared / "embeddings/labels.csv", {"album": (), "labels": ()}):
         embeddings = np.load(shared / f"embeddings/{row.cells['album']}.npz")["embeddings"]
-        albums[row.cells["album"]] = Example(embeddings, frozenset(row.cells["labels"].split()))
+        albums[row.cells["album"]] = LabelledAlbum(
+            embeddings, frozenset(row.cells["labels"].split())
+        )
     return albums
 
 
@@ -102,7 +104,7 @@ def handful(shared):
     print("| Labels | Albums | Accuracy | mAP | Baseline | mAP | Unsure | Ranking |")
     for title, prefix in {"Known to the shipped model": "", "Renamed, so unknown": "my "}.items():
         examples = {
-            name: Example(album.embeddings, frozenset(prefix + label for label in own))
+            name: LabelledAlbum(album.embeddings, frozenset(prefix + label for label in own))
             for name, album in albums.items()
             if (own := album.labels & taught.keys())
         }

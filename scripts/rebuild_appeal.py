@@ -12,10 +12,11 @@ import numpy as np
 
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
-from albumtool.signals.appeal import APPEAL_FILE, RatedAlbum, fit_appeal
+from albumtool.signals.appeal import APPEAL_FILE
 from albumtool.signals.junk import JUNK_FILE
 from albumtool.signals.vector_file import write_vectors
 from albumtool.storage import shipped
+from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 
 
 def main() -> None:

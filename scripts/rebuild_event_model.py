@@ -6,7 +6,8 @@ from pathlib import Path
 import torch
 
 from albumtool.cli.console import Console
-from albumtool.events.model_file import SHIPPED_FILE, PetaConfig, save_model
+from albumtool.events.model_file import SHIPPED_FILE, save_model
+from albumtool.events.peta import PetaConfig
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.storage import shipped

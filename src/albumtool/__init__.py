@@ -6,7 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from albumtool.api.classify import classify as classify
     from albumtool.api.index import index as index
+    from albumtool.api.load import LoadedAlbum as LoadedAlbum
+    from albumtool.api.load import load as load
+    from albumtool.api.options import AlbumSource as AlbumSource
     from albumtool.api.options import Options as Options
+    from albumtool.api.options import PathLike as PathLike
     from albumtool.api.organize import organize as organize
     from albumtool.api.rank import rank as rank
     from albumtool.api.scan import scan as scan
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from albumtool.photos.photo import Omission as Omission
     from albumtool.photos.photo import Photo as Photo
     from albumtool.progress import Progress as Progress
+    from albumtool.results import AlbumResult as AlbumResult
     from albumtool.results import Camera as Camera
     from albumtool.results import Classification as Classification
     from albumtool.results import EventScore as EventScore
@@ -33,13 +38,23 @@ if TYPE_CHECKING:
     from albumtool.results import Ranking as Ranking
     from albumtool.results import Scan as Scan
     from albumtool.results import Summary as Summary
+    from albumtool.summary.mixture import Mixture as Mixture
+    from albumtool.training.evaluate_events import AlbumScores as AlbumScores
     from albumtool.training.evaluate_events import EventEvaluation as EventEvaluation
     from albumtool.training.evaluate_events import evaluate_events as evaluate_events
+    from albumtool.training.evaluate_ranking import Correlations as Correlations
     from albumtool.training.evaluate_ranking import RankingEvaluation as RankingEvaluation
     from albumtool.training.evaluate_ranking import evaluate_ranking as evaluate_ranking
+    from albumtool.training.evaluate_summaries import SummaryEvaluation as SummaryEvaluation
     from albumtool.training.evaluate_summaries import evaluate_summaries as evaluate_summaries
+    from albumtool.training.events.event_measures import ClassMeasures as ClassMeasures
+    from albumtool.training.events.event_measures import Confusion as Confusion
+    from albumtool.training.events.event_measures import EventMeasures as EventMeasures
     from albumtool.training.events.recipe import Recipe as Recipe
+    from albumtool.training.learn import Learned as Learned
     from albumtool.training.learn import learn as learn
+    from albumtool.training.summaries.large_margin import Settings as Settings
+    from albumtool.training.summaries.leave_one_out import MethodScore as MethodScore
     from albumtool.training.train import Trained as Trained
     from albumtool.training.train import train as train
 
@@ -48,25 +63,21 @@ __version__ = "0.1.0"
 # Imported on first use, so that `albumtool --help` does not wait for numpy.
 _HOMES = {
     "api.classify": ["classify"],
-    "training.evaluate_events": ["EventEvaluation", "evaluate_events"],
-    "training.evaluate_ranking": ["RankingEvaluation", "evaluate_ranking"],
-    "training.evaluate_summaries": ["evaluate_summaries"],
     "api.index": ["index"],
-    "training.learn": ["learn"],
-    "api.options": ["Options"],
+    "api.load": ["LoadedAlbum", "load"],
+    "api.options": ["AlbumSource", "Options", "PathLike"],
     "api.organize": ["organize"],
     "api.rank": ["rank"],
     "api.scan": ["scan"],
     "api.summarize": ["summarize"],
-    "training.train": ["Trained", "train"],
     "api.verify": ["verify"],
     "errors": ["AlbumtoolError", "UsageError"],
-    "training.events.recipe": ["Recipe"],
     "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
     "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
     "photos.photo": ["Omission", "Photo"],
     "progress": ["Progress"],
     "results": [
+        "AlbumResult",
         "Camera",
         "Classification",
         "EventScore",
@@ -76,6 +87,16 @@ _HOMES = {
         "Scan",
         "Summary",
     ],
+    "summary.mixture": ["Mixture"],
+    "training.evaluate_events": ["AlbumScores", "EventEvaluation", "evaluate_events"],
+    "training.evaluate_ranking": ["Correlations", "RankingEvaluation", "evaluate_ranking"],
+    "training.evaluate_summaries": ["SummaryEvaluation", "evaluate_summaries"],
+    "training.events.event_measures": ["ClassMeasures", "Confusion", "EventMeasures"],
+    "training.events.recipe": ["Recipe"],
+    "training.learn": ["Learned", "learn"],
+    "training.summaries.large_margin": ["Settings"],
+    "training.summaries.leave_one_out": ["MethodScore"],
+    "training.train": ["Trained", "train"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 

@@ -14,4 +14,8 @@ class UsageError(AlbumtoolError):
 
 
 class PhotoError(Exception):
-    """One file cannot be used and the album goes on without it. The message is the reason."""
+    """One file cannot be used and the album goes on without it."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason  # a `FileFault`, where the file could not be opened

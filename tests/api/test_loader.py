@@ -10,7 +10,7 @@ from support.command import make_album
 from support.pictures import save_photo
 
 import albumtool
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.backbone.embedder import Embedder
 from albumtool.indexing import extract
 from albumtool.indexing.quality import Quality, measure_quality
@@ -132,8 +132,8 @@ def test_an_io_error_is_a_failure(tmp_path, monkeypatch):
 
 def test_a_soft_thumbnail_does_not_make_its_photo_look_blurred(shared):
     path = shared / "formats" / "arrow.heic"
-    with Reader(albumtool.Options(cache=False), SILENT) as reader:
-        (found,) = reader.load(reader.find([path])).quality[:, Quality.SHARPNESS]
+    with AlbumLoader(albumtool.Options(cache=False), SILENT) as loader:
+        (found,) = loader.load(loader.find([path])).quality[:, Quality.SHARPNESS]
     thumbnail, full = (measure_quality(decode.load(path, side))[0] for side in (224, None))
     assert thumbnail < full - 0.05
     assert found == pytest.approx(full, abs=0.04)

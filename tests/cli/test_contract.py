@@ -95,7 +95,7 @@ def test_summarize_lists_the_picks_in_the_order_taken(album):
     assert sorted(pick["pick"] for pick in summary) == [1, 2, 3, 4]
     done = run("summarize", "trip", "--k", 4, "-0", cwd=album.parent)
     assert done.out == "".join(f"trip/{Path(path).name}\0" for path in paths)
-    assert done.err == "trip: 8 photos used, 0 skipped, 0 left out\n"
+    assert done.err == "trip: 8 photos\n"
     assert run("summarize", album, "--k", 4, "--quiet").err == ""
 
 
@@ -160,7 +160,7 @@ def test_a_damaged_photo_is_named_and_skipped_unless_strict(album):
     done = run("rank", album, "--json")
     assert [entry["path"] for entry in json.loads(done.out)["skipped"]] == [f"{album}/broken.jpg"]
     assert "broken.jpg" in done.err
-    assert done.err.endswith("8 photos used, 1 skipped, 1 left out\n")
+    assert done.err.endswith("8 photos, 1 skipped, 1 left out\n")
     strict = run_json("rank", album, "--strict", status=1)
     assert "--strict" in strict["error"]
     assert len(strict["skipped"]) == 1

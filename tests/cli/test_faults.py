@@ -7,7 +7,6 @@ import signal
 import socket
 import sqlite3
 import time
-import zlib
 from contextlib import closing
 
 import pytest
@@ -15,11 +14,12 @@ from support.command import contents, digest, make_album, own_cache, run, run_js
 from support.pictures import save_photo
 from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
 
-from albumtool.backbone import embedder
 from albumtool.backbone.backbones import SIGLIP
+from albumtool.backbone.embedder import Embedder
 from albumtool.backbone.weights import weights_folder
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.cache_care import prune_cache
+from albumtool.indexing.kinds import SENTENCE, descriptors
 from albumtool.progress import SILENT
 
 
@@ -119,18 +119,6 @@ def test_the_conversion_happens_once_or_again_when_damaged(album, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
-def test_a_conversion_removes_the_outdated_one_and_nothing_else(album, tmp_path):
-    folder = tmp_path / "assets" / "albumtool"
-    folder.mkdir(parents=True)
-    outdated = folder / f"siglip-int8-1-{zlib.crc32(b'graph'):08x}.onnx"
-    newer = folder / f"siglip-int8-99-{zlib.crc32(b'graph'):08x}.onnx"
-    foreign = folder / "siglip-int8-1-mine.onnx"
-    for file in (outdated, newer, foreign):
-        file.write_bytes(b"graph")
-    run("rank", album, "--no-cache", "--device", "cpu", env={"HF_ASSETS_CACHE": folder.parent})
-    assert [file.exists() for file in (outdated, newer, foreign)] == [False, True, True]
-
-
 def test_only_the_embeddings_of_an_outdated_conversion_are_replaced(album, cache, monkeypatch):
     def rank(*options):
         return run_json("rank", album, "--device", "cpu", *options, env=cache)
@@ -151,18 +139,20 @@ def test_only_the_embeddings_of_an_outdated_conversion_are_replaced(album, cache
     assert stored(cache) == current
 
 
-def test_prune_drops_every_earlier_conversion_and_no_later_one(album, cache, monkeypatch):
-    run("rank", album, env=cache)
+def test_prune_drops_the_kinds_of_value_that_are_no_longer_made(album, cache, monkeypatch):
+    run("summarize", album, "--k", 1, "--out", album.with_name("best"), env=cache)
     content, _ = next(iter(stored(cache, "embedding")))
     monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(cache["ALBUMTOOL_CACHE_DIR"]))
-    monkeypatch.setattr(embedder, "CONVERSION_VERSION", 4)
-    earlier, kept = ["int8", "int8/2", "int8/3"], ["int8/4", "int8/5", "int8/20", "fp32"]
     with Cache() as filled:
-        for ending in earlier + kept:
-            filled.put(f"embedding/other/1/{ending}", content, b"vector")
+        for kind in (Embedder("resnet50.a1_in1k").kind, descriptors("colour")):
+            filled.put(kind, content, b"value")
+        filled.put(SENTENCE, "a sentence's digest", b"value")
+    current = stored(cache)
+    with Cache() as filled:
+        for kind in ("embedding/x/1/int8", "embedding/x/0/fp32", "header/1", "words/colour/0/1"):
+            filled.put(kind, content, b"value")
     prune_cache()
-    left = {kind for _, kind in stored(cache, "embedding/other")}
-    assert left == {f"embedding/other/1/{ending}" for ending in kept}
+    assert stored(cache) == current
 
 
 def test_a_newer_cache_is_left_alone(album, cache):

@@ -8,7 +8,7 @@ from support.command import make_album, run, run_json
 from support.vectors import album
 
 import albumtool
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
@@ -103,9 +103,9 @@ def test_evaluate_counts_rejected_picks_in_a_pipe(albums):
 
 def test_refitted_signals_owe_nothing_to_the_held_out_albums_picks(embedded):
     def appeal_without_a():
-        with Reader(DEFAULTS, SILENT) as reader:
-            albums = read_references(embedded, None, reader)
-            refitter = Refitter(albums, reader.model())
+        with AlbumLoader(DEFAULTS, SILENT) as loader:
+            albums = read_references(embedded, None, loader)
+            refitter = Refitter(albums, loader.model())
         examples = [one.example for one in albums]
         return [
             np.concatenate([one.signals.appeal for one in refitter.refitted(examples, held_out)])

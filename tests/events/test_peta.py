@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from albumtool.errors import AlbumtoolError
-from albumtool.events.model_file import FORMAT, SHIPPED_FILE, PetaConfig, load_model, save_model
-from albumtool.events.peta import forward, tokens_of
+from albumtool.events.model_file import FORMAT, SHIPPED_FILE, load_model, save_model
+from albumtool.events.peta import PetaConfig, forward, tokens_of
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import covering_samples, spread, uniform_samples
 from albumtool.photos.photo import Photo

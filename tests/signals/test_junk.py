@@ -4,9 +4,8 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from skimage import data
 from support import planted
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
-from albumtool.api.picking import junk_in
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.quality import measure_quality
 from albumtool.progress import SILENT
@@ -15,7 +14,7 @@ from albumtool.signals.junk import find_junk
 PORTRAIT, CAT = Image.fromarray(data.astronaut()), Image.fromarray(data.chelsea())
 
 
-def judge(*images, from_camera=False):
+def scorer(*images, from_camera=False):
     images = [planted.as_jpeg(image) for image in images]
     quality = np.array([measure_quality(image) for image in images])
     embeddings = choose_embedder().embed_images(images)
@@ -29,22 +28,22 @@ def rng():
 
 def test_screenshots(rng):
     screens = [make(rng) for make in planted.SCREENSHOTS] + [planted.web_page(rng, CAT)]
-    assert judge(*screens) == ["screenshot"] * 6
+    assert scorer(*screens) == ["screenshot"] * 6
 
 
 def test_a_camera_takes_no_screenshots_but_does_photograph_paper(rng):
     pictures = [planted.street_map(rng), planted.receipt(rng), planted.letter(rng)]
-    assert judge(*pictures, from_camera=True) == ["", "document", "document"]
+    assert scorer(*pictures, from_camera=True) == ["", "document", "document"]
 
 
 def test_empty_frames(rng):
     plain = [Image.new("RGB", (640, 480), colour) for colour in ("black", "white")]
-    assert judge(planted.black_frame(rng), *plain) == ["black frame", "black frame", "blank frame"]
+    assert scorer(planted.black_frame(rng), *plain) == ["black frame", "black frame", "blank frame"]
 
 
 def test_blurred_shots(rng):
     blurs = (planted.defocused, planted.shaken)
-    assert judge(*(blur(p, rng) for blur in blurs for p in (PORTRAIT, CAT))) == ["blurred"] * 4
+    assert scorer(*(blur(p, rng) for blur in blurs for p in (PORTRAIT, CAT))) == ["blurred"] * 4
 
 
 def test_darkness_writing_and_a_soft_background_are_no_fault():
@@ -57,12 +56,12 @@ def test_darkness_writing_and_a_soft_background_are_no_fault():
     bokeh = PORTRAIT.filter(ImageFilter.GaussianBlur(9))
     bokeh.paste(PORTRAIT.crop((160, 60, 290, 200)), (160, 60))
     dim = PORTRAIT.point(lambda level: level // 5)
-    assert judge(moon, sign, bokeh, dim, CAT) == [""] * 5
+    assert scorer(moon, sign, bokeh, dim, CAT) == [""] * 5
 
 
 def test_no_photo_of_a_dark_concert_is_junk(shared):
-    with Reader(Options(), SILENT) as reader:
-        reasons = junk_in(reader.load(reader.find(shared / "albums/Show")))
+    with AlbumLoader(Options(), SILENT) as loader:
+        reasons = loader.load(loader.find(shared / "albums/Show")).junk
     assert set(reasons) == {""}
 
 

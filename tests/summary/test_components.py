@@ -7,7 +7,7 @@ from support.vectors import album, signals_of
 from albumtool.summary import components
 from albumtool.summary.components import BANK
 from albumtool.summary.greedy import plain_greedy
-from albumtool.summary.ground_set import Ground, intersections
+from albumtool.summary.ground_set import GroundSet, intersections
 from albumtool.summary.mixture import load_mixture
 from albumtool.summary.select import select
 
@@ -35,7 +35,7 @@ def test_the_bank_has_several_hundred_components_of_every_family():
 def test_components_are_normalised_monotone_and_submodular(name, seed):
     signals, _ = album(16, seed, scenes=4, words=True)
     signals.seconds[::5] = signals.positions[::4] = np.nan
-    ground = Ground(signals, 4)
+    ground = GroundSet(signals, 4)
     random = np.random.default_rng(seed)
     for component in family(name):
         function = component.scaled(ground)
@@ -55,7 +55,7 @@ def test_components_are_normalised_monotone_and_submodular(name, seed):
 
 def test_components_follow_their_formulas():
     signals, _ = album(12, words=True)
-    ground, chosen = Ground(signals, 3), [1, 5, 6]
+    ground, chosen = GroundSet(signals, 3), [1, 5, 6]
     s = np.exp((signals.embeddings @ signals.embeddings.T - 1) / 0.2)
 
     def value(name):
@@ -81,28 +81,28 @@ def test_histogram_intersection():
 def test_time_and_place_spread_picks_over_photos_that_look_alike(name):
     signals, scene = album(60, scenes=4)
     alike = replace(signals, embeddings=np.repeat(signals.embeddings[:1], 60, axis=0))
-    function = BANK[f"facility_location/{name}/plain"].scaled(Ground(alike, 5))
+    function = BANK[f"facility_location/{name}/plain"].scaled(GroundSet(alike, 5))
     assert set(scene[plain_greedy(function, 5)]) == {0, 1, 2, 3}
 
 
 def test_the_story_is_covered_by_the_order_taken_whatever_the_pauses():
     seconds = np.cumsum(np.random.default_rng(0).pareto(0.5, 50))
     function = BANK["facility_location/story/1/plain"].scaled(
-        Ground(signals_of(np.eye(50), None, seconds), 5)
+        GroundSet(signals_of(np.eye(50), None, seconds), 5)
     )
     assert sorted(row // 10 for row in plain_greedy(function, 5)) == [0, 1, 2, 3, 4]
 
 
 def test_place_is_continuous_across_the_date_line():
     positions = np.array([[-17.0, 179.999], [-17.0, -179.999], [-17.0, 179.0]])
-    ground = Ground(signals_of(np.eye(3), positions=positions), 1)
+    ground = GroundSet(signals_of(np.eye(3), positions=positions), 1)
     assert ground.similarity("km", 1).matrix[0] == pytest.approx([1, np.exp(-0.2127), 0], abs=1e-3)
 
 
 @pytest.mark.parametrize("count", [1, 2, 9])
 def test_identical_undated_photos_leave_every_component_finite(count):
     words = {kind: np.full((count, 4), 0.25) for kind in components.PIXEL_WORDS}
-    ground = Ground(signals_of(np.ones((count, 8)), words=words), 3)
+    ground = GroundSet(signals_of(np.ones((count, 8)), words=words), 3)
     for component in BANK.values():
         value = component.scaled(ground).value([0])
         assert np.isfinite(value), component.name

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.vectors import album
 
-from albumtool.summary.functions import BEST, CONCAVE, Coverage, Penalty, Total, modular
-from albumtool.summary.greedy import lazy_greedy, plain_greedy, randomized_greedy
-from albumtool.summary.ground_set import Ground
+from albumtool.summary.functions import BEST, CONCAVE, Coverage, Total, modular
+from albumtool.summary.greedy import lazy_greedy, plain_greedy
+from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import load_mixture
+from albumtool.training.summaries.non_monotone import Penalty, randomized_greedy
 
 seeds = st.integers(0, 10_000)
 
@@ -28,7 +29,7 @@ def test_lazy_greedy_equals_plain_greedy(seed, count, k):
 
 
 def test_lazy_greedy_equals_plain_greedy_on_the_shipped_mixture_with_fewer_looks(monkeypatch):
-    function = Total(load_mixture().terms(Ground(album(600)[0], 20)))
+    function = Total(load_mixture().terms(GroundSet(album(600)[0], 20)))
     plain, looks, gains = plain_greedy(function, 20), [], Total.gains
     monkeypatch.setattr(Total, "gains", lambda f, s, rows: looks.extend(rows) or gains(f, s, rows))
     assert lazy_greedy(function, 20) == plain

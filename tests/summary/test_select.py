@@ -9,15 +9,17 @@ from support.vectors import album, copies_of, signals_of
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy, plain_greedy
-from albumtool.summary.ground_set import Ground
+from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import load_mixture
-from albumtool.summary.select import Wishes, select
+from albumtool.summary.preferences import Preferences
+from albumtool.summary.reasons import Reason, Why
+from albumtool.summary.select import select
 
 MIXTURE = load_mixture()
 
 
-def picks(signals, k, **wishes):
-    return [choice.index for choice in select(signals, MIXTURE, k, Wishes(**wishes))]
+def picks(signals, k, **preferences):
+    return [choice.index for choice in select(signals, MIXTURE, k, Preferences(**preferences))]
 
 
 def with_burst(count=40, cosine=0.98):
@@ -30,7 +32,7 @@ def with_burst(count=40, cosine=0.98):
 
 def test_without_wishes_it_is_greedy_on_the_mixture():
     signals, _ = album(60)
-    function = Total(MIXTURE.terms(Ground(signals, 8)))
+    function = Total(MIXTURE.terms(GroundSet(signals, 8)))
     choices = select(signals, MIXTURE, 8)
     chosen, gains = [one.index for one in choices], [one.gain for one in choices]
     assert chosen == plain_greedy(function, 8)
@@ -150,10 +152,10 @@ def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, 
     rows = st.sets(st.integers(0, count - 1))
     keep, exclude, junk = data.draw(rows), data.draw(rows), data.draw(rows)
     days = np.array(data.draw(st.lists(st.integers(-1, 4), min_size=count, max_size=count)))
-    wishes = Wishes(
+    preferences = Preferences(
         keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]), days=days
     )
-    choices = select(album(count, k)[0], MIXTURE, k, wishes)
+    choices = select(album(count, k)[0], MIXTURE, k, preferences)
     chosen = {choice.index for choice in choices}
     allowed = set(range(count)) - exclude | keep
     assert keep <= chosen <= allowed
@@ -166,16 +168,16 @@ def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, 
 
 def test_a_pick_says_why_it_won_and_stands_for_its_nearest_photos():
     signals = with_burst()
-    choices = {one.index: one for one in select(signals, MIXTURE, 5, Wishes(keep=[30]))}
-    assert choices[30].reasons == ("you chose to keep it",)
-    assert "the best of 5 near-identical shots" in choices[2].reasons
+    choices = {one.index: one for one in select(signals, MIXTURE, 5, Preferences(keep=[30]))}
+    assert choices[30].reasons == (Reason(Why.KEPT),)
+    assert Reason(Why.BEST_NEAR_COPY, 5) in choices[2].reasons
     assert set(choices[2].stands_for[:4]) == {0, 1, 3, 4}
 
 
 @pytest.mark.parametrize("scenes", [60, 100_000], ids=["clustered", "unclustered"])
 def test_a_large_album_keeps_the_exact_value(scenes):
     signals, _ = album(2400, scenes=scenes)
-    exact = Total(MIXTURE.terms(Ground(signals, 20)))
+    exact = Total(MIXTURE.terms(GroundSet(signals, 20)))
     assert exact.value(picks(signals, 20)) >= 0.99 * exact.value(lazy_greedy(exact, 20))
 
 

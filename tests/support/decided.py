@@ -3,7 +3,7 @@
 import numpy as np
 
 from albumtool.events.predict import attention_scores
-from albumtool.training.events.labelled_albums import Example
+from albumtool.training.events.labelled_albums import LabelledAlbum
 
 PHOTOS, DECIDING, LABELS = 32, 2, 4
 
@@ -26,7 +26,9 @@ def decided_albums(count, seed, width=64):
         photos[rows] = subjects[album % LABELS]
         photos += rng.standard_normal(photos.shape) + 0.3 * rng.standard_normal(width)
         photos /= np.linalg.norm(photos, axis=1, keepdims=True)
-        examples.append(Example(photos.astype(np.float16), frozenset([f"event {album % LABELS}"])))
+        examples.append(
+            LabelledAlbum(photos.astype(np.float16), frozenset([f"event {album % LABELS}"]))
+        )
         deciding.append(rows)
     return examples, deciding
 

@@ -1,6 +1,7 @@
 """Albums of small files for the output folders' tests, and a process that dies on cue."""
 
 import hashlib
+import itertools
 import os
 import pickle
 import random
@@ -134,15 +135,21 @@ def summarize(out, album, photos, options=None, *, refill=False):
 
 def organize(out, library, events, loose=(), undated=(), options=None, k=1):
     """`events` maps names to photos. An event's highlights are its `k` latest photos."""
-    from albumtool.output.folders.library_folder import EventFolder
+    from albumtool.library import filing
 
     wishes = {photo.digest: name for name, photos in events.items() for photo in photos}
     with library_folder(out, library, **options or {}) as folder:
-        settled = folder.settle(list(events.values()), loose, undated)
+        split = filing.Filing(tuple(map(filing.FiledEvent, events.values())), loose, undated)
+        written = folder.written([*itertools.chain(*events.values(), loose, undated)])
+        regroup = options and options.get("regroup")
+        settled = (filing.regrouped if regroup else filing.join_written)(split, written)
         named = []
         for group in settled.events:
             name = group.name or folder.unique_name(wishes[group.photos[0].digest])
             open_to_picking = [p for p in group.photos if p.digest not in group.deleted]
             highlights = tuple(open_to_picking[-k:]) if group.changed else group.highlights
-            named.append(EventFolder(name, group.label or "BeachTrip", group.photos, highlights))
-        return settled, folder.write(named, settled.loose, settled.undated)
+            label = group.label or "BeachTrip"
+            named.append(filing.FolderContents(name, "event", group.photos, highlights, label))
+        return settled, folder.write(
+            named + filing.folders_outside_events(settled.loose, settled.undated)
+        )

@@ -1,7 +1,7 @@
-"""An album with its features, and what PETA and the appeal probe make of it."""
+"""An album's embeddings, and what is worked out from them. Each is worked out once."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
@@ -9,15 +9,16 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores, event_scores
 from albumtool.events.sampling import spread
 from albumtool.photos.photo import Catalog, Omission, Photo
-from albumtool.results import UNSURE, EventScore
+from albumtool.results import UNSURE, Classification, EventScore
 from albumtool.signals.appeal import load_appeal
+from albumtool.signals.junk import find_junk
 
 
-class Account(TypedDict):
+class ResultFields(TypedDict):
     """The fields that every result has."""
 
     album: str
@@ -36,10 +37,12 @@ class Album:
     embeddings: NDArray[np.float16]  # a row for each of `photos`, from the default backbone
     quality: NDArray[np.float32]
     event_embeddings: NDArray[np.float16]  # from the event model's backbone; usually the same
+    _events: dict[EventModel, tuple[EventScore, ...]] = field(default_factory=dict, init=False)
+    _attention: dict[EventModel, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     @property
-    def account(self) -> Account:
-        return account_of(self.name, self.catalog)
+    def result_fields(self) -> ResultFields:
+        return result_fields(self.name, self.catalog)
 
     def subset(self, rows: Sequence[int]) -> "Album":
         """Some of the photos, as an album of their own."""
@@ -58,8 +61,24 @@ class Album:
     def appeal(self) -> NDArray[np.float32]:
         return load_appeal().score(self.embeddings, self.quality)
 
+    @cached_property
+    def junk(self) -> NDArray[np.str_]:
+        """Each photo's `Junk` value, or an empty string."""
+        from_camera = np.array([photo.camera is not None for photo in self.photos])
+        return find_junk(self.embeddings, self.quality, from_camera)
+
+    def classification(self, model: EventModel) -> Classification:
+        events = self.events(model)
+        labels = tuple(event.label for event in events if event.score >= model.config.threshold)
+        return Classification(**self.result_fields, labels=labels, events=events)
+
     def events(self, model: EventModel) -> tuple[EventScore, ...]:
         """Every label of the model, best first."""
+        if model not in self._events:
+            self._events[model] = self._score_events(model)
+        return self._events[model]
+
+    def _score_events(self, model: EventModel) -> tuple[EventScore, ...]:
         scores = event_scores(model, self.event_embeddings[spread(self.photos)])
         return tuple(
             EventScore(model.config.labels[index], float(scores[index]))
@@ -71,10 +90,12 @@ class Album:
         return best.label if best.score >= model.config.threshold else UNSURE
 
     def attention(self, model: EventModel) -> NDArray[np.float32]:
-        return attention_scores(model, self.event_embeddings, self.appeal)
+        if model not in self._attention:
+            self._attention[model] = attention_scores(model, self.event_embeddings, self.appeal)
+        return self._attention[model]
 
 
-def account_of(name: str, catalog: Catalog) -> Account:
-    return Account(
+def result_fields(name: str, catalog: Catalog) -> ResultFields:
+    return ResultFields(
         album=name, count=len(catalog.photos), skipped=catalog.skipped, left_out=catalog.left_out
     )

@@ -1,8 +1,8 @@
-"""What `summarize` and `organize` check before any photo is embedded."""
+"""Checks of the arguments, made before any photo is embedded."""
 
 from contextlib import suppress
 
-from albumtool.api.loader import Found, optional_path
+from albumtool.api.loader import AlbumFiles, optional_path
 from albumtool.api.options import PathLike
 from albumtool.errors import UsageError
 from albumtool.summary.mixture import Mixture, load_mixture
@@ -18,6 +18,21 @@ def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) ->
             raise UsageError(f"--{name} needs --out FOLDER")
 
 
+def check_about(about: str | None) -> None:
+    if about is not None and not about.strip():
+        raise UsageError('--about needs a few words, such as --about "the children"')
+
+
+def check_top(top: int | None) -> None:
+    if top is not None and top < 1:
+        raise UsageError(f"--top must be 1 or more, not {top}")
+
+
+def check_room(kept: int, k: int) -> None:
+    if kept > k:
+        raise UsageError(f"{kept} photos are to be kept, but --k is {k}; raise --k or keep fewer")
+
+
 def usable_mixture(file: PathLike | None) -> Mixture:
     mixture = load_mixture(optional_path(file))
     if mixture.word_kinds:
@@ -27,7 +42,7 @@ def usable_mixture(file: PathLike | None) -> Mixture:
     return mixture
 
 
-def file_sizes(found: Found) -> list[int]:
+def file_sizes(found: AlbumFiles) -> list[int]:
     """Of the stills, less likely exact copies: the check must not refuse an album that fits."""
     files = set()
     for path in found.listing.stills:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Found
+from albumtool.api.loader import AlbumFiles
 from albumtool.api.options import PathLike
 from albumtool.errors import UsageError
 from albumtool.photos.names import shot_of
@@ -18,14 +18,18 @@ from albumtool.progress import Progress
 _WILDCARD = re.compile(r"[*?]|\[.+\]")
 
 
-class Demands:
+class Constraints:
     """A name of any of a photo's files means that photo.
 
     What can be is checked from names alone, so that a typo costs no embedding.
     """
 
     def __init__(
-        self, found: Found, keep: Iterable[PathLike], exclude: Iterable[str], progress: Progress
+        self,
+        found: AlbumFiles,
+        keep: Iterable[PathLike],
+        exclude: Iterable[str],
+        progress: Progress,
     ) -> None:
         listing = found.listing
         omitted = (each.path for each in listing.left_out + listing.skipped)
@@ -35,9 +39,9 @@ class Demands:
         # Of two links to one file, the later is the one that is read.
         by_place = cache(lambda: {os.path.realpath(path): path for path in files})
         self._progress = progress
-        self._kept = {_named(Path(path), by_place(), found.folder) for path in keep}
+        self._kept = {_named(Path(path), by_place(), found.folder) for path in _several(keep)}
         self._excluded: dict[str, set[Path]] = {}
-        for glob in exclude:
+        for glob in _several(exclude):
             if not glob:
                 raise UsageError("--exclude is empty; give a name or a pattern")
             matching = {path for path in files if _matches(glob, path, found.folder)}
@@ -74,6 +78,12 @@ class Demands:
                 raise _conflict(path)
             keep.add(digest)
         return keep, exclude
+
+
+def _several(values: Iterable[PathLike]) -> list[str]:
+    """A lone string is one value, not a run of letters."""
+    several = [values] if isinstance(values, str | os.PathLike) else values
+    return [os.fspath(value) for value in several]
 
 
 def _named(path: Path, files: Mapping[str, Path], folder: Path | None) -> Path:

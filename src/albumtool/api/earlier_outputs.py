@@ -8,14 +8,16 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from albumtool.api.loader import Found, Reader
+from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import File, written_files, written_items
 from albumtool.output.folders.originals import real
 from albumtool.photos.find import Listing
 
 
-def with_last_copies(found: Found, out: Path | None, reader: Reader) -> tuple[Found, set[Path]]:
+def with_last_copies(
+    found: AlbumFiles, out: Path | None, loader: AlbumLoader
+) -> tuple[AlbumFiles, set[Path]]:
     """`found` with the photos that only an earlier output still has, edited copies included.
 
     Also returns the JPEGs and sidecars there that albumtool made from files of the library.
@@ -23,7 +25,7 @@ def with_last_copies(found: Found, out: Path | None, reader: Reader) -> tuple[Fo
     earlier = [path for path in found.listing.outputs if out is None or real(path) != real(out)]
     if not earlier:
         return found, set()
-    digests, by_size = Digests(reader.cache), _by_size(found.listing)
+    digests, by_size = Digests(loader.cache), _by_size(found.listing)
 
     @cache
     def library_digests(size: int) -> set[str | None]:
@@ -48,12 +50,12 @@ def with_last_copies(found: Found, out: Path | None, reader: Reader) -> tuple[Fo
                 else:
                     last.update(files)
     if last:
-        again = reader.find(found.source, lambda folder: written_files(folder) - last)
+        again = loader.find(found.source, lambda folder: written_files(folder) - last)
         found = replace(found, listing=again.listing)
     return found, derived - last
 
 
-def without_copies(found: Found, written: Iterable[Path]) -> Found:
+def without_copies(found: AlbumFiles, written: Iterable[Path]) -> AlbumFiles:
     """Copies that the user moved within an output inside the library are still not originals."""
     real_folder = cache(os.path.realpath)
 

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Reader
-from albumtool.api.picking import pick_photos, words_for
+from albumtool.api.loader import AlbumLoader
+from albumtool.api.picking import Request, pick_photos
 from albumtool.events.labels import everyday
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
-from albumtool.library.filing import Group
+from albumtool.library.filing import FiledEvent
 from albumtool.library.places import place_of
 from albumtool.library_results import Event
 from albumtool.photos.photo import Photo
@@ -29,30 +29,30 @@ class EventMaker:
     def __init__(
         self,
         library: Album,
-        reader: Reader,
+        loader: AlbumLoader,
         model: EventModel,
         mixture: Mixture,
         k: int | None,  # None grows with the event; 0 picks nothing new
         unique_name: Callable[[str], str],
     ) -> None:
         self._library = library
-        self._reader = reader
+        self._loader = loader
         self._model = model
         self._mixture = mixture
         self._k = k
         self._unique_name = unique_name
         self._row_of = {photo.digest: row for row, photo in enumerate(library.photos)}
 
-    def events(self, groups: Sequence[Group]) -> tuple[Event, ...]:
+    def events(self, groups: Sequence[FiledEvent]) -> tuple[Event, ...]:
         events: list[Event] = []
         for group in groups:
-            self._reader.progress.advance(_TASK, len(events), len(groups))
+            self._loader.progress.advance(_TASK, len(events), len(groups))
             events.append(self._event(group))
         if groups:
-            self._reader.progress.advance(_TASK, len(groups), len(groups))
+            self._loader.progress.advance(_TASK, len(groups), len(groups))
         return tuple(events)
 
-    def _event(self, group: Group) -> Event:
+    def _event(self, group: FiledEvent) -> Event:
         album = self._library.subset([self._row_of[photo.digest] for photo in group.photos])
         times = [photo.taken for photo in group.photos if photo.taken]
         place = place_of(group.photos)
@@ -76,15 +76,10 @@ class EventMaker:
             cover=max(shown or group.photos, key=lambda photo: appeal[photo.digest]),
         )
 
-    def _highlights(self, group: Group, album: Album) -> tuple[Photo, ...]:
+    def _highlights(self, group: FiledEvent, album: Album) -> tuple[Photo, ...]:
         if self._k == 0 or (not group.changed and self._k in (None, len(group.highlights))):
             return group.highlights
-        picks = pick_photos(
-            album,
-            self._model,
-            self._mixture,
-            self._k or default_highlights(len(group.photos)),
-            dismissed=group.deleted,
-            words=words_for(self._mixture, album, self._reader),
-        )
+        k = self._k or default_highlights(len(group.photos))
+        request = Request(k, self._mixture, dismissed=group.deleted)
+        picks = pick_photos(album, self._model, request, self._loader)
         return tuple(pick.photo for pick in picks)

@@ -1,6 +1,6 @@
 from contextlib import ExitStack
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import UsageError
@@ -20,21 +20,21 @@ def index(
     """Embed every photo that the cache lacks, here or on the Ray cluster at the address `ray`."""
     if not options.cache:
         raise UsageError("index only fills the cache, so --no-cache leaves it nothing to do")
-    with Reader(options, progress) as reader, ExitStack() as stack:
-        found = reader.find(library)
-        custom = [reader.model().config.backbone] if options.model else []
+    with AlbumLoader(options, progress) as loader, ExitStack() as stack:
+        found = loader.find(library)
+        custom = [loader.model().config.backbone] if options.model else []
         backbones = dict.fromkeys([SIGLIP_NAME, *custom])
         needs_exact = False
         if ray is None:
-            indexers = [Indexer(reader.embedder(b), reader.cache, progress) for b in backbones]
+            indexers = [Indexer(loader.embedder(b), loader.cache, progress) for b in backbones]
         else:
             cluster = stack.enter_context(connect(ray, options.device))
             indexers = []
             for backbone in backbones:
-                embedder, differs = cluster.embedder(backbone, options.exact, reader.weights)
-                indexers.append(Indexer(embedder, reader.cache, progress, cluster))
+                embedder, differs = cluster.embedder(backbone, options.exact, loader.weights)
+                indexers.append(Indexer(embedder, loader.cache, progress, cluster))
                 needs_exact |= differs
-        catalog, photos = reader.extract(found, indexers)
+        catalog, photos = loader.extract(found, indexers)
         for indexer in indexers:
             indexer.require_stored()
     return Indexing(

@@ -8,12 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from albumtool.api.album import Account, Album, account_of
+from albumtool.api.album import Album, ResultFields, result_fields
 from albumtool.api.options import AlbumSource, Options, PathLike
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.embedder import Embedder, choose_embedder
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.events.model_file import EventModel, load_model
+from albumtool.events.model_file import load_model
+from albumtool.events.peta import EventModel
 from albumtool.events.sampling import spread
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
@@ -30,15 +31,15 @@ _LARGE_ALBUM = 2000
 
 
 class UnusableAlbum(AlbumtoolError):
-    """The album was read, and cannot give a result. `account` says what became of its files."""
+    """The album was read, and cannot give a result. It carries what became of its files."""
 
-    def __init__(self, message: str, account: Account) -> None:
+    def __init__(self, message: str, result_fields: ResultFields) -> None:
         super().__init__(message)
-        self.account = account
+        self.result_fields = result_fields
 
 
 @dataclass(frozen=True)
-class Found:
+class AlbumFiles:
     """An album's files, before any is opened."""
 
     name: str
@@ -50,8 +51,8 @@ class Found:
         return self.source if isinstance(self.source, Path) else None
 
 
-class Reader:
-    """One run's way to its photos: it holds the options and the open cache."""
+class AlbumLoader:
+    """Loads albums, using one run's options and cache."""
 
     def __init__(self, options: Options, progress: Progress) -> None:
         self.options = options
@@ -73,15 +74,17 @@ class Reader:
     def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
         return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
 
-    def find(self, album: AlbumSource, written: Written = written_files) -> Found:
+    def find(self, album: AlbumSource, written: Written = written_files) -> AlbumFiles:
         if not isinstance(album, str | os.PathLike):
             paths = tuple(map(Path, album))
-            return Found(FROM_LIST, list_photos(paths, written), paths)
+            return AlbumFiles(FROM_LIST, list_photos(paths, written), paths)
         if album == "":  # an unset shell variable must not mean the working directory
             raise UsageError("the album's name is empty; give a folder of photos")
-        return Found(os.fspath(album), find_photos(Path(album), written), Path(album))
+        return AlbumFiles(os.fspath(album), find_photos(Path(album), written), Path(album))
 
-    def check_shifts(self, albums: Sequence[Found], extractor: Extractor | None = None) -> None:
+    def check_shifts(
+        self, albums: Sequence[AlbumFiles], extractor: Extractor | None = None
+    ) -> None:
         """Match each shift to a camera of `albums`, from headers: a typo must cost no embedding."""
         if self._shifts_are_checked:
             return
@@ -93,7 +96,7 @@ class Reader:
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
             self._shifts_are_checked = True
 
-    def load(self, found: Found, backbone: str = SIGLIP_NAME) -> Album:
+    def load(self, found: AlbumFiles, backbone: str = SIGLIP_NAME) -> Album:
         """Every photo, with the default backbone's features and the embeddings of `backbone`."""
         default = Extractor(self.embedder(), self.cache, self.progress)
         extractors = [default]
@@ -107,7 +110,7 @@ class Reader:
         features = embeddings[0], default.quality(digests), embeddings[-1]
         return Album(found.name, catalog, default.digests, _places(catalog), photos, *features)
 
-    def load_for_events(self, found: Found, backbone: str, whole: bool = False) -> Album:
+    def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
         """Only `event_embeddings`, and unless `whole`, only of the photos that name the event."""
         extractor = Extractor(self.embedder(backbone), self.cache, self.progress)
         catalog, photos = self.extract(found, [extractor], None if whole else spread)
@@ -117,7 +120,7 @@ class Reader:
 
     def extract(
         self,
-        found: Found,
+        found: AlbumFiles,
         extractors: Sequence[Extractor],
         choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
     ) -> tuple[Catalog, tuple[Photo, ...]]:
@@ -155,18 +158,18 @@ class Reader:
         self._check(found, catalog)
         return catalog, photos
 
-    def _check(self, found: Found, catalog: Catalog) -> None:
+    def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
         where = found.name if found.folder else "the list of paths"
         if not catalog.photos:
             raise UnusableAlbum(
                 f"no usable photo in {where}; "
                 "give a folder with JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW files",
-                account_of(found.name, catalog),
+                result_fields(found.name, catalog),
             )
         if catalog.skipped and self.options.strict:
             raise UnusableAlbum(
                 f"files in {where} were skipped, which --strict forbids",
-                account_of(found.name, catalog),
+                result_fields(found.name, catalog),
             )
 
 
@@ -178,7 +181,7 @@ def _places(catalog: Catalog) -> dict[str, int]:
     return {photo.digest: place for place, photo in enumerate(catalog.photos)}
 
 
-def _anchors(found: Found) -> list[object]:
+def _anchors(found: AlbumFiles) -> list[object]:
     """Changes when a share drops: its folders vanish, or show the mount point beneath them.
 
     A subfolder that is merely deleted does not count, unless it was a file system of its own.

@@ -10,18 +10,22 @@ from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
 from albumtool.api.earlier_outputs import with_last_copies, without_copies
 from albumtool.api.event_maker import EventMaker
-from albumtool.api.loader import Reader, optional_path
+from albumtool.api.loader import AlbumLoader, optional_path
 from albumtool.api.not_copied import find_not_copied
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import junk_in
-from albumtool.library.filing import Group, Grouping
+from albumtool.library.filing import (
+    FiledEvent,
+    Filing,
+    FolderContents,
+    folders_outside_events,
+    join_written,
+    regrouped,
+)
 from albumtool.library.split import split_roll
 from albumtool.library_results import Event, FileChange, IncompleteCopy, Organization
 from albumtool.output.folders.file_names import Names, safe_name
 from albumtool.output.folders.library_folder import (
     Changes,
-    EventFolder,
-    LibraryFolder,
     open_library_folder,
 )
 from albumtool.photos.names import UNSUPPORTED, split_suffix
@@ -55,22 +59,22 @@ def organize(
     Check the result's `is_complete` before you delete an original.
     """
     check_k_and_out(k, out, link=link, xmp=bool(xmp), regroup=regroup)
-    with Reader(options, progress) as reader, ExitStack() as stack:
-        found = reader.find(library)
-        model = reader.model()
+    with AlbumLoader(options, progress) as loader, ExitStack() as stack:
+        found = loader.find(library)
+        model = loader.model()
         weights = usable_mixture(mixture)
         if html is not None:
             from albumtool.output.pages import page, timeline
 
             page.check_page_target(Path(html))
-        found, derived = with_last_copies(found, optional_path(out), reader)
+        found, derived = with_last_copies(found, optional_path(out), loader)
         folder = None
         if out is not None:
             folder = stack.enter_context(
                 open_library_folder(
                     Path(out),
                     found.folder or found.listing.stills,
-                    reader.cache,
+                    loader.cache,
                     link=link,
                     xmp=xmp,
                     regroup=regroup,
@@ -81,26 +85,26 @@ def organize(
             found = without_copies(found, folder.written_files())
             folder.require_space(file_sizes(found))
 
-        album = reader.load(found, model.config.backbone)
-        grouping = _group(album, folder)
+        album = loader.load(found, model.config.backbone)
+        filing = _split(album)
+        if folder:
+            filing = (regrouped if regroup else join_written)(filing, folder.written(album.photos))
         names = Names()
         unique = folder.unique_name if folder else lambda wish: names.claim(safe_name(wish))
-        maker = EventMaker(album, reader, model, weights, k if highlights else 0, unique)
-        events = maker.events(grouping.events)
+        maker = EventMaker(album, loader, model, weights, k if highlights else 0, unique)
+        events = maker.events(filing.events)
         result = Organization(
             library=found.name,
             events=events,
-            loose=grouping.loose,
-            undated=grouping.undated,
+            loose=filing.loose,
+            undated=filing.undated,
             skipped=album.catalog.skipped,
             left_out=album.catalog.left_out,
         )
         if folder:
-            to_write = [*map(_to_write, events)]
-            changes = folder.write(
-                to_write, result.loose, result.undated, _unreadable(album.catalog)
-            )
-            result = _as_written(result, grouping, changes)
+            rest = folders_outside_events(result.loose, result.undated)
+            changes = folder.write([*map(_to_write, events), *rest], _unreadable(album.catalog))
+            result = _as_written(result, filing, changes)
             missing = find_not_copied(
                 found.source, result, folder, changes.uncopied, derived, link=link, videos=videos
             )
@@ -120,26 +124,24 @@ def _unreadable(catalog: Catalog) -> list[Path]:
     return [*(each.path for each in catalog.skipped), *unsupported]
 
 
-def _group(album: Album, folder: LibraryFolder | None) -> Grouping:
+def _split(album: Album) -> Filing:
     photos = album.photos
-    split = split_roll(photos, album.embeddings, junk_in(album))
+    split = split_roll(photos, album.embeddings, album.junk)
     events = [tuple(photos[row] for row in rows.tolist()) for rows in split]
     is_free = np.ones(len(photos), bool)
     for rows in split:
         is_free[rows] = False
     loose = tuple(p for p, free in zip(photos, is_free, strict=True) if free and p.taken)
     undated = tuple(photo for photo in album.catalog.photos if photo.taken is None)
-    if folder:
-        return folder.settle(events, loose, undated)
-    return Grouping(tuple(map(Group, events)), loose, undated)
+    return Filing(tuple(map(FiledEvent, events)), loose, undated)
 
 
-def _to_write(event: Event) -> EventFolder:
+def _to_write(event: Event) -> FolderContents:
     label = None if event.label == UNSURE else event.label
-    return EventFolder(event.name, label, event.photos, event.highlights)
+    return FolderContents(event.name, "event", event.photos, event.highlights, label)
 
 
-def _as_written(result: Organization, grouping: Grouping, changes: Changes) -> Organization:
+def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organization:
     """What could not be copied moves to `skipped`, and a deleted highlight is one no more."""
     lost = {omission.path for omission in changes.skipped}
 
@@ -153,7 +155,7 @@ def _as_written(result: Organization, grouping: Grouping, changes: Changes) -> O
         )
 
     events = []
-    for event, group in zip(result.events, grouping.events, strict=True):
+    for event, group in zip(result.events, filing.events, strict=True):
         if photos := kept(event.photos):
             highlights = kept(p for p in event.highlights if p.digest not in group.deleted)
             events.append(replace(event, photos=photos, highlights=highlights))

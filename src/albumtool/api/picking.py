@@ -1,62 +1,78 @@
-"""Between an album and `summary`, which knows only arrays."""
+"""Picking an album's summary: from photos to the arrays that `summary` works on, and back."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Reader
-from albumtool.events.model_file import EventModel
+from albumtool.api.checks import check_room
+from albumtool.api.loader import AlbumLoader, UnusableAlbum
+from albumtool.arrays import Floats
+from albumtool.events.peta import EventModel
 from albumtool.indexing.quality import Quality
-from albumtool.photos.photo import Photo
-from albumtool.results import Pick
-from albumtool.signals.album_signals import Floats, Signals
-from albumtool.signals.junk import find_junk
+from albumtool.indexing.sentences import embed_sentences
+from albumtool.output.pick_reasons import reason_in_words
+from albumtool.progress import Progress
+from albumtool.results import Pick, Summary
+from albumtool.signals.album_signals import Signals
+from albumtool.signals.marks import is_ruled_out, praise
 from albumtool.summary.mixture import Mixture
-from albumtool.summary.select import Wishes, select
+from albumtool.summary.preferences import Preferences
+from albumtool.summary.select import select
 
-_MARK_OF_STARS = {1: 0.3, 2: 0.45, 3: 0.6, 4: 0.85, 5: 1.0}
+DEFAULT_K = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    """The summary that is asked for. Photos are named by digest."""
+
+    k: int
+    mixture: Mixture
+    keep: Collection[str] = ()
+    exclude: Collection[str] = ()
+    dismissed: Collection[str] = ()  # these stay out with their near-copies
+    about: str | None = None
+
+
+def summary_of(album: Album, model: EventModel, request: Request, loader: AlbumLoader) -> Summary:
+    check_room(len(request.keep), request.k)
+    picks = pick_photos(album, model, request, loader)
+    _explain_shortfall(album, len(picks), request.k, loader.progress)
+    return Summary(**album.result_fields, event=album.event(model), picks=picks)
 
 
 def pick_photos(
-    album: Album,
-    model: EventModel,
-    mixture: Mixture,
-    k: int,
-    *,
-    keep: Collection[str] = (),
-    exclude: Collection[str] = (),
-    dismissed: Collection[str] = (),
-    about: Floats | None = None,
-    words: Mapping[str, Floats] | None = None,
+    album: Album, model: EventModel, request: Request, loader: AlbumLoader
 ) -> tuple[Pick, ...]:
-    """The summary in the order taken. Photos are named by digest; `about` is a text's vector."""
+    """In the order taken."""
     photos = album.photos
-    wishes = Wishes(
-        keep=[row for row, photo in enumerate(photos) if photo.digest in keep],
+    preferences = Preferences(
+        keep=[row for row, photo in enumerate(photos) if photo.digest in request.keep],
         exclude=[
             row
             for row, photo in enumerate(photos)
-            if photo.digest in exclude or photo.stars < 0 or photo.archived
+            if photo.digest in request.exclude or is_ruled_out(photo)
         ],
-        dismissed=[row for row, photo in enumerate(photos) if photo.digest in dismissed],
-        junk=junk_in(album) != "",
+        dismissed=[row for row, photo in enumerate(photos) if photo.digest in request.dismissed],
+        junk=album.junk != "",
         days=np.array([photo.taken.toordinal() if photo.taken else -1 for photo in photos]),
         sharpness=album.quality[:, Quality.SHARPNESS],
-        marks=np.array([_mark(photo) for photo in photos]),
-        about=None if about is None else album.embeddings @ about,
+        marks=np.array([praise(photo) for photo in photos]),
+        about=album.embeddings @ _subject(request.about, loader) if request.about else None,
     )
+    signals = signals_of(album, model, _words_for(request.mixture, album, loader))
     picks = [
         Pick(
             photos[choice.index],
             number,
             choice.gain,
-            choice.reasons,
+            tuple(reason_in_words(*reason) for reason in choice.reasons),
             tuple(photos[row] for row in choice.stands_for),
         )
         for number, choice in enumerate(
-            select(signals_of(album, model, words), mixture, k, wishes), start=1
+            select(signals, request.mixture, request.k, preferences), start=1
         )
     ]
     return tuple(sorted(picks, key=lambda pick: album.places[pick.photo.digest]))
@@ -75,7 +91,7 @@ def signals_of(
     )
 
 
-def words_for(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Floats]:
+def _words_for(mixture: Mixture, album: Album, loader: AlbumLoader) -> dict[str, Floats]:
     """The kinds of visual words that the mixture uses; usually none."""
     if not mixture.word_kinds:
         return {}
@@ -84,17 +100,27 @@ def words_for(mixture: Mixture, album: Album, reader: Reader) -> dict[str, Float
     return visual_words(
         album.photos,
         mixture.word_kinds,
-        embedder=reader.embedder(),
-        cache=reader.cache,
-        progress=reader.progress,
+        embedder=loader.embedder(),
+        cache=loader.cache,
+        progress=loader.progress,
     )
 
 
-def junk_in(album: Album) -> NDArray[np.str_]:
-    """For each photo, why it is nothing to show, or an empty string."""
-    from_camera = np.array([photo.camera is not None for photo in album.photos])
-    return find_junk(album.embeddings, album.quality, from_camera)
+def _subject(about: str, loader: AlbumLoader) -> Floats:
+    sentence = f"a photo of {about}"
+    return embed_sentences([sentence], loader.weights, loader.progress, loader.cache)[0]
 
 
-def _mark(photo: Photo) -> float:
-    return 1.0 if photo.favourite else _MARK_OF_STARS.get(photo.stars, 0.0)
+def _explain_shortfall(album: Album, picked: int, k: int, progress: Progress) -> None:
+    count = len(album.photos)
+    if picked == 0:
+        raise UnusableAlbum(
+            f"every photo in {album.name} is excluded, rejected or archived", album.result_fields
+        )
+    if picked == count < k:
+        progress.warn(f"--k is {k}, but the album has only {count} photos: returning all of them")
+    elif picked < k:
+        progress.warn(
+            f"--k is {k}, but only {picked} of the album's {count} photos may be picked; "
+            "the rest are excluded, rejected, archived or were deleted from the summary"
+        )

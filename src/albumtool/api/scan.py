@@ -1,7 +1,7 @@
 from datetime import datetime
 
-from albumtool.api.album import account_of
-from albumtool.api.loader import Reader
+from albumtool.api.album import result_fields
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
 from albumtool.indexing.extract import Extractor
 from albumtool.photos.photo import Catalog
@@ -11,10 +11,12 @@ from albumtool.results import Camera, Scan
 
 def scan(album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT) -> Scan:
     """What albumtool sees in the album, and what it leaves out. Loads no model."""
-    with Reader(options, progress) as reader:
-        found = reader.find(album)
-        catalog, _ = reader.extract(found, [Extractor(None, reader.cache, progress)])
-    return Scan(**account_of(found.name, catalog), photos=catalog.photos, cameras=_cameras(catalog))
+    with AlbumLoader(options, progress) as loader:
+        found = loader.find(album)
+        catalog, _ = loader.extract(found, [Extractor(None, loader.cache, progress)])
+    return Scan(
+        **result_fields(found.name, catalog), photos=catalog.photos, cameras=_cameras(catalog)
+    )
 
 
 def _cameras(catalog: Catalog) -> tuple[Camera, ...]:

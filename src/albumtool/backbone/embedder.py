@@ -94,12 +94,6 @@ def is_direction(embedding: NDArray[np.float16]) -> bool:
     return bool(0 < (embedding.view(np.uint16) & 0x7FFF).max(initial=0) < 0x7C00)
 
 
-def outdated_kinds() -> list[str]:
-    """Globs for the earlier conversions' `Embedder.kind`. The first one's has no number."""
-    endings = ["", *(f"/{version}" for version in range(2, CONVERSION_VERSION))]
-    return [f"embedding/*/int8{ending}" for ending in endings]
-
-
 def choose_embedder(
     backbone: str = SIGLIP_NAME,
     device: str = "auto",

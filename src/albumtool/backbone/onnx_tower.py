@@ -42,8 +42,10 @@ class OnnxTower:
 def _graph(version: int, weights: Path, progress: Progress) -> bytes:
     """The converted model. It is kept where the hub keeps files derived from its downloads."""
     folder = Path(constants.HF_ASSETS_CACHE, "albumtool")
-    for _, graph in _kept_graphs(folder, version):
-        return graph
+    for file in sorted(folder.glob(f"siglip-int8-{version}-*.onnx")):
+        # The checksum in its name shows that the file is whole.
+        if os.access(file, os.R_OK) and file.name == _name(version, graph := file.read_bytes()):
+            return graph
     from albumtool.backbone.int8.convert import convert
 
     progress.note("Converting the backbone to int8 for this computer, once")
@@ -51,19 +53,9 @@ def _graph(version: int, weights: Path, progress: Progress) -> bytes:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / _name(version, graph), graph)
-        for outdated in range(1, version):
-            for file, _ in _kept_graphs(folder, outdated):
-                file.unlink(missing_ok=True)
     except OSError as error:
         progress.warn(f"cannot keep the converted backbone in {folder}: {error.strerror}")
     return graph
-
-
-def _kept_graphs(folder: Path, version: int) -> Iterator[tuple[Path, bytes]]:
-    """The checksum in its name shows that a file is whole, and that albumtool wrote it."""
-    for file in sorted(folder.glob(f"siglip-int8-{version}-*.onnx")):
-        if os.access(file, os.R_OK) and file.name == _name(version, graph := file.read_bytes()):
-            yield file, graph
 
 
 def _name(version: int, graph: bytes) -> str:

@@ -19,9 +19,11 @@ from albumtool.cli import (
     train,
     verify,
 )
+from albumtool.cli.help_text import EverydayFirst, PlainCommand
 
-# Plain help starts several times faster than rich's.
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=EverydayFirst, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 
 
 def _show_version(wanted: bool) -> None:
@@ -43,19 +45,21 @@ def albumtool(
     """
 
 
-app.command()(summarize.summarize)
-app.command()(classify.classify)
-app.command()(rank.rank)
-app.command()(organize.organize)
-app.command()(verify.verify)
-app.command()(scan.scan)
-app.command()(index.index)
-app.command()(train.train)
-app.command()(learn.learn)
-
-evaluate = typer.Typer(no_args_is_help=True, help="The papers' measures, beside their baselines.")
-evaluate.command()(evaluate_events.events)
-evaluate.command()(evaluate_events.ranking)
-evaluate.command()(evaluate_summaries.summaries)
-app.add_typer(evaluate, name="evaluate")
+app.command(cls=PlainCommand)(summarize.summarize)
+app.command(cls=PlainCommand)(classify.classify)
+app.command(cls=PlainCommand)(rank.rank)
+app.command(cls=PlainCommand)(organize.organize)
+app.command(cls=PlainCommand)(verify.verify)
+app.command(cls=PlainCommand)(scan.scan)
+app.command(cls=PlainCommand)(index.index)
 app.add_typer(cache.app, name="cache")
+
+app.command(cls=PlainCommand)(train.train)
+app.command(cls=PlainCommand)(learn.learn)
+evaluate = typer.Typer(
+    cls=EverydayFirst, no_args_is_help=True, help="The papers' measures, beside their baselines."
+)
+evaluate.command(cls=PlainCommand)(evaluate_events.events)
+evaluate.command(cls=PlainCommand)(evaluate_events.ranking)
+evaluate.command(cls=PlainCommand)(evaluate_summaries.summaries)
+app.add_typer(evaluate, name="evaluate")

@@ -4,12 +4,15 @@ import typer
 
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command
+from albumtool.cli.help_text import EverydayFirst, PlainCommand
 
-app = typer.Typer(no_args_is_help=True, help="Show, trim or empty the cache of embeddings.")
+app = typer.Typer(
+    cls=EverydayFirst, no_args_is_help=True, help="Show, trim or empty the cache of embeddings."
+)
 
 
-@app.command()
-@command
+@app.command(cls=PlainCommand)
+@command()
 def info(*, console: Console) -> None:
     """Show where the cache is and what it holds."""
     from albumtool.indexing.cache_care import cache_info
@@ -25,10 +28,10 @@ def info(*, console: Console) -> None:
             console.print_fields(*field)
 
 
-@app.command()
-@command
+@app.command(cls=PlainCommand)
+@command(without=["null"])
 def prune(*, console: Console) -> None:
-    """Forget deleted and edited photos and outdated embeddings, sparing unplugged folders."""
+    """Forget deleted and edited photos and outdated values, sparing unplugged folders."""
     from albumtool.indexing.cache_care import prune_cache
 
     forgotten = prune_cache()
@@ -37,8 +40,8 @@ def prune(*, console: Console) -> None:
     console.note(f"Files forgotten: {forgotten}")
 
 
-@app.command()
-@command
+@app.command(cls=PlainCommand)
+@command(without=["null"])
 def clear(*, console: Console) -> None:
     """Empty the cache. The downloaded backbone stays."""
     from albumtool.indexing.cache_care import clear_cache

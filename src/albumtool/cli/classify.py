@@ -10,7 +10,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
 
 
-@command
+@command()
 def classify(
     albums: Annotated[
         list[str], typer.Argument(metavar="DIR...", help="Albums, or - for paths on stdin.")
@@ -40,11 +40,11 @@ def classify(
             console.print_result(result, {"labels": result.labels, "events": events})
         else:
             console.print_fields(result.album, result.label, f"{result.events[0].score:.3f}")
-        console.account_for(result)
+        console.count_files_of(result)
     if results:
         console.print_table(("Album", "Event", "Score", "Next"), map(_row, results))
     for result in results:
-        console.account_for(result)
+        console.count_files_of(result)
     if failed:
         raise typer.Exit(1)
 

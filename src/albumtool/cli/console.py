@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.wording import duration, openable, printable
+from albumtool.output.wording import counted, duration, openable, printable
 from albumtool.progress import Progress
 
 if TYPE_CHECKING:
@@ -80,25 +80,29 @@ class Console(Progress):
             screen.print(Text(printable(title), style="bold"))
         screen.print(table)
 
-    def account(
-        self, album: str, count: int, skipped: "Sequence[Omission]", left_out: "Sequence[object]"
-    ) -> None:
-        """Name each skipped file, and close with the line that accounts for all of them."""
+    def name_skipped(self, skipped: "Iterable[Omission]") -> None:
         for omission in skipped:
             self._say(f"skipped {omission.path}: {omission.reason}")
-        photos = "1 photo" if count == 1 else f"{count} photos"
-        self.note(f"{album}: {photos} used, {len(skipped)} skipped, {len(left_out)} left out")
 
-    def account_for(self, result: "AlbumResult") -> None:
-        self.account(result.album, result.count, result.skipped, result.left_out)
+    def count_files(
+        self, album: str, count: int, skipped: "Sequence[Omission]", left_out: "Sequence[object]"
+    ) -> None:
+        """Name each skipped file, and close with a line that counts all files."""
+        self.name_skipped(skipped)
+        unused = {"skipped": len(skipped), "left out": len(left_out)}
+        counts = [counted(count, "photo"), *(f"{n:,} {how}" for how, n in unused.items() if n)]
+        self.note(f"{album}: {', '.join(counts)}")
+
+    def count_files_of(self, result: "AlbumResult") -> None:
+        self.count_files(result.album, result.count, result.skipped, result.left_out)
 
     def fail(self, error: AlbumtoolError) -> None:
-        account = getattr(error, "account", None)
+        files = getattr(error, "result_fields", None)
         self._say(f"error: {error}")
-        if account and (account["skipped"] or account["left_out"]):
-            self.account(**account)
+        if files and (files["skipped"] or files["left_out"]):
+            self.count_files(**files)
         if self.json and self.album is not None:
-            skipped = account["skipped"] if account else ()
+            skipped = files["skipped"] if files else ()
             self.print_json({"album": self.album, "error": str(error)}, skipped)
 
     def note(self, message: str) -> None:

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,7 +12,6 @@ from albumtool.cli.learn import RefitAppeal, Rejects
 from albumtool.events.labels import everyday
 
 if TYPE_CHECKING:
-    from albumtool.photos.photo import Omission
     from albumtool.training.events.event_measures import EventMeasures
 
 _Split = Annotated[
@@ -23,7 +22,7 @@ _Unseen = Annotated[
 ]
 
 
-@command
+@command()
 def events(
     dataset: Annotated[
         str, typer.Argument(metavar="DATASET", help="Labelled albums, as `train` reads them.")
@@ -50,11 +49,11 @@ def events(
         console.print_json(fields, result.skipped)
     else:
         _print_measures(methods, console)
-    name_skipped(result.skipped, console)
+    console.name_skipped(result.skipped)
     console.note(f"albums scored: {len(result.albums)}")
 
 
-@command
+@command()
 def ranking(
     dataset: Annotated[
         str,
@@ -92,18 +91,13 @@ def ranking(
     else:
         for row in rows:
             console.print_fields(*row)
-    name_skipped(result.skipped, console)
+    console.name_skipped(result.skipped)
     console.note(f"albums scored: {len(result.albums)}")
 
 
 def measures_json(measures: "EventMeasures") -> dict[str, Any]:
     fields = asdict(measures)
     return {"map": fields.pop("mean_average_precision"), **fields}
-
-
-def name_skipped(skipped: "Iterable[Omission]", console: Console) -> None:
-    for file in skipped:
-        console.warn(f"skipped {file.path}: {file.reason}")
 
 
 def _print_measures(methods: "dict[str, EventMeasures]", console: Console) -> None:

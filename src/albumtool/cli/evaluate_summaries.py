@@ -4,22 +4,14 @@ from typing import Annotated
 
 import typer
 
+import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command
-from albumtool.cli.learn import (
-    LOSS_NAMES,
-    Components,
-    Passes,
-    PicksArgument,
-    RefitAppeal,
-    Rejects,
-    Seed,
-    Words,
-)
+from albumtool.cli.learn import LOSS_NAMES, Learning, PicksArgument
 
 
-@command
+@command(learning=Learning)
 def summaries(
     picks: PicksArgument,
     loss: Annotated[
@@ -32,30 +24,20 @@ def summaries(
     quick: Annotated[
         bool, typer.Option("--quick", help="V-ROUGE over words made from the embeddings alone.")
     ] = False,
-    passes: Passes = 20,
-    components: Components = 12,
-    seed: Seed = 0,
-    words: Words = False,
-    refit_appeal: RefitAppeal = False,
-    rejects: Rejects = None,
     *,
+    learning: Learning,
     console: Console,
     options: Options,
 ) -> None:
     """Score learned mixtures, leaving one album out at a time, beside the baselines."""
-    from albumtool.training.evaluate_summaries import evaluate_summaries
-    from albumtool.training.summaries.large_margin import Settings
     from albumtool.training.summaries.summary_losses import LOSSES
 
-    result = evaluate_summaries(
+    result = albumtool.evaluate_summaries(
         picks,
         losses=[name.lower() for name in loss or LOSSES],
-        settings=Settings(passes=passes, components=components, seed=seed),
         mixture=mixture,
-        words=words,
         quick=quick,
-        refit_appeal=refit_appeal,
-        rejects=rejects,
+        **learning.arguments(),
         options=options,
         progress=console,
     )
@@ -71,8 +53,7 @@ def summaries(
     else:
         for row in rows:
             console.print_fields(*row)
-    for file in result.skipped:
-        console.warn(f"skipped {file.path}: {file.reason}")
+    console.name_skipped(result.skipped)
     console.note(
         f"{len(result.albums)} albums, V-ROUGE over {len(result.methods[0].v_rouge_by_album)}; "
         f"ranking {result.ranking:.2f} by attention, {result.appeal_ranking:.2f} by appeal"

@@ -1,100 +1,63 @@
-"""What every command shares: the common options, and how a failure becomes an exit status."""
+"""Running a command: from its flags and stdin, to its exit status."""
 
 import functools
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 
-from albumtool.api.options import AlbumSource, Options
+from albumtool.api.options import AlbumSource
 from albumtool.cli import INTERRUPTED
 from albumtool.cli.console import Console
+from albumtool.cli.shared_options import album_options, console_options
 from albumtool.errors import AlbumtoolError, UsageError
 
-AlbumArgument = Annotated[
-    str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")
-]
-LibraryArgument = Annotated[
-    str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
-]
-HtmlOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also write a web page to look at.")
-]
-_Null = Annotated[
-    bool, typer.Option("--null", "-0", help="Paths on stdin and stdout end with NUL.")
-]
+Command = Callable[..., None]
+_COMMON: dict[str, Callable[..., Any]] = {"console": console_options, "options": album_options}
 
 
-def _console(
-    json: Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")] = False,
-    null: _Null = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Only results and faults.")] = False,
-) -> Console:
-    return Console(json=json, null=null, quiet=quiet)
+def command(
+    without: Collection[str] = (), **groups: Callable[..., Any]
+) -> Callable[[Command], Command]:
+    """Make a function a command, whose failures become a message and an exit status.
 
+    A parameter called `console`, `options` or after one of `groups` stands for a group of flags:
+    the parameters of the group's function, less those named in `without`.
+    """
+    makers = _COMMON | groups
 
-def _options(
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
-    exact: Annotated[
-        bool, typer.Option("--exact", help="Run the backbone in fp32, which is slower.")
-    ] = False,
-    model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An event model from `train`.")
-    ] = None,
-    weights: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FOLDER",
-            envvar="ALBUMTOOL_WEIGHTS",
-            help="Read the backbone from here instead of downloading it.",
-        ),
-    ] = None,
-    no_cache: Annotated[
-        bool, typer.Option("--no-cache", help="Neither read nor store embeddings.")
-    ] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail if a photo is skipped.")] = False,
-    shift: Annotated[
-        list[str] | None,
-        typer.Option(metavar="CAMERA=+1h", help="Correct a camera's clock. Repeats."),
-    ] = None,
-) -> Options:
-    return Options(
-        device=device,
-        exact=exact,
-        model=model,
-        weights=weights,
-        cache=not no_cache,
-        strict=strict,
-        shifts=tuple(shift or ()),
-    )
+    def decorate(function: Command) -> Command:
+        own = inspect.signature(function).parameters
+        flags = {
+            name: [
+                p
+                for p in inspect.signature(makers[name]).parameters.values()
+                if p.name not in without
+            ]
+            for name in own
+            if name in makers
+        }
 
+        @functools.wraps(function)
+        def run(**arguments: Any) -> None:
+            given = {name: {p.name: arguments.pop(p.name) for p in flags[name]} for name in flags}
+            arguments |= {name: makers[name](**values) for name, values in given.items()}
+            raise typer.Exit(_status_of(lambda: function(**arguments), arguments["console"]))
 
-_MAKERS: dict[str, Callable[..., Any]] = {"console": _console, "options": _options}
+        parameters = [parameter for name, parameter in own.items() if name not in flags]
+        parameters += [parameter for group in flags.values() for parameter in group]
+        run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
+        )
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
 
-
-def command(function: Callable[..., None]) -> Callable[..., None]:
-    """Turn the parameters `console` and `options` into their flags, and failures into messages."""
-    own = inspect.signature(function).parameters
-    flags = {name: inspect.signature(_MAKERS[name]).parameters for name in _MAKERS if name in own}
-
-    @functools.wraps(function)
-    def run(**arguments: Any) -> None:
-        for name, parameters in flags.items():
-            arguments[name] = _MAKERS[name](**{flag: arguments.pop(flag) for flag in parameters})
-        raise typer.Exit(_status_of(lambda: function(**arguments), arguments["console"]))
-
-    parameters = [parameter for name, parameter in own.items() if name not in flags]
-    parameters += [parameter for group in flags.values() for parameter in group.values()]
-    run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in parameters]
-    )
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return decorate
 
 
 def _status_of(work: Callable[[], None], console: Console) -> int:

@@ -5,10 +5,11 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import LibraryArgument, album_source, command
+from albumtool.cli.frame import album_source, command
+from albumtool.cli.shared_options import LibraryArgument
 
 
-@command
+@command(without=["no_cache", "shift"])
 def index(
     library: LibraryArgument,
     ray: Annotated[
@@ -37,7 +38,7 @@ def index(
         console.print_table(("Library", "Photos", "Embedded now"), [row])
     else:
         console.print_fields(result.library, result.count, result.embedded)
-    console.account(result.library, result.count, result.skipped, result.left_out)
+    console.count_files(result.library, result.count, result.skipped, result.left_out)
     if result.needs_exact:
         console.warn(
             "the cluster and this machine have different processors, so the embeddings are fp32: "

@@ -1,8 +1,10 @@
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command
@@ -15,13 +17,6 @@ PicksArgument = Annotated[
     ),
 ]
 LOSS_NAMES = "overlap, v-rouge, complement or surrogate"
-Passes = Annotated[int, typer.Option(metavar="N", help="Passes over the albums.")]
-Components = Annotated[int, typer.Option(metavar="N", help="Keep at most N components.")]
-Seed = Annotated[int, typer.Option(metavar="N", help="Seed of every random choice.")]
-Words = Annotated[
-    bool,
-    typer.Option("--words", help="Also learn from visual words, which are slow to find."),
-]
 RefitAppeal = Annotated[
     bool,
     typer.Option(
@@ -36,35 +31,39 @@ Rejects = Annotated[
 ]
 
 
-@command
+@dataclass(frozen=True)
+class Learning:
+    """The flags that `learn` and `evaluate summaries` share."""
+
+    passes: Annotated[int, typer.Option(metavar="N", help="Passes over the albums.")] = 20
+    components: Annotated[int, typer.Option(metavar="N", help="Keep at most N components.")] = 12
+    seed: Annotated[int, typer.Option(metavar="N", help="Seed of every random choice.")] = 0
+    words: Annotated[
+        bool, typer.Option("--words", help="Also learn from visual words, which are slow to find.")
+    ] = False
+    refit_appeal: RefitAppeal = False
+    rejects: Rejects = None
+
+    def arguments(self, **settings: Any) -> dict[str, Any]:
+        """As the API takes them."""
+        given = asdict(self)
+        numbers = {name: given.pop(name) for name in ("passes", "components", "seed")}
+        return given | {"settings": albumtool.Settings(**numbers | settings)}
+
+
+@command(learning=Learning)
 def learn(
     picks: PicksArgument,
     out: Annotated[str, typer.Option(metavar="FILE", help="Where to write the mixture.")],
     loss: Annotated[str, typer.Option(metavar="NAME", help=f"{LOSS_NAMES}.")] = "overlap",
-    passes: Passes = 20,
-    components: Components = 12,
-    seed: Seed = 0,
-    words: Words = False,
-    refit_appeal: RefitAppeal = False,
-    rejects: Rejects = None,
     *,
+    learning: Learning,
     console: Console,
     options: Options,
 ) -> None:
-    """Learn weights for `summarize --mixture` from summaries that you like."""
-    from albumtool.training import learn as api
-    from albumtool.training.summaries.large_margin import Settings
-
-    result = api.learn(
-        picks,
-        out,
-        settings=Settings(loss=loss.lower(), passes=passes, components=components, seed=seed),
-        words=words,
-        refit_appeal=refit_appeal,
-        rejects=rejects,
-        options=options,
-        progress=console,
-    )
+    """Learn a mixture for --mixture from summaries that you like."""
+    arguments = learning.arguments(loss=loss.lower())
+    result = albumtool.learn(picks, out, **arguments, options=options, progress=console)
     weights = result.mixture.weights
     if console.json:
         fields = {"out": result.path, "albums": result.albums, "pruned": result.pruned}
@@ -75,6 +74,5 @@ def learn(
     else:
         for name, weight in weights.items():
             console.print_fields(name, f"{weight:.3f}")
-    for file in result.skipped:
-        console.warn(f"skipped {file.path}: {file.reason}")
+    console.name_skipped(result.skipped)
     console.note(f"wrote {result.path}; use it with `albumtool summarize --mixture`")

@@ -8,14 +8,15 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import (
+from albumtool.cli.frame import album_source, command, outliving_the_pipe
+from albumtool.cli.shared_options import (
+    DryRun,
     HtmlOption,
     LibraryArgument,
-    album_source,
-    command,
-    outliving_the_pipe,
+    Link,
+    SidecarStyle,
+    sidecar_options,
 )
-from albumtool.cli.output_options import DryRun, Link, Xmp, XmpShort, sidecar_style
 from albumtool.output.wording import counted
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _MOST_NAMED = 10
 
 
-@command
+@command(xmp=sidecar_options)
 def organize(
     library: LibraryArgument,
     out: Annotated[
@@ -43,8 +44,6 @@ def organize(
         Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
     ] = None,
     link: Link = False,
-    xmp: Xmp = False,
-    xmp_short: XmpShort = False,
     regroup: Annotated[
         bool, typer.Option("--regroup", help="Allow renaming, merging and splitting folders.")
     ] = False,
@@ -53,6 +52,7 @@ def organize(
     ] = False,
     dry_run: DryRun = False,
     *,
+    xmp: SidecarStyle,
     console: Console,
     options: Options,
 ) -> None:
@@ -66,7 +66,7 @@ def organize(
             mixture=mixture,
             out=out,
             link=link,
-            xmp=sidecar_style(xmp, xmp_short),
+            xmp=xmp,
             regroup=regroup,
             videos=not no_videos,
             dry_run=dry_run,
@@ -90,7 +90,7 @@ def organize(
     if dry_run:
         for change in result.changes:
             console.note(f"would {change.action} {change.path}")
-    console.account(result.library, len(result.photos), result.skipped, result.left_out)
+    console.count_files(result.library, len(result.photos), result.skipped, result.left_out)
     console.note(
         f"{counted(len(result.events), 'event')}, {counted(len(result.loose), 'everyday photo')} "
         f"and {len(result.undated)} undated"

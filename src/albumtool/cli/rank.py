@@ -5,11 +5,12 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import AlbumArgument, HtmlOption, album_source, command
+from albumtool.cli.frame import album_source, command
+from albumtool.cli.shared_options import AlbumArgument, HtmlOption
 from albumtool.events.labels import everyday
 
 
-@command
+@command()
 def rank(
     album: AlbumArgument,
     top: Annotated[int | None, typer.Option(metavar="N", help="Only the best N.")] = None,
@@ -29,4 +30,4 @@ def rank(
         console.print_table(("Rank", "Photo", "Score"), rows, everyday(result.event))
     else:
         console.print_paths(photo.path for photo in result.photos)
-    console.account_for(result)
+    console.count_files_of(result)

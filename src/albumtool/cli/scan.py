@@ -4,12 +4,13 @@ from datetime import datetime
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import AlbumArgument, album_source, command
+from albumtool.cli.frame import album_source, command
+from albumtool.cli.shared_options import MODEL_OPTIONS, AlbumArgument
 from albumtool.output.wording import when
 from albumtool.photos.photo import Photo
 
 
-@command
+@command(without=MODEL_OPTIONS)
 def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
     """Show what albumtool sees in a folder, and why it leaves a file out."""
     result = albumtool.scan(album_source(album, console), options=options, progress=console)
@@ -30,7 +31,7 @@ def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
         console.note(f"camera {camera.name}: {camera.count} of the photos{span}")
     for omission in result.left_out:
         console.note(f"left out {omission.path}: {omission.reason}")
-    console.account_for(result)
+    console.count_files_of(result)
 
 
 def _fields(photo: Photo) -> dict[str, object]:

@@ -6,13 +6,20 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import AlbumArgument, HtmlOption, album_source, command
-from albumtool.cli.output_options import DryRun, Link, Xmp, XmpShort, sidecar_style
+from albumtool.cli.frame import album_source, command
+from albumtool.cli.shared_options import (
+    AlbumArgument,
+    DryRun,
+    HtmlOption,
+    Link,
+    SidecarStyle,
+    sidecar_options,
+)
 from albumtool.events.labels import everyday
 from albumtool.output.wording import when
 
 
-@command
+@command(xmp=sidecar_options)
 def summarize(
     album: AlbumArgument,
     k: Annotated[
@@ -48,13 +55,12 @@ def summarize(
             help="Also write RAW files, Live Photo videos, sidecars and unedited originals.",
         ),
     ] = False,
-    xmp: Xmp = False,
-    xmp_short: XmpShort = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace another album's summary in --out.")
     ] = False,
     dry_run: DryRun = False,
     *,
+    xmp: SidecarStyle,
     console: Console,
     options: Options,
 ) -> None:
@@ -70,7 +76,7 @@ def summarize(
         link=link,
         jpeg=jpeg,
         companions=companions,
-        xmp=sidecar_style(xmp, xmp_short),
+        xmp=xmp,
         replace=replace,
         refill=refill,
         dry_run=dry_run,
@@ -95,7 +101,7 @@ def summarize(
         for pick in result.picks:
             if pick.copy:
                 console.note(f"would write {pick.copy}")
-    console.account_for(result)
+    console.count_files_of(result)
 
 
 def _fields(pick: "albumtool.Pick") -> dict[str, object]:

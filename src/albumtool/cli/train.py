@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
+import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.evaluate_events import measures_json, name_skipped
+from albumtool.cli.evaluate_events import measures_json
 from albumtool.cli.frame import command
-from albumtool.training.events.recipe import DEFAULT_RECIPE, LOSSES, SAMPLINGS, Recipe
 
 
-@command
+@command()
 def train(
     dataset: Annotated[
         str,
@@ -29,7 +29,7 @@ def train(
     ] = None,
     validation_share: Annotated[
         float, typer.Option(metavar="SHARE", help="Without that list, hold back this share.")
-    ] = DEFAULT_RECIPE.validation_share,
+    ] = 0.2,
     backbone: Annotated[
         str | None, typer.Option(metavar="NAME", help="A timm model, such as resnet50.a1_in1k.")
     ] = None,
@@ -41,22 +41,20 @@ def train(
     ] = False,
     sample_size: Annotated[
         int, typer.Option(metavar="N", help="Photos that PETA sees at once.")
-    ] = DEFAULT_RECIPE.sample_size,
-    sampling: Annotated[
-        str, typer.Option(metavar="NAME", help=f"{' or '.join(SAMPLINGS)}.")
-    ] = DEFAULT_RECIPE.sampling,
+    ] = 32,
+    sampling: Annotated[str, typer.Option(metavar="NAME", help="random or uniform.")] = "random",
     positions: Annotated[
         bool, typer.Option(help="Add a learned encoding of each place in the sample.")
-    ] = DEFAULT_RECIPE.positions,
+    ] = True,
     loss: Annotated[
-        str, typer.Option(metavar="NAME", help=f"One of {', '.join(LOSSES)}.")
-    ] = DEFAULT_RECIPE.loss,
+        str, typer.Option(metavar="NAME", help="asymmetric, focal or cross-entropy.")
+    ] = "asymmetric",
     epochs: Annotated[
         int | None, typer.Option(metavar="N", help="At most; 60, or 20 with no validation albums.")
     ] = None,
     patience: Annotated[
         int, typer.Option(metavar="N", help="Stop after N epochs that are no better.")
-    ] = DEFAULT_RECIPE.patience,
+    ] = 10,
     learning_rate: Annotated[
         float | None, typer.Option(metavar="RATE", help="AdamW's peak rate.")
     ] = None,
@@ -65,10 +63,8 @@ def train(
     console: Console,
     options: Options,
 ) -> None:
-    """Train an event model for --model, on your albums or from a few sentences."""
-    from albumtool.training import train as api
-
-    recipe = Recipe(
+    """Train a model for --model, on albums or from a few sentences."""
+    recipe = albumtool.Recipe(
         backbone=backbone,
         from_scratch=from_scratch,
         sample_size=sample_size,
@@ -81,7 +77,7 @@ def train(
         validation_share=validation_share,
         seed=seed,
     )
-    result = api.train(
+    result = albumtool.train(
         dataset,
         out,
         split=split,
@@ -105,7 +101,7 @@ def train(
         console.print_json(fields, result.skipped)
     elif not console.wants_table:
         console.print_paths([result.path])
-    name_skipped(result.skipped, console)
+    console.name_skipped(result.skipped)
     if result.training_albums:
         console.note(
             f"learnt {', '.join(result.labels)} from {len(result.training_albums)} albums, "

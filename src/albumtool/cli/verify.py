@@ -4,11 +4,12 @@ import typer
 
 import albumtool
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import LibraryArgument, album_source, command, outliving_the_pipe
+from albumtool.cli.frame import album_source, command, outliving_the_pipe
+from albumtool.cli.shared_options import LibraryArgument
 from albumtool.output.wording import counted
 
 
-@command
+@command()
 def verify(
     library: LibraryArgument,
     out: Annotated[

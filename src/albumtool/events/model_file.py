@@ -1,77 +1,22 @@
-"""A trained PETA model, and the safetensors file that holds it."""
+"""The safetensors file that holds a trained PETA model."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
 
-from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError
+from albumtool.events.peta import EventModel, PetaConfig
 from albumtool.storage import shipped, write_atomically
 
 FORMAT = "albumtool-events"
 FORMAT_VERSION = 1
 SHIPPED_FILE = "events.safetensors"
 _EXTRA = "extras."
-SCENE_SCALE = 117.0  # SigLIP's own logit scale
-
-Weights = Mapping[str, NDArray[np.float32]]
-
-
-@dataclass(frozen=True)
-class PetaConfig:
-    labels: tuple[str, ...]
-    backbone: str = SIGLIP_NAME
-    embedding_width: int = 768
-    width: int = 128  # the paper's is the embedding's; this one fits in a wheel
-    mlp_width: int = 256
-    depth: int = 6
-    heads: int = 8
-    sample_size: int = 32
-    sampling: str = "random"  # or "uniform": evenly spaced, in the order taken
-    positions: bool = True
-    scenes: int = 0  # how many captions a photo is projected onto; 0 for none
-    direct: bool = True  # whether the embedding itself also feeds the token
-    threshold: float = 0.5
-
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        """Every weight of such a model."""
-        width = self.width
-        shapes: dict[str, tuple[int, ...]] = {"cls": (width,), "appeal": (width,)}
-        if self.positions:
-            shapes["positions"] = (self.sample_size, width)
-        if self.scenes:
-            shapes["scene_keys"] = (self.scenes, self.embedding_width)
-            shapes["scene_values"] = (self.scenes, width)
-        layers: dict[str, tuple[int, ...]] = {"norm": (width,), "head": (len(self.labels), width)}
-        if self.direct:
-            layers["direct"] = (width, self.embedding_width)
-        for block in range(self.depth):
-            layers |= {
-                f"blocks.{block}.norm1": (width,),
-                f"blocks.{block}.qkv": (3 * width, width),
-                f"blocks.{block}.proj": (width, width),
-                f"blocks.{block}.norm2": (width,),
-                f"blocks.{block}.fc1": (self.mlp_width, width),
-                f"blocks.{block}.fc2": (width, self.mlp_width),
-            }
-        for name, shape in layers.items():
-            shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
-        return shapes
-
-
-@dataclass(frozen=True, eq=False)
-class EventModel:
-    config: PetaConfig
-    weights: Weights
-    # What training keeps for evaluation, such as the per-photo baseline; prediction ignores it.
-    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
 
 def save_model(model: EventModel, file: Path) -> None:
@@ -104,7 +49,7 @@ def _read(file: Path) -> EventModel:
             weights = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
         extra_names = [name for name in weights if name.startswith(_EXTRA)]
         extras = {name.removeprefix(_EXTRA): weights.pop(name) for name in extra_names}
-        if len(weights) < config.depth or config.shapes() != {
+        if len(weights) < config.depth or weight_shapes(config) != {
             name: weight.shape for name, weight in weights.items()
         }:
             raise ValueError("its weights do not match its configuration")
@@ -138,3 +83,29 @@ def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
     ):
         raise ValueError("its configuration is impossible")
     return config
+
+
+def weight_shapes(config: PetaConfig) -> dict[str, tuple[int, ...]]:
+    """Every weight of a model with this configuration."""
+    width = config.width
+    shapes: dict[str, tuple[int, ...]] = {"cls": (width,), "appeal": (width,)}
+    if config.positions:
+        shapes["positions"] = (config.sample_size, width)
+    if config.scenes:
+        shapes["scene_keys"] = (config.scenes, config.embedding_width)
+        shapes["scene_values"] = (config.scenes, width)
+    layers: dict[str, tuple[int, ...]] = {"norm": (width,), "head": (len(config.labels), width)}
+    if config.direct:
+        layers["direct"] = (width, config.embedding_width)
+    for block in range(config.depth):
+        layers |= {
+            f"blocks.{block}.norm1": (width,),
+            f"blocks.{block}.qkv": (3 * width, width),
+            f"blocks.{block}.proj": (width, width),
+            f"blocks.{block}.norm2": (width,),
+            f"blocks.{block}.fc1": (config.mlp_width, width),
+            f"blocks.{block}.fc2": (width, config.mlp_width),
+        }
+    for name, shape in layers.items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
+    return shapes

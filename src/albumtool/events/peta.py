@@ -1,23 +1,66 @@
-"""PETA's forward pass in numpy: importing torch takes longer than a whole cached run."""
+"""PETA: a transformer over an album's photos, which names the event and weighs each photo.
+
+Glaser et al., "PETA: Photo Albums Event Recognition using Transformers Attention", 2021. This is
+the model that runs, in numpy, because importing torch takes longer than a whole cached run.
+`training/events/peta_torch.py` is the same model in torch, and a test holds the two together.
+
+In the shapes, B is the number of samples, S the photos in one, D the width and H the heads.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
-from albumtool.events.model_file import SCENE_SCALE, EventModel
 
+SCENE_SCALE = 117.0  # SigLIP's own logit scale
 _PHOTOS_AT_ONCE = 1024
+
+Weights = Mapping[str, NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class PetaConfig:
+    labels: tuple[str, ...]
+    backbone: str = SIGLIP_NAME
+    embedding_width: int = 768
+    width: int = 128  # the paper's is the embedding's; this one fits in a wheel
+    mlp_width: int = 256
+    depth: int = 6
+    heads: int = 8
+    sample_size: int = 32
+    sampling: str = "random"  # or "uniform": evenly spaced, in the order taken
+    positions: bool = True
+    scenes: int = 0  # how many captions a photo is projected onto; 0 for none
+    direct: bool = True  # whether the embedding itself also feeds the token
+    threshold: float = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class EventModel:
+    config: PetaConfig
+    weights: Weights
+    # What training keeps for evaluation, such as the per-photo baseline; prediction ignores it.
+    extras: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
 
 def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
-    """(photos, embedding width), unit length -> (photos, width)"""
+    """Each photo's token x_s (section 3.2): (photos, embedding width) -> (photos, D).
+
+    The paper feeds the embedding in as it is. A model trained on sentences first compares it with
+    its captions, which closes the gap between the embeddings of photos and of sentences.
+    """
     config, weights = model.config, model.weights
     tokens = np.zeros((len(embeddings), config.width), np.float32)
     for start in range(0, len(embeddings), _PHOTOS_AT_ONCE):
         rows = slice(start, start + _PHOTOS_AT_ONCE)
-        photos = embeddings[rows].astype(np.float32)
+        photos = embeddings[rows].astype(np.float32)  # of unit length
         if config.scenes:
-            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)
+            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)  # (photos, captions)
             tokens[rows] += scenes @ weights["scene_values"]
         if config.direct:
             tokens[rows] += linear(photos * config.embedding_width**0.5, weights, "direct")
@@ -25,23 +68,32 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
 
 
 def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Array]:
-    """Logits (samples, labels), and the CLS token's attention (samples, photos), summing to 1."""
+    """From tokens (B, S, D) and appeal (B, S) to logits (B, labels) and importance (B, S)."""
     config, weights = model.config, model.weights
-    samples = len(tokens)
-    x = tokens + appeal[..., None] * weights["appeal"]  # (samples, photos, width)
+
+    # Section 3.3: z = x + a positional encoding, behind a CLS token. Appeal is not in the paper.
+    z = tokens + appeal[..., None] * weights["appeal"]  # (B, S, D)
     if config.positions:
-        x += weights["positions"]
-    x = np.concatenate([np.tile(weights["cls"], (samples, 1, 1)), x], axis=1)
+        z += weights["positions"]
+    z = np.concatenate([np.tile(weights["cls"], (len(z), 1, 1)), z], axis=1)  # (B, 1 + S, D)
+
     for depth in range(config.depth):
         block = f"blocks.{depth}"
-        qkv = linear(norm(x, weights, f"{block}.norm1"), weights, f"{block}.qkv")
-        q, k, v = qkv.reshape(*x.shape[:2], 3, config.heads, -1).transpose(2, 0, 3, 1, 4)
-        if depth == config.depth - 1:  # nothing reads the last layer's photo tokens
-            x, q = x[:, :1], q[:, :, :1]
-        attention = softmax(q * q.shape[-1] ** -0.5 @ k.swapaxes(-1, -2))
-        x = x + linear((attention @ v).swapaxes(1, 2).reshape(x.shape), weights, f"{block}.proj")
-        hidden = linear(norm(x, weights, f"{block}.norm2"), weights, f"{block}.fc1")
-        x += linear(gelu(hidden), weights, f"{block}.fc2")
-    on_photos = attention[:, :, 0, 1:].mean(1)
-    logits = linear(norm(x[:, 0], weights, "norm"), weights, "head")
-    return logits, on_photos / on_photos.sum(-1, keepdims=True)
+        qkv = linear(norm(z, weights, f"{block}.norm1"), weights, f"{block}.qkv")
+        heads = qkv.reshape(*z.shape[:2], 3, config.heads, -1)
+        q, k, v = heads.transpose(2, 0, 3, 1, 4)  # each (B, H, 1 + S, D / H)
+        if depth == config.depth - 1:  # only the CLS token is read after the last layer
+            z, q = z[:, :1], q[:, :, :1]
+
+        # Equation 1: softmax(Q K^T / sqrt(D / H)) V
+        attention = softmax(q * q.shape[-1] ** -0.5 @ k.swapaxes(-1, -2))  # (B, H, queries, 1 + S)
+        mixed = (attention @ v).swapaxes(1, 2).reshape(z.shape)  # (B, queries, D)
+        z = z + linear(mixed, weights, f"{block}.proj")
+
+        hidden = linear(norm(z, weights, f"{block}.norm2"), weights, f"{block}.fc1")
+        z += linear(gelu(hidden), weights, f"{block}.fc2")
+
+    logits = linear(norm(z[:, 0], weights, "norm"), weights, "head")  # (B, labels)
+    # Section 4: the last layer's attention from CLS to each photo, averaged over the heads.
+    importance = attention[:, :, 0, 1:].mean(1)  # (B, S)
+    return logits, importance / importance.sum(-1, keepdims=True)

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 
 from albumtool.backbone.numpy_layers import Array
 from albumtool.errors import AlbumtoolError
-from albumtool.events.model_file import EventModel
-from albumtool.events.peta import forward, tokens_of
+from albumtool.events.peta import EventModel, forward, tokens_of
 from albumtool.events.sampling import covering_samples, uniform_samples
 
 SEED = 0
@@ -19,7 +18,8 @@ _SAMPLES_AT_ONCE = 32
 
 def event_scores(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     """A score from 0 to 1 for each of the model's labels, averaged over seeded samples."""
-    no_appeal = np.zeros(len(embeddings), np.float32)  # looks do not decide the event
+    # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
+    no_appeal = np.zeros(len(embeddings), np.float32)
     logits = np.concatenate([logits for _, logits, _ in _run(model, embeddings, no_appeal)])
     return 0.5 + 0.5 * np.tanh(logits.mean(0) / 2)
 
@@ -27,7 +27,7 @@ def event_scores(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
 def attention_scores(
     model: EventModel, embeddings: NDArray[np.floating], appeal: NDArray[np.floating]
 ) -> Array:
-    """The last layer's CLS attention, averaged over each photo's appearances. The mean is 1."""
+    """Each photo's importance (section 4), averaged over its samples. The album's mean is 1."""
     total, appearances = np.zeros((2, len(embeddings)))
     for samples, _, attention in _run(model, embeddings, appeal.astype(np.float32)):
         np.add.at(total, samples, attention)

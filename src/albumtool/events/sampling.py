@@ -1,4 +1,4 @@
-"""Which photos of an album PETA sees, and in which groups."""
+"""Which photos of an album PETA sees, and in which groups (section 3.1 of its paper)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ def spread(photos: Sequence[Photo], limit: int = LABEL_PHOTOS) -> list[int]:
     """At most `limit` photos from all over the album, in an order that only content decides.
 
     Every minute of shooting gives one photo before any gives a second, so bursts do not outvote
-    the rest; the content's hash draws the lots. Dropping a photo that is not chosen changes
+    the rest; the content's hash decides among equals. Dropping a photo that is not chosen changes
     nothing, so a command that decodes only these agrees with one that finds damage elsewhere.
     """
     drawn: Counter[object] = Counter()
@@ -41,6 +41,6 @@ def covering_samples(
 
 
 def uniform_samples(count: int, size: int) -> NDArray[np.intp]:
-    """The paper's alternative: evenly spaced photos in order, from each starting point."""
+    """Section 6.3.6's alternative: evenly spaced photos in order, from each starting point."""
     rows = -(-count // size)
     return (np.arange(rows * size) * count // (rows * size)).reshape(size, rows).T

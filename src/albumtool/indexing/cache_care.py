@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
-from albumtool.indexing.cache import ORIGINS, OWN_FILES, cache_file, connect
+from albumtool.indexing.cache import OWN_FILES, cache_file, connect
 from albumtool.storage import cache_folder
 
 
@@ -34,8 +34,11 @@ def cache_info() -> CacheInfo:
 
 
 def prune_cache() -> int:
-    """Forget photos that were deleted or edited. Returns how many files were forgotten."""
-    from albumtool.backbone.embedder import outdated_kinds  # numpy would slow `cache info`
+    """Forget deleted and edited photos, and outdated values. Returns how many files it forgot."""
+    from albumtool.indexing.kinds import (
+        NOT_OF_A_PHOTO,
+        current_kinds,
+    )  # numpy would slow `cache info`
 
     if not cache_file().exists():
         return 0
@@ -47,12 +50,13 @@ def prune_cache() -> int:
         with database:
             database.executemany("DELETE FROM files WHERE path = ?", gone)
             database.execute(
-                "DELETE FROM features WHERE kind NOT LIKE 'sentence/%' AND kind != ? "
+                "DELETE FROM features WHERE kind NOT IN (?, ?) "
                 "AND digest NOT IN (SELECT digest FROM files)",
-                (ORIGINS,),
+                NOT_OF_A_PHOTO,
             )
-            for kind in outdated_kinds():
-                database.execute("DELETE FROM features WHERE kind GLOB ?", (kind,))
+            kinds = current_kinds()
+            outdated = " AND ".join(["kind NOT GLOB ?"] * len(kinds))
+            database.execute(f"DELETE FROM features WHERE {outdated}", kinds)
         database.execute("VACUUM")
     return len(gone)
 

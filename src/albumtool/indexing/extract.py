@@ -13,18 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.backbone.backbones import SIGLIP, Pixels
-from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder, is_direction
+from albumtool.backbone.embedder import Embedder, is_direction
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
-from albumtool.indexing.quality import QUALITY_VERSION, Quality, measure_quality
+from albumtool.indexing.kinds import HEADER, QUALITY
+from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos.budget import Budget
 from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
-from albumtool.photos.header import HEADER_VERSION, Header, read_header
+from albumtool.photos.header import Header, read_header
 from albumtool.progress import SILENT, Progress
 from albumtool.workers import map_ahead
 
-HEADER = f"header/{HEADER_VERSION}"
-QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _SOFT = 0.5
 _FAIR_SIDE = 336
@@ -81,7 +80,7 @@ class Extractor:
             try:
                 stamps[path] = stamp_of(stat_photo(path))
             except PhotoError as error:
-                self.record(Reading(path, failure=str(error)))
+                self.record(Reading(path, failure=error.reason))
         known = self._cache.digests(stamps)
         self.digests |= known
         self._values[HEADER] |= self._cache.get(HEADER, [*known.values()])
@@ -168,7 +167,7 @@ class Extractor:
                 wanted = decode and self._claim_pixels(file)
                 return reading, self._decode(file, reading) if wanted else None
         except PhotoError as error:
-            return Reading(path, failure=str(error)), None
+            return Reading(path, failure=error.reason), None
 
     def _claim_pixels(self, file: PhotoBytes) -> bool:
         """False if the cache has it all, or an exact copy is already under way."""

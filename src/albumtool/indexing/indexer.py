@@ -8,9 +8,10 @@ from pathlib import Path
 from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache, cache_file, is_settled, stamp_of
-from albumtool.indexing.extract import HEADER, Extractor, Reading
+from albumtool.indexing.extract import Extractor, Reading
+from albumtool.indexing.kinds import HEADER
 from albumtool.indexing.ray_cluster import Cluster
-from albumtool.photos.files import VANISHED, stat_photo
+from albumtool.photos.files import FileFault, stat_photo
 from albumtool.progress import Progress
 
 
@@ -61,7 +62,7 @@ class Indexer(Extractor):
         def checked(reading: Reading) -> Reading:
             """With this machine's stamp: a share need not show every machine the same inodes."""
             stamp = _settled_stamp(reading.path)
-            if reading.failure == VANISHED and reading.path.exists():
+            if reading.failure is FileFault.VANISHED and reading.path.exists():
                 raise AlbumtoolError(
                     f"a worker cannot see {reading.path.absolute()}; "
                     "the library must be mounted at the same path on every node"

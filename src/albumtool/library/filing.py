@@ -1,22 +1,39 @@
-"""Reconciling a fresh split of the library with the folders that are already written."""
+"""Which folder each photo of a library belongs in, given the folders that are already written."""
 
 import bisect
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from albumtool.output.folders.manifest import Folder, Manifest
 from albumtool.photos.photo import Photo
 
+EVERYDAY = "Everyday"
+UNDATED = "Undated"
 # Fewer new photos than this, among a larger number already filed as everyday, are everyday too.
 SMALLEST_LATE_EVENT = 5
 
 
 @dataclass(frozen=True)
-class Group:
-    """The photos of one event."""
+class WrittenFolder:
+    path: str
+    is_event: bool
+    is_renamed: bool  # by the user
+    label: str | None
 
+
+@dataclass(frozen=True)
+class Written:
+    """What earlier runs filed. Photos are named by digest."""
+
+    homes: Mapping[str, WrittenFolder]
+    highlights: frozenset[tuple[str, str]]  # each with the path of its event's folder
+    deleted: frozenset[str]  # by the user
+
+
+@dataclass(frozen=True)
+class FiledEvent:
     photos: tuple[Photo, ...]  # in the order taken
     name: str | None = None  # of its written folder; None if it has yet to be named
     label: str | None = None  # as it was written
@@ -26,31 +43,43 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Grouping:
+class Filing:
     """Every photo of the library, once."""
 
-    events: tuple[Group, ...]  # by their first photo
+    events: tuple[FiledEvent, ...]  # by their first photo
     loose: tuple[Photo, ...]
     undated: tuple[Photo, ...]
 
 
-def settle(
-    manifest: Manifest,
-    deleted: frozenset[str],
-    events: Sequence[Sequence[Photo]],
-    loose: Sequence[Photo],
-    undated: Sequence[Photo],
-) -> Grouping:
+@dataclass(frozen=True)
+class FolderContents:
+    """One folder to write."""
+
+    name: str
+    holds: Literal["event", "loose", "undated"]
+    photos: tuple[Photo, ...]
+    highlights: tuple[Photo, ...] = ()  # some of the photos
+    label: str | None = None
+
+
+def folders_outside_events(
+    loose: Sequence[Photo], undated: Sequence[Photo]
+) -> list[FolderContents]:
+    """A folder for each month's everyday photos, and one for the undated."""
+    months = defaultdict(list)
+    for photo in loose:
+        if taken := photo.taken:
+            months[f"{EVERYDAY}/{taken.year:04}-{taken.month:02}"].append(photo)
+    folders = [FolderContents(name, "loose", tuple(photos)) for name, photos in months.items()]
+    return [*folders, FolderContents(UNDATED, "undated", tuple(undated))] if undated else folders
+
+
+def join_written(split: Filing, written: Written) -> Filing:
     """Written photos keep their folder; a new one joins the written event nearest in its group."""
-    folders = {folder.path: folder for folder in manifest.folders}
-    home = {
-        item.photo: folders[item.home]
-        for item in manifest.items
-        if item.role == "photo" and item.home in folders
-    }
-    joined: dict[Folder, list[Photo]] = defaultdict(list)
+    home, deleted = written.homes, written.deleted
+    joined: dict[WrittenFolder, list[Photo]] = defaultdict(list)
     rest: list[Photo] = []
-    groups = []
+    events = []
 
     def file_written(photos: Iterable[Photo]) -> list[Photo]:
         """Returns the new ones."""
@@ -59,67 +88,61 @@ def settle(
             if (folder := home.get(photo.digest)) is None:
                 new.append(photo)
             else:
-                (joined[folder] if folder.holds == "event" else rest).append(photo)
+                (joined[folder] if folder.is_event else rest).append(photo)
         return new
 
-    for event in events:
+    for event in (each.photos for each in split.events):
         new = file_written(event)
-        anchors = _in_order(
-            p for p in event if p.digest in home and home[p.digest].holds == "event"
-        )
+        anchors = _in_order(p for p in event if p.digest in home and home[p.digest].is_event)
         if anchors:
             for photo in new:
                 joined[home[_nearest(anchors, photo).digest]].append(photo)
         elif len(new) < min(SMALLEST_LATE_EVENT, len(event) - len(new)):
             rest += new
         elif new:
-            groups.append(Group(_in_order(new), deleted=_among(deleted, new)))
-    rest.extend(file_written([*loose, *undated]))
+            events.append(FiledEvent(_in_order(new), deleted=_among(deleted, new)))
+    rest.extend(file_written([*split.loose, *split.undated]))
 
-    highlights = {(item.photo, item.home) for item in manifest.items if item.role == "highlight"}
     for folder, photos in joined.items():
         # A photo can lose its date with its sidecar. Its copy stays where it is.
         rest.extend(photo for photo in photos if photo.taken is None)
         if dated := _in_order(photo for photo in photos if photo.taken is not None):
-            picked = tuple(photo for photo in dated if (photo.digest, folder.path) in highlights)
+            picked = tuple(
+                photo for photo in dated if (photo.digest, folder.path) in written.highlights
+            )
             changed = not picked or any(photo.digest not in home for photo in dated)
-            label = folder.label or None
-            groups.append(Group(dated, folder.path, label, picked, changed, _among(deleted, dated)))
-    return _grouping(groups, rest)
+            events.append(
+                FiledEvent(
+                    dated, folder.path, folder.label, picked, changed, _among(deleted, dated)
+                )
+            )
+    return _filing(events, rest)
 
 
-def settle_afresh(
-    manifest: Manifest,
-    deleted: frozenset[str],
-    events: Sequence[Sequence[Photo]],
-    loose: Sequence[Photo],
-    undated: Sequence[Photo],
-) -> Grouping:
+def regrouped(split: Filing, written: Written) -> Filing:
     """The fresh split as it is. A name that the user gave follows most of its photos."""
-    christened = {f.path: f for f in manifest.folders if f.holds == "event" and f.path != f.name}
-    home = {item.photo: item.home for item in manifest.items if item.role == "photo"}
     shares = Counter(
-        (index, home[photo.digest])
-        for index, event in enumerate(events)
-        for photo in event
-        if home.get(photo.digest) in christened
+        (index, folder)
+        for index, event in enumerate(split.events)
+        for photo in event.photos
+        if (folder := written.homes.get(photo.digest)) and folder.is_event and folder.is_renamed
     )
-    heirs: dict[int, Folder] = {}
-    for (index, path), _ in shares.most_common():
-        if index not in heirs and path in christened:
-            heirs[index] = christened.pop(path)
+    named: dict[int, WrittenFolder] = {}
+    for (index, folder), _ in shares.most_common():
+        if index not in named and folder not in named.values():
+            named[index] = folder
 
-    groups = []
-    for index, event in enumerate(events):
-        folder = heirs.get(index)
-        name, label = (folder.path, folder.label or None) if folder else (None, None)
-        groups.append(Group(_in_order(event), name, label, deleted=_among(deleted, event)))
-    return _grouping(groups, [*loose, *undated])
+    events = []
+    for index, event in enumerate(split.events):
+        name, label = (named[index].path, named[index].label) if index in named else (None, None)
+        deleted = _among(written.deleted, event.photos)
+        events.append(FiledEvent(_in_order(event.photos), name, label, deleted=deleted))
+    return _filing(events, [*split.loose, *split.undated])
 
 
-def _grouping(groups: list[Group], rest: list[Photo]) -> Grouping:
-    return Grouping(
-        events=tuple(sorted(groups, key=lambda g: (_moment(g.photos[0]), g.photos[0].digest))),
+def _filing(events: list[FiledEvent], rest: list[Photo]) -> Filing:
+    return Filing(
+        events=tuple(sorted(events, key=lambda e: (_moment(e.photos[0]), e.photos[0].digest))),
         loose=_in_order(photo for photo in rest if photo.taken is not None),
         undated=tuple(photo for photo in rest if photo.taken is None),
     )

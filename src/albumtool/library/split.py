@@ -13,7 +13,7 @@ from albumtool.library.outings import SHORT_PAUSE, join_outings, runs_of
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
 from albumtool.library.trips import trips_by_content, trips_by_position
 from albumtool.photos.photo import Photo
-from albumtool.signals.junk import BLACK_FRAME, BLANK_FRAME, DOCUMENT, SCREENSHOT
+from albumtool.signals.junk import Junk
 
 LONGEST_EVENT_DAYS = 31
 LEAST_SHOTS = 5
@@ -35,12 +35,12 @@ def split_roll(
     """
     dated = np.array([photo.moment is not None for photo in photos], bool)
     located = np.array([photo.latitude is not None for photo in photos], bool)
-    no_scene = np.isin(junk, (SCREENSHOT, DOCUMENT, BLACK_FRAME, BLANK_FRAME))
+    no_scene = np.isin(junk, (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.BLACK_FRAME, Junk.BLANK_FRAME))
     scenes = np.flatnonzero(dated & ~no_scene)
     roll = Roll.of([photos[row] for row in scenes.tolist()], embeddings[scenes])
     events = [scenes[rows] for rows in _events(roll)]
     # A menu or a pocket shot makes no event, but stays with the one at which it was taken.
-    extras = np.flatnonzero(dated & no_scene & ((junk != SCREENSHOT) | located))
+    extras = np.flatnonzero(dated & no_scene & ((junk != Junk.SCREENSHOT) | located))
     return _with_extras(events, extras, np.array([photo.moment for photo in photos], float))
 
 

@@ -12,7 +12,7 @@ from albumtool.photos.find import Listing, in_path_order
 from albumtool.photos.header import Header
 from albumtool.photos.metadata import dates
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
-from albumtool.photos.metadata.time_zones import Reading, resolve
+from albumtool.photos.metadata.time_zones import KnownTime, resolve
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.photos.shots import Shot, Still, group_copies, pair_stills
 from albumtool.progress import SILENT, Progress
@@ -54,16 +54,16 @@ def build_catalog(
 
     cameras = [_first(still.header.camera for still in _stills(group)) for group in groups]
     amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
-    readings = [
-        _reading(group, amounts.get(camera or ""))
+    known_times = [
+        _known_time(group, amounts.get(camera or ""))
         for group, camera in zip(groups, cameras, strict=True)
     ]
     photos = []
-    for group, camera, reading, (taken, moment) in zip(
-        groups, cameras, readings, resolve(readings), strict=True
+    for group, camera, known_time, (taken, moment) in zip(
+        groups, cameras, known_times, resolve(known_times), strict=True
     ):
         main = group[0].main
-        latitude, longitude = reading.position or (None, None)
+        latitude, longitude = known_time.position or (None, None)
         sidecars = [facts for shot in group for facts in shot.sidecars]
         photos.append(
             Photo(
@@ -139,7 +139,7 @@ def _is_trashed(group: list[Shot]) -> bool:
     )
 
 
-def _reading(group: list[Shot], shift: timedelta | None) -> Reading:
+def _known_time(group: list[Shot], shift: timedelta | None) -> KnownTime:
     """The camera's time, else a sidecar's, else the GPS receiver's, else the name's."""
     stills = _stills(group)
     wall = utc = position = None
@@ -155,7 +155,7 @@ def _reading(group: list[Shot], shift: timedelta | None) -> Reading:
         wall, utc = (None, named) if named and named.tzinfo else (named, None)
     if shift:
         wall, utc = (wall + shift, utc) if wall else (None, utc and utc + shift)
-    return Reading(wall, utc, position)
+    return KnownTime(wall, utc, position)
 
 
 def _stars(group: list[Shot]) -> int:

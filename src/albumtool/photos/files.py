@@ -5,25 +5,36 @@ import hashlib
 import os
 import stat
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.photos.limits import MAX_PHOTO_BYTES
 
-VANISHED = "no such file"
-BROKEN_LINK = "a broken link"
+
+class FileFault(StrEnum):
+    """Why one file cannot be opened."""
+
+    VANISHED = "no such file"
+    BROKEN_LINK = "a broken link"
+    FORBIDDEN = "permission denied"
+    NOT_A_FILE = "not a regular file"
+    LINK_LOOP = "a link that leads back to itself"
+    LONG_NAME = "the name is too long"
+    BAD_NAME = "not a valid file name"
+
 
 # Every other error is the device's or the system's, and no result should come from half an album.
 _FAULTS_OF_ONE_FILE = {
-    errno.ENOENT: VANISHED,
-    errno.ENOTDIR: VANISHED,
-    errno.EACCES: "permission denied",
-    errno.EPERM: "permission denied",
-    errno.EISDIR: "not a regular file",
-    errno.ELOOP: "a link that leads back to itself",
-    errno.ENAMETOOLONG: "the name is too long",
-    errno.EILSEQ: "not a valid file name",
-    errno.EINVAL: "not a valid file name",
+    errno.ENOENT: FileFault.VANISHED,
+    errno.ENOTDIR: FileFault.VANISHED,
+    errno.EACCES: FileFault.FORBIDDEN,
+    errno.EPERM: FileFault.FORBIDDEN,
+    errno.EISDIR: FileFault.NOT_A_FILE,
+    errno.ELOOP: FileFault.LINK_LOOP,
+    errno.ENAMETOOLONG: FileFault.LONG_NAME,
+    errno.EILSEQ: FileFault.BAD_NAME,
+    errno.EINVAL: FileFault.BAD_NAME,
 }
 _WINDOWS_NETWORK_ERRORS = (21, 53, 55, 64, 65, 67)  # Python files these under ENOENT and the like
 
@@ -36,7 +47,7 @@ class PhotoBytes:
     stat: os.stat_result
 
 
-def reason_for(path: Path, error: OSError) -> str:
+def reason_for(path: Path, error: OSError) -> FileFault:
     """Why one file is skipped. Raises AlbumtoolError if the fault is not the file's own."""
     reason = _FAULTS_OF_ONE_FILE.get(error.errno or 0)
     if reason is None or getattr(error, "winerror", None) in _WINDOWS_NETWORK_ERRORS:
@@ -78,7 +89,7 @@ def _stat(path: Path, limit: int) -> os.stat_result:
     except OSError as error:
         raise PhotoError(reason_for(path, error)) from error
     if not stat.S_ISREG(status.st_mode):
-        raise PhotoError("not a regular file")
+        raise PhotoError(FileFault.NOT_A_FILE)
     if status.st_size > limit:
         size = -(-status.st_size >> 20)
         raise PhotoError(f"too large: {size:,} MiB is over the limit of {limit >> 20:,} MiB")

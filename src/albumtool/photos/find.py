@@ -9,7 +9,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos import names
-from albumtool.photos.files import BROKEN_LINK, VANISHED, reason_for
+from albumtool.photos.files import FileFault, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
 
@@ -53,7 +53,7 @@ def require_folder(folder: Path) -> None:
         is_folder = stat.S_ISDIR(os.stat(folder).st_mode)
     except OSError as error:
         reason = reason_for(folder, error)
-        if reason == VANISHED:
+        if reason is FileFault.VANISHED:
             raise UsageError(f"no such folder: {folder}") from error
         raise AlbumtoolError(f"cannot read {folder}: {reason}") from error
     if not is_folder:
@@ -66,7 +66,7 @@ def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> L
     real_folders: dict[Path, str] = {}
     for path in without_parts([*paths], names.is_clutter):
         if "\0" in str(path):
-            finder.skipped.append(Omission(path, "not a valid file name"))
+            finder.skipped.append(Omission(path, FileFault.BAD_NAME))
             continue
         try:
             mode = os.lstat(path).st_mode
@@ -137,7 +137,9 @@ class _Finder:
             mode = os.stat(link).st_mode
         except OSError as error:
             reason = reason_for(link, error)
-            omission = Omission(link, BROKEN_LINK if reason == VANISHED else reason)
+            omission = Omission(
+                link, FileFault.BROKEN_LINK if reason is FileFault.VANISHED else reason
+            )
             (self.skipped if is_still else self.left_out).append(omission)
             return
         real = os.path.realpath(link)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from albumtool.photos import names
-from albumtool.photos.files import BROKEN_LINK, VANISHED, reason_for
+from albumtool.photos.files import FileFault, reason_for
 from albumtool.photos.photo import Omission
 
 LEADS_UP = "a link to a folder above, which is not followed"
@@ -66,11 +66,11 @@ def every_file(
                 walked.add(real)
                 waiting += ((path / n, False) for n in os.listdir(path) if not passed_over(n))
         except ValueError:
-            found.unreadable.append(Omission(path, "not a valid file name"))
+            found.unreadable.append(Omission(path, FileFault.BAD_NAME))
         except OSError as error:
             reason = reason_for(path, error)
-            broken = reason == VANISHED and os.path.islink(path)
-            found.unreadable.append(Omission(path, BROKEN_LINK if broken else reason))
+            broken = reason is FileFault.VANISHED and os.path.islink(path)
+            found.unreadable.append(Omission(path, FileFault.BROKEN_LINK if broken else reason))
     return found
 
 

@@ -6,29 +6,23 @@ linear probe reads what is left. It starts from prompt pairs, and votes move it 
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import Floats
 from albumtool.indexing.quality import Quality
 from albumtool.signals.vector_file import read_vectors, write_vectors
 from albumtool.storage import shipped
 
 APPEAL_FILE = "appeal.safetensors"
 
-Floats = NDArray[np.floating[Any]]
-
 # A direction that holds this share of the album's variance is halved. Being a share, it means
 # the same for 30 photos and 30,000.
 _HALVED_SHARE = 0.04
-# The prior, in standard deviations of the votes: what the prompts are expected to explain, and
-# how far votes may move the probe by reweighting traits, or in any direction.
-_PROMPT_EFFECT, _TRAIT_FREEDOM, _PROBE_FREEDOM = 0.3, 0.2, 0.4
 # (column, fine from, worst at, standard deviations lost at worst). Set, not learned: albums with
 # votes were already culled by their owners, and hold next to no technical failures.
 _FAULTS = (
@@ -50,56 +44,24 @@ class AppealModel:
         """Each photo's appeal, with mean 0 and deviation 1 in this album (all 0 if all alike)."""
         if len(embeddings) < 2:
             return np.zeros(len(embeddings), np.float32)
-        direction = _whiten(self.probe, embeddings).astype(np.float32)
+        direction = whiten(self.probe, embeddings).astype(np.float32)
         # einsum, unlike BLAS, gives equal rows equal scores wherever they stand.
         blocks = [
             np.einsum("ij,j->i", embeddings[start : start + _BLOCK].astype(np.float32), direction)
             for start in range(0, len(embeddings), _BLOCK)
         ]
-        appeal = _standardised(np.concatenate(blocks))
+        appeal = standardised(np.concatenate(blocks))
         if quality is not None:
-            appeal = _standardised(appeal - technical_faults(quality))
+            appeal = standardised(appeal - technical_faults(quality))
         return appeal.astype(np.float32)
 
     def save(self, path: Path) -> None:
         write_vectors(path, {"traits": self.traits, "probe": self.probe})
 
 
-@dataclass(frozen=True, eq=False)
-class RatedAlbum:
-    """Keep one across folds: it remembers its whitened embeddings."""
-
-    embeddings: Floats
-    votes: NDArray[Any]  # for each photo, picks less rejects
-
-    @cached_property
-    def whitened(self) -> Floats:
-        """With mean 0 and a mean squared length of 1."""
-        rows = _whiten(_centred(self.embeddings).T, self.embeddings).T
-        return rows / max(float(np.linalg.norm(rows)) / len(rows) ** 0.5, 1e-9)
-
-
 @cache
 def load_appeal(path: Path | None = None) -> AppealModel:
     return AppealModel(**read_vectors(path or shipped(APPEAL_FILE), ("traits", "probe")))
-
-
-def fit_appeal(albums: Sequence[RatedAlbum], traits: Floats | None = None) -> AppealModel:
-    """Ridge regression toward the prompts. Of the shipped model it uses only the prompt vectors."""
-    traits = load_appeal().traits if traits is None else traits
-    prompts = traits.sum(axis=0)
-    albums = [album for album in albums if np.ptp(album.votes) and album.whitened.any()]
-    if not albums:
-        return AppealModel(traits, prompts / np.linalg.norm(prompts))
-    rows = np.concatenate([album.whitened for album in albums]).astype(np.float32)
-    votes = np.concatenate([_standardised(_ranks(album.votes)) for album in albums])
-    prior = _PROMPT_EFFECT * prompts / (rows @ prompts).std()
-    basis = _TRAIT_FREEDOM * traits / np.sqrt((rows @ traits.T).var(axis=0).sum())
-    features = np.hstack([rows @ basis.T, _PROBE_FREEDOM * rows])
-    gram = features.T @ features + np.eye(features.shape[1])
-    moves = np.linalg.solve(gram, features.T @ (votes - rows @ prior))
-    probe = prior + moves[: len(traits)] @ basis + _PROBE_FREEDOM * moves[len(traits) :]
-    return AppealModel(traits, (probe / np.linalg.norm(probe)).astype(np.float32))
 
 
 def technical_faults(quality: Floats) -> Floats:
@@ -111,9 +73,9 @@ def technical_faults(quality: Floats) -> Floats:
     return np.nansum(costs, axis=0)
 
 
-def _whiten(vectors: Floats, embeddings: Floats) -> Floats:
+def whiten(vectors: Floats, embeddings: Floats) -> Floats:
     """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    rows = _centred(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
+    rows = centred(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
     ridge = _HALVED_SHARE * np.vdot(rows, rows) + 1e-12
     count, width = rows.shape
     if count < width:
@@ -122,15 +84,10 @@ def _whiten(vectors: Floats, embeddings: Floats) -> Floats:
     return np.linalg.solve(rows.T @ rows / ridge + np.eye(width), vectors)
 
 
-def _centred(embeddings: Floats) -> Floats:
+def centred(embeddings: Floats) -> Floats:
     return embeddings - embeddings.mean(axis=0, dtype=np.float64)
 
 
-def _ranks(votes: NDArray[Any]) -> Floats:
-    _, level, counts = np.unique(votes, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[level]
-
-
-def _standardised(values: Floats) -> Floats:
-    centred = values - values.mean(dtype=np.float64)
-    return centred / max(float(centred.std()), 1e-6)
+def standardised(values: Floats) -> Floats:
+    deviations = values - values.mean(dtype=np.float64)
+    return deviations / max(float(deviations.std()), 1e-6)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices
+from albumtool.arrays import Floats, Indices
 
 _BLOCK = 2048
 _ROUNDS = 12

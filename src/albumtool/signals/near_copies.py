@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices
+from albumtool.arrays import Floats, Indices
 from albumtool.signals.geometry import reduced
-from albumtool.summary.sketch import EXACT_UP_TO
 
 # The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
 # the same scene with other people in it, so the time between two photos helps to decide.
 _IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
 _SOON_OR_UNDATED, _SOON_SECONDS = 0.925, 30.0
 _LATER = 0.945
+_COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer dimensions
 _DIMENSIONS = 48
 
 
@@ -22,7 +22,7 @@ class NearCopies:
         self._embeddings = embeddings
         self._seconds = seconds
         self._points = embeddings[:, :0]
-        if len(embeddings) > EXACT_UP_TO:
+        if len(embeddings) > _COMPARED_IN_FULL:
             self._points = reduced(embeddings, _DIMENSIONS)
         self._lengths = np.einsum("ij,ij->i", self._points, self._points)
 

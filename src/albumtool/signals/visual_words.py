@@ -12,9 +12,10 @@ from PIL import Image
 from safetensors.numpy import load as unpack
 from safetensors.numpy import save as pack
 
-from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder
+from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache
+from albumtool.indexing.kinds import descriptors
 from albumtool.photos.decode import load
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
@@ -89,7 +90,7 @@ class _Describer:
     def describe(self, photo: Photo) -> dict[str, Descriptors] | None:
         described, image = {}, None
         for kind in self.kinds:
-            key = f"words/{kind}/{parts.DESCRIPTOR_VERSION}/{PREPROCESSING_VERSION}"
+            key = descriptors(kind)
             if stored := self.cache.get(key, [photo.digest]):
                 described[kind] = unpack(zlib.decompress(stored[photo.digest]))
                 continue

@@ -1,10 +1,12 @@
-"""What visual words are made from: small arrays that describe the parts of one photo."""
+"""What visual words are made from: small arrays that describe the parts of one photo.
+
+They are cached: after a change here, raise `indexing.kinds.DESCRIPTOR_VERSION`.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-DESCRIPTOR_VERSION = 1  # part of the cache's key
 DECODE_SIDE = 240
 
 _PATCH = 10  # pixels

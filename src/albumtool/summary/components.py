@@ -1,4 +1,7 @@
-"""The bank of monotone submodular components. Mixture files refer to them by name."""
+"""The bank of monotone submodular components. Mixture files refer to them by name.
+
+Section numbers are those of Tschiatschek et al. (2014). The reward r_j is not in the paper.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,7 +12,7 @@ import numpy as np
 
 from albumtool.summary.functions import BEST, Coverage, modular
 from albumtool.summary.greedy import lazy_greedy
-from albumtool.summary.ground_set import REWARDS, SCENE_WORDS, Ground
+from albumtool.summary.ground_set import REWARDS, SCENE_WORDS, GroundSet
 
 PIXEL_WORDS = ("colour", "superpixel", "deep")
 
@@ -19,12 +22,12 @@ class Component:
     name: str
     feature: str | None  # what it compares photos by
     reward: str  # a key of REWARDS
-    build: Callable[[Ground], Coverage]
+    build: Callable[[GroundSet], Coverage]
 
-    def scaled(self, ground: Ground) -> Coverage:
+    def scaled(self, ground: GroundSet) -> Coverage:
         """Scaled so that its own greedy summary scores 1; all 0 if the album lacks its feature.
 
-        The paper scales to f(V) = 1. A per-photo term then fades as the album grows while
+        Section 3 scales to f(V) = 1. A per-photo term then fades as the album grows while
         coverage does not, and weights learned on small albums fail on large ones.
         """
         function = self.build(ground)
@@ -32,29 +35,30 @@ class Component:
         return function.times(1 / best if best > 1e-12 else 0)
 
 
-def importance(reward: str, ground: Ground) -> Coverage:
+def importance(reward: str, ground: GroundSet) -> Coverage:
     """f(S) = sum_{j in S} r_j"""
     return modular(ground.reward(reward))
 
 
-def facility_location(feature: str, width: float, reward: str, ground: Ground) -> Coverage:
-    """f(S) = sum_i max_{j in S} r_j s_ij"""
+def facility_location(feature: str, width: float, reward: str, ground: GroundSet) -> Coverage:
+    """Section 4.1: f(S) = sum_i max_{j in S} r_j s_ij"""
     similarity = ground.similarity(feature, width)
     return Coverage(similarity.matrix * ground.reward(reward)[:, None], similarity.counts, BEST)
 
 
-def sum_coverage(feature: str, width: float, reward: str, ground: Ground) -> Coverage:
-    """f(S) = sum_i sum_{j in S} r_j s_ij"""
+def sum_coverage(feature: str, width: float, reward: str, ground: GroundSet) -> Coverage:
+    """Section 4.1: f(S) = sum_i sum_{j in S} r_j s_ij"""
     similarity = ground.similarity(feature, width)
     return modular(similarity.matrix @ similarity.counts * ground.reward(reward))
 
 
 def thresholded_sum(
-    feature: str, width: float, share: float, reward: str, ground: Ground
+    feature: str, width: float, share: float, reward: str, ground: GroundSet
 ) -> Coverage:
-    """f(S) = sum_i min(sigma_i(S), alpha sigma_i(V)), where sigma_i(S) = sum_{j in S} r_j s_ij.
+    """Section 4.1: f(S) = sum_i min(sigma_i(S), alpha sigma_i(V)).
 
-    alpha = share * k / n, so that k photos reach the threshold as readily in any size of album.
+    sigma_i(S) = sum_{j in S} r_j s_ij. alpha = share * k / n, so that k photos reach the threshold
+    as readily in any size of album.
     """
     similarity = ground.similarity(feature, width)
     amounts = similarity.matrix * ground.reward(reward)[:, None]
@@ -62,18 +66,23 @@ def thresholded_sum(
     return Coverage(amounts / thresholds.clip(1e-20), thresholds * similarity.counts, "capped")
 
 
-def feature_coverage(kind: str, concave: str, reward: str, ground: Ground) -> Coverage:
-    """f(S) = sum_w g(sum_{j in S} r_j b_jw), in units of what k average photos hold of a word."""
+def feature_coverage(kind: str, concave: str, reward: str, ground: GroundSet) -> Coverage:
+    """Section 4.1: f(S) = sum_w g(sum_{j in S} r_j b_jw).
+
+    A word is counted in units of what k average photos hold of it.
+    """
     amounts = ground.words(kind) * ground.reward(reward)[:, None]
     unit = max(float(amounts.mean()) * ground.k, 1e-20)
     return Coverage(amounts / np.float32(unit), np.ones(amounts.shape[1], np.float32), concave)
 
 
 def cluster_diversity(
-    feature: str, per_pick: float, pooling: str, reward: str, ground: Ground
+    feature: str, per_pick: float, pooling: str, reward: str, ground: GroundSet
 ) -> Coverage:
-    """f(S) = sum_c g(S & P_c) over per_pick * k clusters: g is the best reward, or the root of
-    their sum."""
+    """Section 4.2: f(S) = sum_c g(S & P_c), over per_pick * k clusters.
+
+    g is the best reward in the cluster, or the root of the sum of its rewards.
+    """
     amounts = ground.clusters(feature, per_pick) * ground.reward(reward)[:, None]
     return Coverage(amounts, np.ones(amounts.shape[1], np.float32), pooling)
 

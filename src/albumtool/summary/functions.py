@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices
+from albumtool.arrays import Floats, Indices
 
 # Each is concave, never falls, and is 0 at 0.
 CONCAVE: dict[str, Callable[[Floats], Floats]] = {
@@ -87,31 +87,6 @@ class Coverage:
 def modular(scores: Floats) -> Coverage:
     """f(S) = sum_{j in S} scores[j]. Scores may be negative."""
     return Coverage(scores.astype(np.float32)[:, None], np.ones(1, np.float32), "linear")
-
-
-@dataclass(frozen=True, eq=False)
-class Penalty:
-    """f(S) = -sum_{i < j in S} similarity[i, j], for a symmetric matrix.
-
-    Submodular and never rising if similarities are not negative.
-    """
-
-    similarity: Floats
-
-    def __len__(self) -> int:
-        return len(self.similarity)
-
-    def empty(self) -> Floats:
-        return np.zeros(len(self), self.similarity.dtype)
-
-    def added(self, state: Floats, row: int) -> Floats:
-        return state + self.similarity[row]
-
-    def gains(self, state: Floats, rows: Indices) -> Floats:
-        return -state[rows]
-
-    def value(self, rows: Sequence[int]) -> float:
-        return -float(np.triu(self.similarity[list(rows)][:, list(rows)], 1).sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,11 @@
-"""Choosing k rows that make a set function large. Ties go to the lower row."""
+"""Choosing k rows that make a set function large. Ties go to the lower row.
+
+This is equation 1 of Tschiatschek et al. (2014), by the algorithms that their section 3 names.
+"""
 
 import numpy as np
 
-from albumtool.signals.album_signals import Mask
+from albumtool.arrays import Mask
 from albumtool.summary.functions import SetFunction
 
 # Re-scoring one row at a time spends its time in Python, and all of them wastes the bounds.
@@ -63,21 +66,4 @@ def plain_greedy(function: SetFunction, k: int) -> list[int]:
         gains[chosen] = -np.inf
         chosen.append(int(gains.argmax()))
         state = function.added(state, chosen[-1])
-    return chosen
-
-
-def randomized_greedy(function: SetFunction, k: int, random: np.random.Generator) -> list[int]:
-    """Buchbinder et al.: each step takes one of the k largest gains at random, which suits
-    a submodular function that is not monotone.
-
-    They may skip a step whose gain is negative. A summary has k photos, so this never skips.
-    """
-    state, rows = function.empty(), np.arange(len(function))
-    chosen: list[int] = []
-    for _ in range(min(k, len(function))):
-        leaders = np.argsort(-function.gains(state, rows), kind="stable")[:k]
-        place = random.choice(leaders)
-        chosen.append(int(rows[place]))
-        state = function.added(state, chosen[-1])
-        rows = np.delete(rows, place)
     return chosen

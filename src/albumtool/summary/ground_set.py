@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices, Signals
+from albumtool.arrays import Floats, Indices
+from albumtool.signals.album_signals import Signals
 from albumtool.signals.geometry import k_means, nearest, spread
 from albumtool.summary.sketch import LANDMARKS, Sketch, whole
 
@@ -30,7 +31,7 @@ class Similarity:
     counts: Floats  # (landmarks,) how many photos each stands for
 
 
-class Ground:
+class GroundSet:
     """The ground set for summaries of k photos. Rows are the sketch's candidates.
 
     Each part is computed when first asked for, and kept.

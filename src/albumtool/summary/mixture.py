@@ -10,7 +10,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.storage import shipped, write_atomically
 from albumtool.summary.components import BANK, PIXEL_WORDS
 from albumtool.summary.functions import Coverage
-from albumtool.summary.ground_set import Ground
+from albumtool.summary.ground_set import GroundSet
 
 FORMAT = "albumtool-mixture"
 VERSION = 1
@@ -32,8 +32,8 @@ class Mixture:
     def rewards(self) -> frozenset[str]:
         return frozenset(BANK[name].reward for name in self.weights)
 
-    def terms(self, ground: Ground) -> list[Coverage]:
-        """The weighted components on one album; their sum is the objective."""
+    def terms(self, ground: GroundSet) -> list[Coverage]:
+        """The weighted components on one album; their sum is F_w of the paper's section 3."""
         return [BANK[name].scaled(ground).times(weight) for name, weight in self.weights.items()]
 
 

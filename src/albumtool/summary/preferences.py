@@ -1,11 +1,11 @@
-"""The rules and leanings that sit on top of the mixture."""
+"""The rules, and the user's preferences, that apply on top of the mixture."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices, Mask
+from albumtool.arrays import Floats, Indices, Mask
 
 # In units of an average pick's gain.
 _MARK_BONUS = 0.6
@@ -16,10 +16,10 @@ _TWICE_AS_SHARP = 1.5
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Wishes:
+class Preferences:
     """Indices are rows of `Signals`, and an array has one entry per row."""
 
-    keep: Sequence[int] = ()  # always in, whatever else is wished
+    keep: Sequence[int] = ()  # always in, whatever the other rules say
     exclude: Sequence[int] = ()  # never in
     dismissed: Sequence[int] = ()  # never in, nor their near-copies
     junk: Mask | None = None  # in only when no other photos remain

@@ -1,23 +1,22 @@
-"""Choosing a summary: lazy greedy on the mixture, under the rules in `Wishes`."""
+"""Choosing a summary: lazy greedy on the mixture, under the rules in `Preferences`."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices, Mask, Signals
+from albumtool.arrays import Floats, Indices, Mask
+from albumtool.signals.album_signals import Signals
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total, modular
 from albumtool.summary.greedy import LazyGreedy
-from albumtool.summary.ground_set import Ground
+from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import Mixture
-from albumtool.summary.preferences import Wishes
-from albumtool.summary.reasons import Explainer, stand_ins
+from albumtool.summary.preferences import Preferences
+from albumtool.summary.reasons import Explainer, Reason, stand_ins
 from albumtool.summary.sketch import best_of_each, sketch
 
-__all__ = ["Choice", "Wishes", "select"]
-
-NO_WISHES = Wishes()
-# Later picks go by appeal and wishes alone, under the same rules: the shortlist would run dry.
+NO_PREFERENCES = Preferences()
+# Later picks go by appeal and preferences alone, as the shortlist would have too few photos left.
 GREEDY_PICKS = 500
 # About how many standard deviations of appeal an average pick's gain is worth.
 _APPEAL_PER_GAIN = 5.0
@@ -27,12 +26,12 @@ _APPEAL_PER_GAIN = 5.0
 class Choice:
     index: int
     gain: float
-    reasons: tuple[str, ...]  # why it won, in everyday words
+    reasons: tuple[Reason, ...]
     stands_for: tuple[int, ...]  # the unpicked photos nearest to it, nearest first
 
 
 def select(
-    signals: Signals, mixture: Mixture, k: int, wishes: Wishes = NO_WISHES
+    signals: Signals, mixture: Mixture, k: int, preferences: Preferences = NO_PREFERENCES
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
@@ -41,12 +40,12 @@ def select(
     """
     signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
     copies = NearCopies(signals.embeddings, signals.seconds)
-    keep = sorted(set(wishes.keep))
+    keep = sorted(set(preferences.keep))
     allowed = np.ones(len(signals), bool)
-    allowed[list(wishes.exclude)] = False
-    for index in wishes.dismissed:
+    allowed[list(preferences.exclude)] = False
+    for index in preferences.dismissed:
         allowed[copies.of(index)] = False
-    wanted = allowed.copy() if wishes.junk is None else allowed & ~wishes.junk
+    wanted = allowed.copy() if preferences.junk is None else allowed & ~preferences.junk
     allowed[keep] = wanted[keep] = True
     k = min(max(k, len(keep)), int(allowed.sum()))
     if k == 0:
@@ -54,7 +53,7 @@ def select(
     if not wanted.any():  # a folder of scans still has a best ten
         wanted = allowed
 
-    picking = _Picking(signals, mixture, k, wishes, wanted, allowed, copies)
+    picking = _Picking(signals, mixture, k, preferences, wanted, allowed, copies)
     for index in keep:
         picking.take(index)
     picking.take_distinct_shots()
@@ -63,7 +62,7 @@ def select(
     picking.take_the_rest(allowed)
 
     picks = list(picking.gains)
-    explainer = Explainer(signals, mixture, wishes, wanted, picks, picking.rivals)
+    explainer = Explainer(signals, mixture, preferences, wanted, picks, picking.rivals)
     return tuple(
         Choice(index, picking.gains[index], explainer.reasons(index, others), others)
         for index, others in zip(picks, stand_ins(signals.embeddings, picks, wanted), strict=True)
@@ -78,7 +77,7 @@ class _Picking:
         signals: Signals,
         mixture: Mixture,
         k: int,
-        wishes: Wishes,
+        preferences: Preferences,
         wanted: Mask,
         allowed: Mask,
         copies: NearCopies,
@@ -90,24 +89,24 @@ class _Picking:
         self._copies = copies
         self._unpicked = np.ones(len(signals), bool)
         self._distinct = wanted.copy()  # neither picked nor a near-copy of a pick
-        self._standing = wishes.standing(signals.appeal)
-        days = np.full(len(signals), -1) if wishes.days is None else wishes.days
+        self._standing = preferences.standing(signals.appeal)
+        days = np.full(len(signals), -1) if preferences.days is None else preferences.days
         self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
         self._day_shown = np.arange(self._days.max() + 1) == 0
 
         members = np.flatnonzero(wanted)
         album = signals.subset(members)
-        bonus = wishes.bonus(members, k)
+        bonus = preferences.bonus(members, k)
         self._merit = signals.appeal.astype(np.float64)
         self._merit[members] += _APPEAL_PER_GAIN * bonus
         merits: list[Floats] = [self._merit[members]]
         if "attention" in mixture.rewards:
             merits.append(album.attention)
-        needed: list[Indices] = [np.flatnonzero(np.isin(members, wishes.keep))[:GREEDY_PICKS]]
+        needed: list[Indices] = [np.flatnonzero(np.isin(members, preferences.keep))[:GREEDY_PICKS]]
         if len(self._day_shown) <= min(k + 1, GREEDY_PICKS):
             needed.append(best_of_each(self._days[members], merits[0]))
         small = sketch(album.embeddings, merits, np.concatenate(needed))
-        ground = Ground(album, min(k, GREEDY_PICKS), small)
+        ground = GroundSet(album, min(k, GREEDY_PICKS), small)
         leaning = modular(bonus[ground.rows] / ground.k)
         self._greedy = LazyGreedy(Total([*mixture.terms(ground), leaning]))
         self._candidates: Indices = members[ground.rows]

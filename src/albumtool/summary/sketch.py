@@ -1,11 +1,11 @@
-"""A large album in small: a shortlist to choose from, and weighted landmarks to represent."""
+"""Approximating a large album: a shortlist to choose from, and weighted groups to cover."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices
+from albumtool.arrays import Floats, Indices
 from albumtool.signals.geometry import group_means, nearest, reduced, spread
 
 EXACT_UP_TO = 2000

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Omission
@@ -52,15 +52,15 @@ def evaluate_events(
     PETA's scores are those of `classify`; the baseline sees every photo, as in the paper.
     """
     rows, skipped = [], list[Omission]()
-    with Reader(options, progress) as reader:
-        model = reader.model()
+    with AlbumLoader(options, progress) as loader:
+        model = loader.model()
         baseline, labels = Baseline(model), model.config.labels
         entries = entries_to_test(read_dataset(dataset, progress), split, progress)
         truths = _true_labels(entries, labels, progress)
         novelty = Novelty(model, unseen)
-        found = find_albums(truths, reader)
-        for files, (entry, truth) in zip(each_album(found, reader), truths.items(), strict=True):
-            album = reader.load_for_events(files, model.config.backbone, whole=True)
+        found = find_albums(truths, loader)
+        for files, (entry, truth) in zip(each_album(found, loader), truths.items(), strict=True):
+            album = loader.load_for_events(files, model.config.backbone, whole=True)
             skipped += album.catalog.skipped
             if novelty.admits(album):
                 scores = {event.label: event.score for event in album.events(model)}

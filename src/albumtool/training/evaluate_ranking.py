@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
@@ -70,17 +70,17 @@ def evaluate_ranking(
     command's options of the same names.
     """
     rows, skipped = [], list[Omission]()
-    with Reader(options, progress) as reader:
-        model = reader.model()
+    with AlbumLoader(options, progress) as loader:
+        model = loader.model()
         baseline, novelty = Baseline(model), Novelty(model, unseen)
         if is_cufed(Path(dataset)):
             if rejects is not None or refit_appeal:
                 raise UsageError(f"--rejects and --refit-appeal are for picks, not {IMPORTANCE}")
-            albums = _from_importance(Path(dataset), split, model, reader)
+            albums = _from_importance(Path(dataset), split, model, loader)
         elif split is not None:
             raise UsageError(f"--split is for a data set with {IMPORTANCE}, not for picks")
         else:
-            albums = _from_picks(dataset, rejects, refit_appeal, model, reader)
+            albums = _from_picks(dataset, rejects, refit_appeal, model, loader)
         for one in albums:
             skipped += one.album.catalog.skipped if one.album else ()
             if len(np.unique(one.importance[~np.isnan(one.importance)])) < 2:
@@ -110,17 +110,17 @@ def _correlations(one: _Rated, baseline: Baseline) -> Correlations:
 
 
 def _from_importance(
-    root: Path, split: PathLike | None, model: EventModel, reader: Reader
+    root: Path, split: PathLike | None, model: EventModel, loader: AlbumLoader
 ) -> Iterator[_Rated]:
     importance = read_importance(root)
-    entries = entries_to_test(read_dataset(root, reader.progress), split, reader.progress)
-    found, backbone = find_albums(entries, reader), model.config.backbone
-    for files, entry in zip(each_album(found, reader), entries, strict=True):
+    entries = entries_to_test(read_dataset(root, loader.progress), split, loader.progress)
+    found, backbone = find_albums(entries, loader), model.config.backbone
+    for files, entry in zip(each_album(found, loader), entries, strict=True):
         if model.weights["appeal"].any():
-            album = reader.load(files, backbone)
+            album = loader.load(files, backbone)
             attention = album.attention(model)
         else:  # the paper's model does not read appeal, so the default backbone need not run
-            album = reader.load_for_events(files, backbone, whole=True)
+            album = loader.load_for_events(files, backbone, whole=True)
             attention = attention_scores(model, album.event_embeddings, np.zeros(len(album.photos)))
         scores = importance.get(entry.folder, {})
         rated = np.array([scores.get(photo_id(p.path.name), np.nan) for p in album.photos])
@@ -128,11 +128,11 @@ def _from_importance(
 
 
 def _from_picks(
-    picks: PathLike, rejects: PathLike | None, refit: bool, model: EventModel, reader: Reader
+    picks: PathLike, rejects: PathLike | None, refit: bool, model: EventModel, loader: AlbumLoader
 ) -> Iterator[_Rated]:
     if os.path.isfile(beside := Path(picks, "picks.csv")):
         picks = beside
-    albums = read_references(picks, rejects, reader)
+    albums = read_references(picks, rejects, loader)
     examples = [one.example for one in albums]
     if refit:
         examples = Refitter(albums, model).refitted(examples)

@@ -2,17 +2,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.signals.visual_words import WORD_KINDS, check_words_available
 from albumtool.summary.mixture import load_mixture
-from albumtool.training.datasets.references import Referenced, Refitter, read_references, skipped_in
+from albumtool.training.datasets.references import (
+    LoadedReferences,
+    Refitter,
+    read_references,
+    skipped_in,
+)
 from albumtool.training.summaries.large_margin import Settings, without_poor_references
-from albumtool.training.summaries.leave_one_out import Judge, MethodScore, leave_one_out
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.leave_one_out import AlbumScorer, MethodScore, leave_one_out
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 from albumtool.training.summaries.summary_losses import LOSSES
 
 # The baselines compare every pair of photos.
@@ -56,32 +61,32 @@ def evaluate_summaries(
         raise UsageError("--quick makes no visual words, which --words or this mixture needs")
     if not quick:
         check_words_available(WORD_KINDS)
-    with Reader(options, progress) as reader:
-        albums = [_within_limit(one, progress) for one in read_references(picks, rejects, reader)]
+    with AlbumLoader(options, progress) as loader:
+        albums = [_within_limit(one, progress) for one in read_references(picks, rejects, loader)]
         if len(albums) < 2:
             raise AlbumtoolError("leaving one album out takes picks from two albums or more")
         if needs_words and any(one.album is None for one in albums):
             raise UsageError("--words, or this mixture, needs photos, not stored embeddings")
-        worded = [one.example if quick else one.with_pixel_words(reader) for one in albums]
-        refitter = Refitter(albums, reader.model()) if refit_appeal else None
-    judges = [
-        Judge(example, one.rejects, one.wishes, settings.seed)
+        worded = [one.example if quick else one.with_pixel_words(loader) for one in albums]
+        refitter = Refitter(albums, loader.model()) if refit_appeal else None
+    scorers = [
+        AlbumScorer(example, one.rejects, one.preferences, settings.seed)
         for example, one in zip(worded, albums, strict=True)
     ]
     to_learn_from = worded if words else [one.example for one in albums]
     examples = [without_poor_references(example, settings.seed) for example in to_learn_from]
 
-    def examples_for(held_out: int) -> Sequence[Example]:
+    def examples_for(held_out: int) -> Sequence[ReferencedAlbum]:
         return refitter.refitted(examples, held_out) if refitter else examples
 
-    scores = leave_one_out(judges, examples_for, runs, given, progress)
-    names = tuple(judge.name for judge in judges)
+    scores = leave_one_out(scorers, examples_for, runs, given, progress)
+    names = tuple(scorer.name for scorer in scorers)
     return SummaryEvaluation(
         names, scores.methods, scores.ranking, scores.appeal_ranking, skipped_in(albums)
     )
 
 
-def _within_limit(album: Referenced, progress: Progress) -> Referenced:
+def _within_limit(album: LoadedReferences, progress: Progress) -> LoadedReferences:
     example = album.example
     if (picked := len(example.referenced_and_sample(0))) > MOST_PICKED:
         raise AlbumtoolError(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos.photo import Omission
@@ -15,7 +15,7 @@ from albumtool.training.datasets.references import Refitter, read_references, sk
 from albumtool.training.summaries.large_margin import (
     Settings,
     learn_mixture,
-    lessons_from,
+    training_examples_from,
     without_poor_references,
 )
 
@@ -50,13 +50,13 @@ def learn(
     _check_target(out)
     if words:
         check_words_available(WORD_KINDS)
-    with Reader(options, progress) as reader:
-        albums = read_references(picks, rejects, reader)
+    with AlbumLoader(options, progress) as loader:
+        albums = read_references(picks, rejects, loader)
         if words and any(one.album is None for one in albums):
             raise UsageError("--words needs photos, not stored embeddings")
-        examples = [one.with_pixel_words(reader) if words else one.example for one in albums]
+        examples = [one.with_pixel_words(loader) if words else one.example for one in albums]
         if refit_appeal:
-            examples = Refitter(albums, reader.model()).refitted(examples)
+            examples = Refitter(albums, loader.model()).refitted(examples)
     kept = [without_poor_references(example, settings.seed) for example in examples]
     pruned = 0
     for before, after in zip(examples, kept, strict=True):
@@ -66,7 +66,7 @@ def learn(
                 f"{before.name}: dropped {dropped} of {len(before.references)} references, "
                 "which random photos often beat"
             )
-    mixture = learn_mixture(lessons_from(kept, progress), settings, progress)
+    mixture = learn_mixture(training_examples_from(kept, progress), settings, progress)
     save_mixture(mixture, Path(out))
     names = tuple(example.name for example in examples)
     return Learned(Path(out), mixture, names, pruned, skipped_in(albums))

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import safetensors
 
-from albumtool.api.loader import Reader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, Options, PathLike
 from albumtool.backbone.backbones import SIGLIP_NAME, backbone_named
 from albumtool.backbone.devices import choose_device
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.events.model_file import FORMAT, SHIPPED_FILE, EventModel, save_model
+from albumtool.events.model_file import FORMAT, SHIPPED_FILE, save_model
+from albumtool.events.peta import EventModel
 from albumtool.events.predict import event_scores
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
@@ -26,7 +27,7 @@ from albumtool.training.datasets.split_lists import read_parts
 from albumtool.training.events.bank_extension import sentences_to_embed
 from albumtool.training.events.event_measures import EventMeasures, measure_events
 from albumtool.training.events.events_file import read_new_events
-from albumtool.training.events.labelled_albums import Example, hold_back, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, hold_back, truth_of
 from albumtool.training.events.recipe import DEFAULT_RECIPE, Recipe, flag_of
 
 
@@ -60,14 +61,14 @@ def train(
     decide when to stop. Training starts from `options.model`, or else the shipped model.
     """
     _check_target(out)
-    with Reader(options, progress) as reader:
+    with AlbumLoader(options, progress) as loader:
         if Path(dataset).suffix.lower() == ".toml":
-            _refuse_for_words(recipe, reader, split or validation)
-            return _from_words(Path(dataset), Path(out), recipe, reader)
-        start, backbone = _start_and_backbone(recipe, reader)
+            _refuse_for_words(recipe, loader, split or validation)
+            return _from_words(Path(dataset), Path(out), recipe, loader)
+        start, backbone = _start_and_backbone(recipe, loader)
         device = choose_device(options.device)
         sides = _sides(read_dataset(dataset, progress), split, validation, progress)
-        albums, skipped = load_sides(sides, backbone, reader)
+        albums, skipped = load_sides(sides, backbone, loader)
     labels = sorted({label for album in albums for label in album.example.labels})
     training, held = _split(albums, labels, recipe, progress)
     if start and start.config.backbone == backbone:
@@ -95,24 +96,24 @@ def train(
     )
 
 
-def _from_words(file: Path, out: Path, recipe: Recipe, reader: Reader) -> Trained:
+def _from_words(file: Path, out: Path, recipe: Recipe, loader: AlbumLoader) -> Trained:
     events = read_new_events(file)
 
     from albumtool.indexing.sentences import embed_sentences
     from albumtool.training.events.new_events import add_events
 
     sentences = sentences_to_embed(events)
-    vectors = embed_sentences(sentences, reader.weights, reader.progress, reader.cache)
+    vectors = embed_sentences(sentences, loader.weights, loader.progress, loader.cache)
     known = dict(zip(sentences, vectors, strict=True))
-    model = add_events(events, known, recipe.seed, reader.progress)
+    model = add_events(events, known, recipe.seed, loader.progress)
     _save(model, out)
     return Trained(path=out, labels=model.config.labels, backbone=model.config.backbone)
 
 
-def _refuse_for_words(recipe: Recipe, reader: Reader, lists: PathLike | None) -> None:
+def _refuse_for_words(recipe: Recipe, loader: AlbumLoader, lists: PathLike | None) -> None:
     if recipe.backbone not in (None, SIGLIP_NAME):
         raise UsageError(f"events from words need {SIGLIP_NAME}; {recipe.backbone} reads no text")
-    if reader.options.model is not None:
+    if loader.options.model is not None:
         raise UsageError(
             "events from words are added to the shipped model, not to --model; "
             "put all of the new events in one file"
@@ -127,11 +128,11 @@ def _refuse_for_words(recipe: Recipe, reader: Reader, lists: PathLike | None) ->
         raise UsageError(f"{flag} is for training on albums, not on a file of events")
 
 
-def _start_and_backbone(recipe: Recipe, reader: Reader) -> tuple[EventModel | None, str]:
-    named = reader.options.model
+def _start_and_backbone(recipe: Recipe, loader: AlbumLoader) -> tuple[EventModel | None, str]:
+    named = loader.options.model
     if recipe.from_scratch and named is not None:
         raise UsageError("--from-scratch starts from no model; leave out --model")
-    start = None if recipe.from_scratch else reader.model()
+    start = None if recipe.from_scratch else loader.model()
     own = start.config.backbone if start else SIGLIP_NAME
     backbone = own if recipe.backbone is None else backbone_named(recipe.backbone).name
     if named is not None and backbone != own:
@@ -190,11 +191,11 @@ def _split(
     return training, held
 
 
-def _examples(albums: Sequence[Loaded]) -> list[Example]:
+def _examples(albums: Sequence[Loaded]) -> list[LabelledAlbum]:
     return [album.example for album in albums]
 
 
-def _measure(model: EventModel, examples: Sequence[Example]) -> EventMeasures:
+def _measure(model: EventModel, examples: Sequence[LabelledAlbum]) -> EventMeasures:
     scores = np.stack([event_scores(model, example.embeddings) for example in examples])
     return measure_events(model.config.labels, truth_of(examples, model.config.labels), scores)
 

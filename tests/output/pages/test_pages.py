@@ -20,8 +20,9 @@ from support.browser import (  # noqa: F401
 )
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.pages import page
-from albumtool.output.pages.page import check_page_target, write_ranking_page, write_summary_page
+from albumtool.output.pages import album_pages, thumbnails
+from albumtool.output.pages.album_pages import write_ranking_page, write_summary_page
+from albumtool.output.pages.page import check_page_target, date_span
 from albumtool.photos.photo import Photo
 from albumtool.results import UNSURE, Pick, RankedPhoto, Ranking, Summary
 
@@ -130,15 +131,15 @@ def test_a_huge_album_makes_a_bounded_page(tmp_path):
     write_ranking_page(ranking_of([photo] * 100_000), tmp_path / "ranking.html")
     text = (tmp_path / "summary.html").read_text(encoding="utf-8")
     shown = [int(n) for n in re.findall(r"Reason (\d+)", text)]
-    assert shown == [n for n in order if n <= page.MOST_PICKS]
-    assert len(embedded(tmp_path / "summary.html")) == 2 * page.MOST_PICKS
-    assert len(embedded(tmp_path / "ranking.html")) == page.MOST_RANKED
+    assert shown == [n for n in order if n <= album_pages.MOST_PICKS]
+    assert len(embedded(tmp_path / "summary.html")) == 2 * album_pages.MOST_PICKS
+    assert len(embedded(tmp_path / "ranking.html")) == album_pages.MOST_RANKED
     assert "shows the best 300" in (tmp_path / "ranking.html").read_text(encoding="utf-8")
 
 
 def test_many_pictures_share_one_budget(summary, monkeypatch):
-    monkeypatch.setattr(page, "_PIXEL_BUDGET", 14 * 90**2)
-    made = page.thumbnails(summary.picks[0].stands_for, page.LARGE)
+    monkeypatch.setattr(thumbnails, "_PIXEL_BUDGET", 14 * 90**2)
+    made = thumbnails.thumbnails(summary.picks[0].stands_for, thumbnails.LARGE)
     assert {(one.width, one.height) for one in made.values()} == {(90, 60)}
 
 
@@ -178,4 +179,4 @@ def test_an_unwritable_place_is_refused_beforehand(summary, tmp_path, name):
     ],
 )
 def test_a_span_of_days_repeats_nothing(first, text):
-    assert page.date_span(first, datetime(2024, 1, 2, 20)) == text
+    assert date_span(first, datetime(2024, 1, 2, 20)) == text

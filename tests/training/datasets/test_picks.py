@@ -7,7 +7,7 @@ import pytest
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
-from albumtool.training.datasets.picks_csv import read_picks
+from albumtool.training.datasets.picks import read_picks
 
 NAMES = ("a.jpg", "Café.JPG", "0042.jpg", "day 1/b.jpg", "day 1/same.jpg", "day 2/same.jpg")
 

@@ -15,7 +15,7 @@ from albumtool.events.predict import attention_scores, event_scores
 from albumtool.training.events.batches import Sampler
 from albumtool.training.events.event_measures import measure_events
 from albumtool.training.events.from_albums import fit_events
-from albumtool.training.events.labelled_albums import Example, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, truth_of
 from albumtool.training.events.learner import Learner
 from albumtool.training.events.per_photo_baseline import Baseline, fit_baseline, linear_confidences
 from albumtool.training.events.recipe import Recipe
@@ -29,7 +29,9 @@ def plain_albums(labels="aabb", width=16, photos=12, seed=0):
     centres = np.random.default_rng(0).normal(size=(128, width))
     rng = np.random.default_rng([1, seed])
     return [
-        Example(unit(centres[ord(label[0])] + rng.normal(size=(photos, width))), frozenset([label]))
+        LabelledAlbum(
+            unit(centres[ord(label[0])] + rng.normal(size=(photos, width))), frozenset([label])
+        )
         for label in labels
     ]
 
@@ -92,7 +94,8 @@ def test_from_scratch_is_as_wide_as_the_embedding_and_ignores_appeal():
 
 def test_training_stops_once_validation_gets_worse_and_keeps_the_best_epoch():
     contrary = [
-        Example(album.embeddings, frozenset("ab") - album.labels) for album in plain_albums(seed=1)
+        LabelledAlbum(album.embeddings, frozenset("ab") - album.labels)
+        for album in plain_albums(seed=1)
     ]
     recipe = replace(QUICK, epochs=30, patience=2)
     short = fit_events(plain_albums(), contrary, None, "made up", recipe)

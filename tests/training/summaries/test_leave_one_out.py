@@ -3,11 +3,11 @@ import pytest
 from support.vectors import album
 
 from albumtool.summary.ground_set import intersections
-from albumtool.summary.preferences import Wishes
+from albumtool.summary.preferences import Preferences
 from albumtool.training.summaries import baselines
 from albumtool.training.summaries.large_margin import Settings
-from albumtool.training.summaries.leave_one_out import Judge, leave_one_out
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.leave_one_out import AlbumScorer, leave_one_out
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 from albumtool.training.summaries.summary_measures import random_summaries
 
 QUICK = [Settings(passes=4)]
@@ -17,15 +17,17 @@ def example(seed, taste=1, words=False):
     """Two references, which take the most appealing photos, or with taste -1 the least."""
     signals, _ = album(24, seed, scenes=4, words=words, dated=False)
     order = np.argsort(-taste * signals.appeal).tolist()
-    return Example(str(seed), signals, (tuple(order[:4]), (*order[:3], order[4])))
+    return ReferencedAlbum(str(seed), signals, (tuple(order[:4]), (*order[:3], order[4])))
 
 
-def judge(one, rejects=None):
-    return Judge(one, np.zeros(24, int) if rejects is None else rejects, Wishes(), seed=0)
+def scorer(one, rejects=None):
+    return AlbumScorer(
+        one, np.zeros(24, int) if rejects is None else rejects, Preferences(), seed=0
+    )
 
 
-def scores(examples, judges=None):
-    result = leave_one_out(judges or [*map(judge, examples)], lambda _: examples, QUICK, {})
+def scores(examples, scorers=None):
+    result = leave_one_out(scorers or [*map(scorer, examples)], lambda _: examples, QUICK, {})
     return result, {method.method: method for method in result.methods}
 
 
@@ -61,7 +63,7 @@ def test_k_medoids_gives_k_photos_even_if_all_are_alike():
 
 def test_v_rouge_is_scaled_from_random_to_the_references():
     one = example(0, words=True)
-    scored = judge(one).v_rouge
+    scored = scorer(one).v_rouge
     assert np.mean([*map(scored, one.references)]) == pytest.approx(1)
     assert np.mean([*map(scored, random_summaries(24, 4, seed=7))]) == pytest.approx(0, abs=0.05)
 
@@ -69,7 +71,7 @@ def test_v_rouge_is_scaled_from_random_to_the_references():
 def test_a_shared_taste_is_learned_and_beats_the_papers_baselines():
     examples = [example(seed, words=seed < 3) for seed in range(4)]
     rejects = np.where(examples[0].signals.appeal >= np.sort(examples[0].signals.appeal)[-2], 3, 2)
-    result, by_name = scores(examples, [judge(examples[0], rejects), *map(judge, examples[1:])])
+    result, by_name = scores(examples, [scorer(examples[0], rejects), *map(scorer, examples[1:])])
     learned = by_name["learned, overlap loss"]
     for name in ("facility location", "k-medoids", *baselines.TUNED):
         assert learned.v_rouge > by_name[name].v_rouge + 0.2

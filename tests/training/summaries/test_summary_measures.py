@@ -6,7 +6,7 @@ from scipy.stats import spearmanr
 from support.vectors import album
 
 from albumtool.training.summaries import summary_measures
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 
 
 @given(st.integers(0, 1000), st.sets(st.integers(0, 11)))
@@ -26,7 +26,7 @@ def test_a_planted_poor_reference_is_pruned_and_the_good_ones_stay(pixel_words):
     random = np.random.default_rng(0)
     good = [[random.choice(np.flatnonzero(scene == one)) for one in range(8)] for _ in range(4)]
     one_scene = np.flatnonzero(scene == np.bincount(scene).argmax())[:8].tolist()
-    words = Example("trip", signals, ()).words
+    words = ReferencedAlbum("trip", signals, ()).words
     assert summary_measures.good_references(words, good) == [0, 1, 2, 3]
     assert summary_measures.good_references(words, [*good[:2], one_scene, *good[2:]]) == [
         0,

@@ -47,7 +47,7 @@ def renamed(wanted: Sequence[Wanted], names: Sequence[str], folder: str = "") ->
 
 
 @dataclass(frozen=True)
-class Recipe:
+class CopyOptions:
     mode: Mode
     sidecars: SidecarStyle | None
     companions: bool

@@ -4,9 +4,7 @@ The manifest announces the whole run, the files arrive one by one, and the manif
 again. So a killed run keeps what it copied, and the next one makes only the rest.
 """
 
-import itertools
 import posixpath
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -15,32 +13,22 @@ from typing import Literal
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache
-from albumtool.library.filing import Grouping, settle, settle_afresh
+from albumtool.library.filing import EVERYDAY, UNDATED, FolderContents, Written, WrittenFolder
 from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders.comparison import without_copy
-from albumtool.output.folders.destination import Destination, Reusable
-from albumtool.output.folders.file_making import Recipe, SidecarStyle
+from albumtool.output.folders.contents import Reusable
+from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.file_making import CopyOptions, SidecarStyle
 from albumtool.output.folders.file_names import Names, folded, safe_name
-from albumtool.output.folders.library_moves import Listing, follow
+from albumtool.output.folders.library_moves import OutputListing, follow
 from albumtool.output.folders.library_plan import EARLIER, UNREADABLE, Plan, Planner, Step
 from albumtool.output.folders.library_updates import follow_retagged
-from albumtool.output.folders.manifest import Folder, Holds, Item, Manifest
+from albumtool.output.folders.manifest import Folder, Item, Manifest
 from albumtool.output.folders.opening import explained, open_destination
 from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.rights import narrow
-
-EVERYDAY = "Everyday"
-UNDATED = "Undated"
-
-
-@dataclass(frozen=True)
-class EventFolder:
-    name: str  # Group.name, or else what `LibraryFolder.unique_name` gave
-    label: str | None  # None when unsure
-    photos: tuple[Photo, ...]
-    highlights: tuple[Photo, ...]  # some of the photos
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,25 +61,27 @@ def open_library_folder(
     progress: Progress = SILENT,
 ) -> Iterator["LibraryFolder"]:
     """Check and lock `out`. Read the library afterwards: the manifest now lists moved copies."""
-    with open_destination(out, library, "library", cache, link=link, dry_run=dry_run) as place:
+    with open_destination(out, library, "library", cache, link=link, dry_run=dry_run) as output:
         with explained(out):
-            recipe = Recipe("link" if link else "copy", xmp, True, progress)
-            folder = LibraryFolder(place, recipe, regroup, dry_run)
+            options = CopyOptions("link" if link else "copy", xmp, True, progress)
+            folder = LibraryFolder(output, options, regroup, dry_run)
         yield folder
 
 
 class LibraryFolder:
-    def __init__(self, place: Destination, recipe: Recipe, regroup: bool, dry_run: bool) -> None:
-        self._place = place
-        self._recipe = recipe
+    def __init__(
+        self, output: Destination, options: CopyOptions, regroup: bool, dry_run: bool
+    ) -> None:
+        self._output = output
+        self._options = options
         self._regroup = regroup
         self._dry_run = dry_run
-        self.path, self.digests = place.path, place.digests
+        self.path, self.digests = output.path, output.digests
         self._foreseen: list[Path] = []  # in a dry run: the originals that would be copied
-        self._listing = Listing.of(place)
-        self._manifest = _as_the_user_left_it(place, self._listing)
-        if place.manifest and not dry_run:
-            place.save(self._manifest)
+        self._listing = OutputListing.of(output)
+        self._manifest = _as_the_user_left_it(output, self._listing)
+        if output.manifest and not dry_run:
+            output.save(self._manifest)
 
         folders = self._manifest.folders
         names = (*self._listing.files, *(folder.path for folder in folders))
@@ -104,57 +94,53 @@ class LibraryFolder:
     def written_files(self) -> set[Path]:
         """As `manifest.written_files`, but after the user's moves even in a dry run."""
         return {
-            self._place.path / file.name for item in self._manifest.items for file in item.files
+            self._output.path / file.name for item in self._manifest.items for file in item.files
         }
 
     def require_space(self, sizes: Sequence[int]) -> None:
         """Fail now if the library's files cannot fit, less those that are already written."""
-        if self._recipe.mode == "copy":
+        if self._options.mode == "copy":
             files = (
                 f for item in self._manifest.items if item.role != "highlight" for f in item.files
             )
             written = sum(file.size for file in files if file.form != "link")
-            with explained(self._place.path):
+            with explained(self._output.path):
                 # Exact copies are written once, and until they are read only their size tells.
-                self._place.require_space(sum(set(sizes)) - written)
+                self._output.require_space(sum(set(sizes)) - written)
 
-    def settle(
-        self, events: Sequence[Sequence[Photo]], loose: Sequence[Photo], undated: Sequence[Photo]
-    ) -> Grouping:
-        """Reconcile a fresh split of the whole library with what is already written."""
-        photos = [*itertools.chain(*events, loose, undated)]
+    def written(self, photos: Sequence[Photo]) -> Written:
+        """What is filed here. Given the library's `photos`, it knows those that were retagged."""
         with explained(self.path):
-            self._manifest = follow_retagged(self._place, self._manifest, photos)
-        deleted = frozenset(
-            item.photo
-            for item in self._manifest.items
-            if item.role in ("photo", "highlight")
-            and item.picture
-            and item.main not in self._listing.files
+            self._manifest = follow_retagged(self._output, self._manifest, photos)
+        folders = {
+            f.path: WrittenFolder(f.path, f.holds == "event", f.path != f.name, f.label or None)
+            for f in self._manifest.folders
+        }
+        items = [item for item in self._manifest.items if item.role in ("photo", "highlight")]
+        return Written(
+            homes={
+                i.photo: folders[i.home] for i in items if i.role == "photo" and i.home in folders
+            },
+            highlights=frozenset((i.photo, i.home) for i in items if i.role == "highlight"),
+            deleted=frozenset(
+                i.photo for i in items if i.picture and i.main not in self._listing.files
+            ),
         )
-        reconcile = settle_afresh if self._regroup else settle
-        return reconcile(self._manifest, deleted, events, loose, undated)
 
     def unique_name(self, wish: str) -> str:
         """A valid folder name for a new event. Call it once for each, in the order taken."""
         name = self._names.claim(safe_name(wish))
         return self._reusable_names.get(folded(name), name)
 
-    def write(
-        self,
-        events: Sequence[EventFolder],
-        loose: Sequence[Photo],
-        undated: Sequence[Photo],
-        unreadable: Sequence[Path] = (),
-    ) -> Changes:
-        place = self._place
-        with explained(place.path):
-            plan = self._plan(events, loose, undated, unreadable)
+    def write(self, folders: Sequence[FolderContents], unreadable: Sequence[Path] = ()) -> Changes:
+        output = self._output
+        with explained(output.path):
+            plan = self._plan(folders, unreadable)
             if plan.skipped:
-                place.originals.require_album()
-            reusable = place.reusable(plan.former)
+                output.originals.require_album()
+            reusable = output.reusable(plan.former)
             wanted = (each for step in plan.steps for each in step.wanted)
-            place.require_space(place.space_for(wanted, reusable))
+            output.require_space(output.space_for(wanted, reusable))
             homes = dict.fromkeys(step.item.home for step in plan.steps if step.wanted)
             new_folders = tuple(home for home in homes if home not in self._listing.folders)
             changes = self._foresee(plan) if self._dry_run else self._carry_out(plan, reusable)
@@ -164,41 +150,27 @@ class LibraryFolder:
 
     def without_copy(self, originals: Sequence[Entry]) -> list[Entry]:
         """Those that have no identical real file here now, or would have none after a dry run."""
-        place = self._place
+        output = self._output
         copies = every_file(self.path, follow_links=False).files
         files = (file for item in self._manifest.items for file in item.files)
         known = {
             self.path / file.name: file.digest
             for file in files
-            if file.form == "copy" and file.digest and place.looks_intact(file)
+            if file.form == "copy" and file.digest and output.looks_intact(file)
         }
         known = {copy.path: known[copy.path] for copy in copies if copy.path in known}
         copies += every_file(self._foreseen).files
-        progress = self._recipe.progress
+        progress = self._options.progress
         return without_copy(originals, copies, self.digests.remembered, progress, known)
 
-    def _plan(
-        self,
-        events: Sequence[EventFolder],
-        loose: Sequence[Photo],
-        undated: Sequence[Photo],
-        unreadable: Sequence[Path],
-    ) -> Plan:
-        planner = Planner(self._place, self._manifest, self._listing, self._recipe, self._regroup)
-        for event in events:
-            folder = Folder(event.name, event.name, "event", event.label or "")
-            planner.add(folder, event.photos, event.highlights)
-
-        rest: dict[tuple[str, Holds], list[Photo]] = defaultdict(list)
-        for photo in (*loose, *undated):
-            if taken := photo.taken:
-                rest[f"{EVERYDAY}/{taken.year:04}-{taken.month:02}", "loose"].append(photo)
-            else:
-                rest[UNDATED, "undated"].append(photo)
-        for (name, holds), photos in rest.items():
-            planner.add(Folder(planner.path_of(name), name, holds), photos, ())
-        for path in unreadable:
-            planner.add_unreadable(path)
+    def _plan(self, folders: Sequence[FolderContents], unreadable: Sequence[Path]) -> Plan:
+        planner = Planner(self._output, self._manifest, self._listing, self._options, self._regroup)
+        for each in folders:
+            path = each.name if each.holds == "event" else planner.path_of(each.name)
+            folder = Folder(path, each.name, each.holds, each.label or "")
+            planner.add(folder, each.photos, each.highlights)
+        for file in unreadable:
+            planner.add_unreadable(file)
         return planner.finish()
 
     def _foresee(self, plan: Plan) -> list[Change]:
@@ -208,12 +180,12 @@ class LibraryFolder:
             self._change(step, each.file.name) for step in plan.steps for each in step.wanted
         ]
         for item in plan.former:
-            if not self._place.must_stay(item, self._recipe.progress):
-                changes += [Change("remove", self._place.path / file.name) for file in item.files]
+            if not self._output.must_stay(item, self._options.progress):
+                changes += [Change("remove", self._output.path / file.name) for file in item.files]
         return changes
 
     def _carry_out(self, plan: Plan, reusable: Reusable) -> list[Change]:
-        place, progress = self._place, self._recipe.progress
+        output, progress = self._output, self._options.progress
         items = [
             replace(step.item, pending=tuple(each.file for each in step.wanted))
             if step.wanted
@@ -224,12 +196,12 @@ class LibraryFolder:
         def save(former: Sequence[Item]) -> None:
             listed = (item for item in (*items, *former) if item.files or item.pending)
             folders = tuple(plan.folders.values())
-            self._manifest = Manifest("library", place.album, tuple(listed), folders=folders)
-            place.save(self._manifest, plan.common_rights)
+            self._manifest = Manifest("library", output.album, tuple(listed), folders=folders)
+            output.save(self._manifest, plan.common_rights)
 
         save(plan.former)
         for name, rights in plan.rights.items():
-            narrow(place.path / name, rights)
+            narrow(output.path / name, rights)
         changes: list[Change] = []
         work = [(index, step) for index, step in enumerate(plan.steps) if step.wanted]
         try:
@@ -238,7 +210,7 @@ class LibraryFolder:
                 items[index] = self._take_step(step, reusable, changes, plan.skipped)
         except BaseException:
             with suppress(OSError, AlbumtoolError):  # spares the next run reading those copies
-                place.sweep()
+                output.sweep()
                 save(plan.former)
             raise
         if work:
@@ -246,11 +218,11 @@ class LibraryFolder:
 
         staying = []
         for item in plan.former:
-            if not place.must_stay(item, progress):
-                gone = [file for file in item.files if place.remove(file)]
-                changes += [Change("remove", place.path / file.name) for file in gone]
+            if not output.must_stay(item, progress):
+                gone = [file for file in item.files if output.remove(file)]
+                changes += [Change("remove", output.path / file.name) for file in gone]
                 item = replace(item, files=tuple(file for file in item.files if file not in gone))
-                place.remove_if_empty(posixpath.dirname(item.main))
+                output.remove_if_empty(posixpath.dirname(item.main))
             if item.files:
                 staying.append(item)
         homes = {item.home for item in (*items, *staying) if item.files}
@@ -261,16 +233,16 @@ class LibraryFolder:
     def _take_step(
         self, step: Step, reusable: Reusable, changes: list[Change], skipped: list[Omission]
     ) -> Item:
-        place = self._place
+        output = self._output
         files = {file.name: file for file in step.item.files}
-        superseded = step.retagged.union(name for name, f in step.spares if place.is_unedited(f))
+        superseded = step.retagged.union(name for name, f in step.spares if output.is_unedited(f))
         for wanted in step.wanted:
-            name, partial = wanted.file.name, place.partial()
+            name, partial = wanted.file.name, output.partial()
             try:
-                made = place.prepare(wanted, partial, reusable)
+                made = output.prepare(wanted, partial, reusable)
             except PhotoError as error:
                 partial.unlink(missing_ok=True)
-                place.originals.require_album()
+                output.originals.require_album()
                 source = wanted.file.source
                 picture = name == step.item.main
                 path = step.original if picture or not source else Path(source.path)
@@ -279,8 +251,8 @@ class LibraryFolder:
                     break
                 continue
             if name not in files:
-                place.place(partial, name)
-            elif not place.exchange(files[name], partial, is_superseded=name in superseded):
+                output.put_in_place(partial, name)
+            elif not output.exchange(files[name], partial, is_superseded=name in superseded):
                 continue
             files[name] = made
             changes.append(self._change(step, name))
@@ -288,16 +260,16 @@ class LibraryFolder:
 
     def _change(self, step: Step, name: str) -> Change:
         action: Literal["add", "update"] = "update" if name in self._listing.files else "add"
-        return Change(action, self._place.path / name, step.original)
+        return Change(action, self._output.path / name, step.original)
 
 
-def _as_the_user_left_it(place: Destination, listing: Listing) -> Manifest:
-    manifest = follow(place, place.manifest or Manifest("library", ""), listing)
-    arrived = (place.arrived(item) if item.pending else item for item in manifest.items)
+def _as_the_user_left_it(output: Destination, listing: OutputListing) -> Manifest:
+    manifest = follow(output, output.manifest or Manifest("library", ""), listing)
+    arrived = (output.arrived(item) if item.pending else item for item in manifest.items)
     return _afresh_if_emptied(replace(manifest, items=tuple(arrived)), listing)
 
 
-def _afresh_if_emptied(manifest: Manifest, listing: Listing) -> Manifest:
+def _afresh_if_emptied(manifest: Manifest, listing: OutputListing) -> Manifest:
     """A user who deleted every photo wants to start over, not to have every photo stay deleted."""
     photos = [item for item in manifest.items if item.role != "file"]
     is_linked = any(folder.path in listing.files for folder in manifest.folders)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.contents import Contents
 from albumtool.output.folders.file_names import names_under, stem_of
 from albumtool.output.folders.manifest import File, Folder, Item, Manifest
 from albumtool.photos.inventory import is_plain_folder
@@ -16,20 +16,20 @@ HIGHLIGHTS = "Highlights"
 
 
 @dataclass(frozen=True)
-class Listing:
+class OutputListing:
     """Everything in the output by its name there. Links and hidden folders are not entered."""
 
     files: frozenset[str]
     folders: frozenset[str]
 
     @classmethod
-    def of(cls, place: Destination) -> "Listing":
+    def of(cls, output: Contents) -> "OutputListing":
         files, folders = set(), set()
-        waiting = [""] if place.path.exists() else []
+        waiting = [""] if output.path.exists() else []
         while waiting:
             folder = waiting.pop()
             try:
-                entries = list(os.scandir(place.path / folder))
+                entries = list(os.scandir(output.path / folder))
             except PermissionError:  # lost+found, or System Volume Information
                 continue
             for entry in entries:
@@ -44,9 +44,9 @@ class Listing:
         return cls(frozenset(files), frozenset(folders))
 
 
-def follow(place: Destination, manifest: Manifest, listing: Listing) -> Manifest:
+def follow(output: Contents, manifest: Manifest, listing: OutputListing) -> Manifest:
     """`manifest` with each folder and photo where it is now. What is nowhere stays listed."""
-    found = _find_pictures(place, manifest.items, listing)
+    found = _find_pictures(output, manifest.items, listing)
     renames = _folder_renames(manifest, found, listing)
     items = []
     for index, item in enumerate(manifest.items):
@@ -66,7 +66,9 @@ def follow(place: Destination, manifest: Manifest, listing: Listing) -> Manifest
     return replace(manifest, items=tuple(items), folders=tuple(folders.values()))
 
 
-def _find_pictures(place: Destination, items: Sequence[Item], listing: Listing) -> dict[int, str]:
+def _find_pictures(
+    output: Contents, items: Sequence[Item], listing: OutputListing
+) -> dict[int, str]:
     """For items whose picture is not under its listed name, the name that it has instead."""
     lost = [
         (index, item, file)
@@ -78,7 +80,7 @@ def _find_pictures(place: Destination, items: Sequence[Item], listing: Listing) 
     if not lost:
         return {}
     listed = {file.name for item in items for file in item.files + item.pending}
-    unlisted = place.by_content(listing.files - listed, [file for _, _, file in lost])
+    unlisted = output.by_content(listing.files - listed, [file for _, _, file in lost])
 
     found = {}
     # A highlight has the bytes of its photo, so each first looks in its own kind of folder.
@@ -93,7 +95,9 @@ def _find_pictures(place: Destination, items: Sequence[Item], listing: Listing) 
     return found
 
 
-def _folder_renames(manifest: Manifest, found: dict[int, str], listing: Listing) -> dict[str, str]:
+def _folder_renames(
+    manifest: Manifest, found: dict[int, str], listing: OutputListing
+) -> dict[str, str]:
     """A folder that is gone has become the one that holds most of what is left of its photos."""
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for index, name in found.items():
@@ -133,7 +137,7 @@ def _renamed(item: Item, names: dict[str, str]) -> Item:
     )
 
 
-def _moved_to(item: Item, picture: str, listing: Listing) -> Item:
+def _moved_to(item: Item, picture: str, listing: OutputListing) -> Item:
     """A companion stayed behind, or went along under its own name or the picture's new one."""
     folder, base = posixpath.split(picture)
     old = _names(item)
@@ -141,8 +145,8 @@ def _moved_to(item: Item, picture: str, listing: Listing) -> Item:
     names = {item.main: picture}
     for name, *new in [*zip(old, names_under(stem_of(base), own), own, strict=True)][1:]:
         places = [name, *(posixpath.join(folder, each) for each in new)]
-        free = [place for place in places if place not in names.values()]
-        names[name] = next((place for place in free if place in listing.files), name)
+        free = [each for each in places if each not in names.values()]
+        names[name] = next((each for each in free if each in listing.files), name)
     return replace(_renamed(item, names), moved=True)
 
 

@@ -10,10 +10,16 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.events.labels import everyday
 from albumtool.missing_copies import WhyMissing
-from albumtool.output.folders.destination import Destination
-from albumtool.output.folders.file_making import Recipe, Wanted, from_original, own_names, renamed
+from albumtool.output.folders.contents import Contents
+from albumtool.output.folders.file_making import (
+    CopyOptions,
+    Wanted,
+    from_original,
+    own_names,
+    renamed,
+)
 from albumtool.output.folders.file_names import Names, folded
-from albumtool.output.folders.library_moves import HIGHLIGHTS, Listing
+from albumtool.output.folders.library_moves import HIGHLIGHTS, OutputListing
 from albumtool.output.folders.library_updates import Update, plan_update
 from albumtool.output.folders.manifest import File, Folder, Form, Item, Manifest, Role
 from albumtool.photos.photo import Omission, Photo
@@ -48,15 +54,15 @@ class Plan:
 class Planner:
     def __init__(
         self,
-        place: Destination,
+        output: Contents,
         manifest: Manifest,
-        listing: Listing,
-        recipe: Recipe,
+        listing: OutputListing,
+        options: CopyOptions,
         regroup: bool,
     ) -> None:
-        self._place = place
+        self._output = output
         self._listing = listing
-        self._recipe = recipe
+        self._options = options
         self._regroup = regroup
         self._plan = Plan({folder.path: folder for folder in manifest.folders})
         self._paths = {folder.name: folder.path for folder in manifest.folders}
@@ -95,7 +101,7 @@ class Planner:
         for photo in photos:
             highlight = photo.digest in picked
             try:
-                wanted = self._recipe.files(photo, keywords, highlight=highlight)
+                wanted = self._options.files(photo, keywords, highlight=highlight)
             except PhotoError as error:
                 self._plan.skipped.append(Omission(photo.path, str(error)))
                 continue
@@ -117,7 +123,7 @@ class Planner:
 
     def add_unreadable(self, path: Path) -> None:
         """A picture that albumtool cannot decode is still the user's."""
-        self._add_lone_file(path, UNREADABLE, "link" if self._recipe.mode == "link" else "copy")
+        self._add_lone_file(path, UNREADABLE, "link" if self._options.mode == "link" else "copy")
 
     def finish(self) -> Plan:
         plan = self._plan
@@ -153,7 +159,7 @@ class Planner:
         if item is None:
             if link := self._link_above(folder):
                 raise AlbumtoolError(
-                    f"Cannot write into {self._place.path / link}: it is a link or a file, not "
+                    f"Cannot write into {self._output.path / link}: it is a link or a file, not "
                     "a folder. Move it out of the way."
                 )
             named = renamed(wanted, self._names_in(folder).claim_files(own_names(wanted)), folder)
@@ -164,7 +170,7 @@ class Planner:
             sources = (each.file.source.path for each in wanted if each.file.source)
             self._note_uncopied(role, dict.fromkeys(sources, why))
             return Step(item, path)
-        return self._updating(path, plan_update(self._place, self._listing, item, wanted))
+        return self._updating(path, plan_update(self._output, self._listing, item, wanted))
 
     def _updating(self, path: Path, update: Update) -> Step:
         self._plan.rights |= update.rights
@@ -174,7 +180,9 @@ class Planner:
         spares = []
         for file in update.last_copies:
             home = posixpath.join(EARLIER, update.item.home).rstrip("/")
-            if spare := self._add_lone_file(self._place.path / file.name, home, "copy", again=True):
+            if spare := self._add_lone_file(
+                self._output.path / file.name, home, "copy", again=True
+            ):
                 spares.append((file.name, replace(file, name=spare.item.main, form="copy")))
         wanted = tuple(update.wanted)
         return Step(update.item, path, wanted, frozenset(update.retagged), tuple(spares))
@@ -182,7 +190,7 @@ class Planner:
     def _keep_own_sidecars(self, photo: Photo, step: Step) -> None:
         """A sidecar that `--xmp` adds to has no identical copy beside its photo."""
         files = {file.name: file for file in (*step.item.files, *(w.file for w in step.wanted))}
-        if self._recipe.mode == "link" or not any(f.form == "xmp" for f in files.values()):
+        if self._options.mode == "link" or not any(f.form == "xmp" for f in files.values()):
             return
         copied = {f.source.path for f in files.values() if f.form == "copy" and f.source}
         for path in photo.companions:
@@ -191,12 +199,12 @@ class Planner:
 
     def _add_lone_file(self, path: Path, name: str, form: Form, again: bool = False) -> Step | None:
         """A file by itself in the folder `name`: `again` even if its copy was deleted or edited."""
-        digest = self._place.digests.remembered(path)
+        digest = self._output.digests.remembered(path)
         if digest is None:
             return None
         known = self._lone_files.get(digest)
         item = known.item if known else self._unseen.get((digest, "file"))
-        if again and item and item.picture and not self._place.is_unedited(item.picture):
+        if again and item and item.picture and not self._output.is_unedited(item.picture):
             self._unseen.pop((digest, "file"), None)
         elif known:
             return known
@@ -220,7 +228,7 @@ class Planner:
         return self._names[key]
 
     def _report_obstacle(self, wanted: File) -> None:
-        path, digests = self._place.path / wanted.name, self._place.digests
+        path, digests = self._output.path / wanted.name, self._output.digests
         if wanted.source and digests.of(path) != digests.of(original := Path(wanted.source.path)):
             self._plan.skipped.append(Omission(original, f"another file has the name {path}"))
 

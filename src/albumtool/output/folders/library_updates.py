@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from albumtool.missing_copies import WhyMissing
-from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.contents import Contents
 from albumtool.output.folders.file_making import Wanted, own_names, renamed
 from albumtool.output.folders.file_names import folded, names_under, stem_of
-from albumtool.output.folders.library_moves import Listing
+from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.manifest import File, Item, Manifest
 from albumtool.photos import names
 from albumtool.photos.photo import Photo
@@ -28,7 +28,7 @@ class Update:
     blocked: list[File] = field(default_factory=list)  # a file of the user's has the name
 
 
-def follow_retagged(place: Destination, manifest: Manifest, photos: Sequence[Photo]) -> Manifest:
+def follow_retagged(output: Contents, manifest: Manifest, photos: Sequence[Photo]) -> Manifest:
     """`manifest` with each original that only gained tags under its new digest."""
     written = [item for item in manifest.items if item.role == "photo"]
     known = {item.photo for item in written}
@@ -39,7 +39,7 @@ def follow_retagged(place: Destination, manifest: Manifest, photos: Sequence[Pho
     for item in gone:
         source = item.picture and item.picture.source
         photo = new.get(source.path) if source else None
-        if photo and place.status(item.main) and is_retagged(place.path / item.main, photo.path):
+        if photo and output.status(item.main) and is_retagged(output.path / item.main, photo.path):
             digests[item.photo] = new.pop(str(photo.path.resolve())).digest
     items = (
         replace(item, photo=digests[item.photo])
@@ -50,30 +50,32 @@ def follow_retagged(place: Destination, manifest: Manifest, photos: Sequence[Pho
     return replace(manifest, items=tuple(items)) if digests else manifest
 
 
-def plan_update(place: Destination, listing: Listing, item: Item, wanted: list[Wanted]) -> Update:
+def plan_update(
+    output: Contents, listing: OutputListing, item: Item, wanted: list[Wanted]
+) -> Update:
     """Late companions, copies for links, and new versions of what changed or was cut short."""
     update = Update(item)
     files = {file.name: file for file in item.files}
     for each, file in _pairs(item, wanted):
         source = each.file.source
-        if source and place.holds(source):
+        if source and output.holds(source):
             continue  # the library's reader met our own copy
-        if file is None and place.status(each.file.name):
+        if file is None and output.status(each.file.name):
             update.blocked += [each.file] if each.file.form != "xmp" else []
         elif file is None:
             update.wanted.append(each)
         elif file.name not in listing.files:
-            if each.file.form == "copy" and _has_other_original(place, file, each.file):
+            if each.file.form == "copy" and _has_other_original(output, file, each.file):
                 update.wanted.append(each)  # the user deleted another version
                 del files[file.name]
             elif source:
                 update.uncopied[source.path] = WhyMissing.DELETED
-        elif _is_current(place, file, each.file):
+        elif _is_current(output, file, each.file):
             update.rights[file.name] = each.rights
             if file.form == "copy" == each.file.form:
                 files[file.name] = file.standing_for(each.file)
         else:
-            _plan_replacement(place, update, file, each)
+            _plan_replacement(output, update, file, each)
     update.item = replace(item, files=tuple(files.values()))
     return update
 
@@ -96,39 +98,39 @@ def _original_name(file: File) -> tuple[bool, str]:
     return file.form == "xmp", Path(file.source.path).name if file.source else ""
 
 
-def _has_other_original(place: Destination, file: File, wanted: File) -> bool:
+def _has_other_original(output: Contents, file: File, wanted: File) -> bool:
     if not (file.source and file.source.digest and wanted.source):
         return False
-    now = wanted.source.digest or place.digests.remembered(Path(wanted.source.path))
+    now = wanted.source.digest or output.digests.remembered(Path(wanted.source.path))
     return now not in (None, file.source.digest)
 
 
-def _is_current(place: Destination, file: File, wanted: File) -> bool:
+def _is_current(output: Contents, file: File, wanted: File) -> bool:
     if wanted.form == "link" and file.form != "link":
         return True  # a copy is never given up for a link
     if wanted.form != "copy" or file.form == "link":
         return file.content == wanted.content
-    if _has_other_original(place, file, wanted):
+    if _has_other_original(output, file, wanted):
         return False
     return (
         file.form == "xmp"  # what an earlier run with --xmp added stays
-        or place.looks_intact(file.standing_for(wanted))
-        or place.digests.remembered(place.path / file.name) == file.digest
+        or output.looks_intact(file.standing_for(wanted))
+        or output.digests.remembered(output.path / file.name) == file.digest
     )
 
 
-def _plan_replacement(place: Destination, update: Update, file: File, wanted: Wanted) -> None:
+def _plan_replacement(output: Contents, update: Update, file: File, wanted: Wanted) -> None:
     source = wanted.file.source
-    if not place.is_unedited(file):
+    if not output.is_unedited(file):
         is_copy = source and wanted.file.form == "copy"
-        if not (source and is_copy and place.is_start_of(file, Path(source.path))):
+        if not (source and is_copy and output.is_start_of(file, Path(source.path))):
             update.rights[file.name] = wanted.rights
             if source:
                 update.uncopied[source.path] = WhyMissing.EDITED
             return
-    elif place.reason_to_stay(file):
+    elif output.reason_to_stay(file):
         is_still = names.split_suffix(file.name)[1] in names.STILL
-        if source and is_still and is_retagged(place.path / file.name, Path(source.path)):
+        if source and is_still and is_retagged(output.path / file.name, Path(source.path)):
             update.retagged.add(file.name)
         else:
             update.last_copies.append(file)

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache
-from albumtool.output.folders.destination import Destination, Reusable
-from albumtool.output.folders.file_making import Mode, Recipe, SidecarStyle
+from albumtool.output.folders.contents import Reusable
+from albumtool.output.folders.destination import Destination
+from albumtool.output.folders.file_making import CopyOptions, Mode, SidecarStyle
 from albumtool.output.folders.file_names import folded
 from albumtool.output.folders.manifest import Item, Manifest, Source
 from albumtool.output.folders.opening import explained, open_destination
@@ -42,46 +43,48 @@ def open_summary_folder(
 ) -> Iterator["SummaryFolder"]:
     """Check and lock `out` for the summary of `album`, a folder or a list of files."""
     link = mode == "link"
-    with open_destination(out, album, "summary", cache, link=link, dry_run=dry_run) as place:
+    with open_destination(out, album, "summary", cache, link=link, dry_run=dry_run) as output:
         with explained(out):
-            same_album = _holds_summary_of(place, album)
-            if place.manifest and not same_album and not replace:
-                which = f" ({place.manifest.album})" if place.manifest.album else ""
+            same_album = _holds_summary_of(output, album)
+            if output.manifest and not same_album and not replace:
+                which = f" ({output.manifest.album})" if output.manifest.album else ""
                 raise AlbumtoolError(
                     f"{out} holds the summary of another album{which}. "
                     "Choose another folder, or add --replace."
                 )
-            recipe = Recipe(mode, xmp, companions, progress)
-            folder = SummaryFolder(place, recipe, same_album, dry_run)
+            options = CopyOptions(mode, xmp, companions, progress)
+            folder = SummaryFolder(output, options, same_album, dry_run)
         yield folder
 
 
 class SummaryFolder:
-    def __init__(self, place: Destination, recipe: Recipe, same_album: bool, dry_run: bool) -> None:
-        self._place = place
-        self._recipe = recipe
-        self._progress = recipe.progress
+    def __init__(
+        self, output: Destination, options: CopyOptions, same_album: bool, dry_run: bool
+    ) -> None:
+        self._output = output
+        self._options = options
+        self._progress = options.progress
         self._dry_run = dry_run
-        self.state = look_at_summary(place, same_album)
+        self.state = look_at_summary(output, same_album)
 
     def moved_in(self) -> list[Path]:
         """Photos that the user dragged in from the album, where dragging moved them."""
-        place = self._place
+        output = self._output
         adopted = (
-            {item.photo for item in place.manifest.items if not item.files}
-            if place.manifest
+            {item.photo for item in output.manifest.items if not item.files}
+            if output.manifest
             else ()
         )
         moved = []
         for name in self.state.others:
-            path = place.path / name
-            if digest := place.digests.of(path):
+            path = output.path / name
+            if digest := output.digests.of(path):
                 was_in_album = digest in adopted or any(
-                    place.album and real(earlier).is_relative_to(place.album)
-                    for earlier in place.cache.paths(digest)
+                    output.album and real(earlier).is_relative_to(output.album)
+                    for earlier in output.cache.paths(digest)
                 )
                 source = Source(name, path.stat().st_size, digest)
-                if was_in_album and not place.originals.in_album(source):
+                if was_in_album and not output.originals.in_album(source):
                     moved.append(path)
         return moved
 
@@ -89,7 +92,7 @@ class SummaryFolder:
         """Count the user's own files as picks. `photos` maps a file's digest to its photo's."""
         state = self.state
         for name in state.others:
-            photo = photos.get(self._place.digests.remembered(self._place.path / name) or "")
+            photo = photos.get(self._output.digests.remembered(self._output.path / name) or "")
             if photo and photo not in state.present:
                 state.added[photo] = name
                 state.present.add(photo)
@@ -97,11 +100,11 @@ class SummaryFolder:
 
     def require_space(self, sizes: Sequence[int], k: int) -> None:
         """Fail now if not even the `k` smallest of the album's files could fit."""
-        if self._recipe.mode == "copy":
+        if self._options.mode == "copy":
             files = (file for item in self.state.old for file in item.files)
             reusable = sum(file.size for file in files if file.form == "copy")
-            with explained(self._place.path):
-                self._place.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
+            with explained(self._output.path):
+                self._output.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
 
     def write(self, photos: Sequence[Photo], event: str, *, refill: bool = False) -> list[Path]:
         """Make `photos`, given in the order taken, the folder's summary. Returns their copies.
@@ -109,26 +112,26 @@ class SummaryFolder:
         `event` is the sidecars' keyword. With `refill`, deletions are remembered, and the picks
         that are in the folder keep their names.
         """
-        place = self._place
+        output = self._output
         deleted = self.state.deleted - {photo.digest for photo in photos} if refill else set()
-        with explained(place.path):
+        with explained(output.path):
             picks, rights = [], UNLIMITED
             for photo in photos:
                 with _about(photo.path):
-                    wanted = self._recipe.files(photo, [event], highlight=True)
+                    wanted = self._options.files(photo, [event], highlight=True)
                 picks.append((photo.digest, wanted))
                 for each in wanted:
                     rights &= each.rights
-            plans, former = SummaryPlanner(place, self.state, self._progress).plan(picks, refill)
-            reusable = place.reusable(former)
+            plans, former = SummaryPlanner(output, self.state, self._progress).plan(picks, refill)
+            reusable = output.reusable(former)
             new = [each for plan in plans for each in plan.wanted]
-            place.require_space(place.space_for(new, reusable))
+            output.require_space(output.space_for(new, reusable))
             if self._dry_run:
                 for item in former:
-                    place.must_stay(item, self._progress)
+                    output.must_stay(item, self._progress)
             else:
                 self._carry_out(plans, former, reusable, tuple(sorted(deleted)), rights)
-        return [place.path / plan.name for plan in plans]
+        return [output.path / plan.name for plan in plans]
 
     def _carry_out(
         self,
@@ -138,47 +141,47 @@ class SummaryFolder:
         deleted: tuple[str, ...],
         rights: Rights,
     ) -> None:
-        place = self._place
+        output = self._output
         partials: dict[str, Path] = {}
         picks = []
         for done, plan in enumerate(plans):
             self._progress.advance("Copying", done, len(plans))
             made = []
             for wanted in plan.wanted:
-                partial = partials[wanted.file.name] = place.partial()
+                partial = partials[wanted.file.name] = output.partial()
                 with _about(wanted.file.source.path if wanted.file.source else plan.name):
-                    made.append(place.prepare(wanted, partial, reusable))
+                    made.append(output.prepare(wanted, partial, reusable))
             for each in plan.unchanged:
-                place.narrow(each.file.name, each.rights)
+                output.narrow(each.file.name, each.rights)
             picks.append(dataclasses.replace(plan.item, pending=tuple(made)))
         self._progress.advance("Copying", len(plans), len(plans))
 
-        if partials or any(not place.reasons_to_stay(item) for item in former):
-            place.save(Manifest("summary", place.album, (*picks, *former), deleted), rights)
+        if partials or any(not output.reasons_to_stay(item) for item in former):
+            output.save(Manifest("summary", output.album, (*picks, *former), deleted), rights)
         in_the_way = {folded(file.name): file for item in former for file in item.files}
         for name, partial in partials.items():
             if file := in_the_way.get(folded(name)):
-                place.remove(file)
-            place.place(partial, name)
+                output.remove(file)
+            output.put_in_place(partial, name)
 
         overwritten = set(map(folded, partials))
         staying = []
         for item in former:
             item = with_files(item, [f for f in item.files if folded(f.name) not in overwritten])
-            if not place.must_stay(item, self._progress):
-                item = with_files(item, [file for file in item.files if not place.remove(file)])
+            if not output.must_stay(item, self._progress):
+                item = with_files(item, [file for file in item.files if not output.remove(file)])
             if item.files:
                 staying.append(item)
         picks = [with_files(item, item.files + item.pending) for item in picks]
-        place.save(Manifest("summary", place.album, (*picks, *staying), deleted), rights)
+        output.save(Manifest("summary", output.album, (*picks, *staying), deleted), rights)
 
 
-def _holds_summary_of(place: Destination, album: Path | Sequence[Path]) -> bool:
+def _holds_summary_of(output: Destination, album: Path | Sequence[Path]) -> bool:
     """Whether the old summary came from this path, or most of its originals are in this album."""
-    manifest = place.manifest
+    manifest = output.manifest
     if manifest is None:
         return False
-    if manifest.album and manifest.album == place.album:
+    if manifest.album and manifest.album == output.album:
         return True
     picks = [item for item in manifest.items if item.role == "pick"]
     sources = [
@@ -190,12 +193,12 @@ def _holds_summary_of(place: Destination, album: Path | Sequence[Path]) -> bool:
     if isinstance(album, Path) and manifest.album and os.path.exists(manifest.album):
         # The old album is still there: this is the same only if it is a copy, not its parent.
         found = sum(
-            place.originals.is_at(album / Path(source.path).relative_to(manifest.album), source)
+            output.originals.is_at(album / Path(source.path).relative_to(manifest.album), source)
             for source in sources
             if Path(source.path).is_relative_to(manifest.album)
         )
     else:
-        found = sum(map(place.originals.in_album, sources))
+        found = sum(map(output.originals.in_album, sources))
     return 2 * found > len(sources) or not sources
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from albumtool.output.folders.contents import Contents
 from albumtool.output.folders.destination import Destination
 from albumtool.output.folders.manifest import File, Item, Manifest
 from albumtool.photos import names
@@ -22,22 +23,22 @@ class SummaryState:
     others: list[str] = field(default_factory=list)  # pictures that albumtool did not write
 
 
-def look_at_summary(place: Destination, same_album: bool) -> SummaryState:
+def look_at_summary(output: Destination, same_album: bool) -> SummaryState:
     """Compare the manifest with what the folder holds now."""
-    manifest = place.manifest or Manifest("summary", "")
-    items = [place.arrived(item) for item in manifest.items]
+    manifest = output.manifest or Manifest("summary", "")
+    items = [output.arrived(item) for item in manifest.items]
     # After a kill one name can be listed twice; the newer file has it if it arrived.
     current = {file.name for item in items if item.role == "pick" for file in item.files}
     state = SummaryState(deleted=set(manifest.deleted))
     pictures = (item.picture for item in items if item.role == "pick")
-    lost = [file for file in pictures if file and not place.status(file.name)]
+    lost = [file for file in pictures if file and not output.status(file.name)]
     listed_names = {file.name for item in items for file in item.files}
-    others = [n for n in names_in(place) if n not in listed_names and not names.is_clutter(n)]
-    renamed = place.by_content(others, lost)
+    others = [n for n in names_in(output) if n not in listed_names and not names.is_clutter(n)]
+    renamed = output.by_content(others, lost)
     for listed, item in zip(manifest.items, items, strict=True):
         pick = item.role == "pick"
         files = [file for file in item.files if pick or file.name not in current]
-        there = with_files(item, [file for file in files if place.status(file.name)])
+        there = with_files(item, [file for file in files if output.status(file.name)])
         if there.files:
             state.old.append(there)
         if not pick:
@@ -55,8 +56,8 @@ def look_at_summary(place: Destination, same_album: bool) -> SummaryState:
     return state if same_album else SummaryState(state.old, others=state.others)
 
 
-def names_in(place: Destination) -> list[str]:
-    return os.listdir(place.path) if place.path.exists() else []
+def names_in(output: Contents) -> list[str]:
+    return os.listdir(output.path) if output.path.exists() else []
 
 
 def with_files(item: Item, files: Sequence[File]) -> Item:

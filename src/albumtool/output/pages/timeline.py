@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 
 from albumtool.library_results import Organization
-from albumtool.output.pages import page
+from albumtool.output.pages.page import date_span, write_page
+from albumtool.output.pages.thumbnails import MEDIUM, thumbnails
 from albumtool.progress import SILENT, Progress
 
 
@@ -14,14 +15,14 @@ def write_timeline(result: Organization, target: Path, progress: Progress = SILE
     events = sorted(result.events, key=lambda event: event.start.year)
     times = [photo.taken.replace(tzinfo=None) for photo in result.photos if photo.taken]
     folder = "" if result.library == "-" else Path(os.path.abspath(result.library)).name
-    page.write_page(
+    write_page(
         "timeline.html",
         target,
         result.photos,
         title=folder or "Photos",
         folder="",
-        dates=page.date_span(min(times), max(times)) if times else "",
+        dates=date_span(min(times), max(times)) if times else "",
         result=result,
         years=[(year, [*some]) for year, some in itertools.groupby(events, lambda e: e.start.year)],
-        covers=page.thumbnails([event.cover for event in events], page.MEDIUM, progress),
+        covers=thumbnails([event.cover for event in events], MEDIUM, progress),
     )

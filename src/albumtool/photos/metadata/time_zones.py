@@ -11,7 +11,7 @@ from albumtool.photos.metadata.facts import Position
 _QUARTER_HOUR = 900
 
 
-class Reading(NamedTuple):
+class KnownTime(NamedTuple):
     """What is known of when one photo was taken."""
 
     wall: datetime | None  # local, with its offset if stated
@@ -33,16 +33,16 @@ class _Offsets:
         return min(around, key=lambda known: abs(known[0] - time))[1]
 
 
-def resolve(readings: Sequence[Reading]) -> list[tuple[datetime | None, float | None]]:
+def resolve(known_times: Sequence[KnownTime]) -> list[tuple[datetime | None, float | None]]:
     """Each photo's local time, and its seconds on the album's one clock."""
-    taken = [reading.wall for reading in readings]
+    taken = [known_time.wall for known_time in known_times]
     offsets = [_stated_offset(wall) for wall in taken]
-    in_utc = {i: r.utc for i, r in enumerate(readings) if r.wall is None and r.utc is not None}
+    in_utc = {i: r.utc for i, r in enumerate(known_times) if r.wall is None and r.utc is not None}
     neighbours = None
     for index, utc in in_utc.items():
-        offset = _offset_at(readings[index].position, utc)
+        offset = _offset_at(known_times[index].position, utc)
         if offset is None:
-            neighbours = neighbours or _Offsets(filter(None, map(_clue, readings)))
+            neighbours = neighbours or _Offsets(filter(None, map(_clue, known_times)))
             offset = neighbours.nearest(utc.timestamp())
         # With nothing to go by, the time stays UTC and says so.
         taken[index] = utc if offset is None else _naive(utc) + timedelta(seconds=offset)
@@ -75,9 +75,9 @@ def _stated_offset(time: datetime | None) -> float | None:
     return None if offset is None else offset.total_seconds()
 
 
-def _clue(reading: Reading) -> tuple[float, float] | None:
+def _clue(known_time: KnownTime) -> tuple[float, float] | None:
     """An instant and the offset that held then, if this photo shows one."""
-    wall, utc, position = reading
+    wall, utc, position = known_time
     if wall is None:
         offset = _offset_at(position, utc) if utc else None
         return None if utc is None or offset is None else (utc.timestamp(), offset)

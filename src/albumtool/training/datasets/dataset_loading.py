@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.api.loader import Found, Reader
+from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import Progress
 from albumtool.training.datasets.entries import Entry, Side
-from albumtool.training.events.labelled_albums import Example
+from albumtool.training.events.labelled_albums import LabelledAlbum
 
 SEEN = "seen"  # among a model's extras: the marks of the photos that it was trained on
 
@@ -25,7 +25,7 @@ Marks = NDArray[np.uint64]
 class Loaded:
     folder: Path
     side: Side
-    example: Example
+    example: LabelledAlbum
     marks: Marks  # its photos, by content
 
 
@@ -33,24 +33,24 @@ def marks_of(photos: Iterable[Photo]) -> Marks:
     return np.sort(np.array([int(photo.digest[:16], 16) for photo in photos], np.uint64))
 
 
-def find_albums(entries: Iterable[Entry], reader: Reader) -> list[Found]:
+def find_albums(entries: Iterable[Entry], loader: AlbumLoader) -> list[AlbumFiles]:
     """List every album's files, so that a missing one is named before any photo is embedded."""
     folders = [entry.folder for entry in entries]
     if missing := [folder for folder in folders if not os.path.isdir(folder)]:
         more = f", and {len(missing) - 1} more" if missing[1:] else ""
         raise AlbumtoolError(f"the album {missing[0]} is missing{more}")
-    found = [reader.find(folder) for folder in folders]
+    found = [loader.find(folder) for folder in folders]
     for album in found:
         if not album.listing.stills:
             raise AlbumtoolError(f"the album {album.name} holds no photo; fill it or remove it")
-    reader.check_shifts(found)
+    loader.check_shifts(found)
     return found
 
 
-def each_album(found: Sequence[Found], reader: Reader) -> Iterator[Found]:
+def each_album(found: Sequence[AlbumFiles], loader: AlbumLoader) -> Iterator[AlbumFiles]:
     """While these are read, progress counts the photos of all of them as one task."""
-    progress, total = reader.progress, sum(len(album.listing.stills) for album in found)
-    reader.progress = within = _Within(progress, total)
+    progress, total = loader.progress, sum(len(album.listing.stills) for album in found)
+    loader.progress = within = _Within(progress, total)
     try:
         for album in found:
             progress.advance(_Within.TASK, within.before, total)
@@ -59,23 +59,23 @@ def each_album(found: Sequence[Found], reader: Reader) -> Iterator[Found]:
             within.before += within.size
         progress.advance(_Within.TASK, total, total)
     finally:
-        reader.progress = progress
+        loader.progress = progress
 
 
 def load_sides(
-    sides: Mapping[Side, Sequence[Entry]], backbone: str, reader: Reader
+    sides: Mapping[Side, Sequence[Entry]], backbone: str, loader: AlbumLoader
 ) -> tuple[list[Loaded], tuple[Omission, ...]]:
     """Every photo of every album, in an order that names do not change, and the skipped files."""
     listed = [(side, entry) for side, entries in sides.items() for entry in entries]
-    found = find_albums((entry for _, entry in listed), reader)
+    found = find_albums((entry for _, entry in listed), loader)
     loaded, skipped = [], list[Omission]()
-    for files, (side, entry) in zip(each_album(found, reader), listed, strict=True):
-        album = reader.load_for_events(files, backbone, whole=True)
-        example = Example(album.event_embeddings, entry.labels)
+    for files, (side, entry) in zip(each_album(found, loader), listed, strict=True):
+        album = loader.load_for_events(files, backbone, whole=True)
+        example = LabelledAlbum(album.event_embeddings, entry.labels)
         loaded.append(Loaded(entry.folder, side, example, marks_of(album.photos)))
         skipped += album.catalog.skipped
     loaded.sort(key=lambda album: (album.marks.tobytes(), sorted(album.example.labels)))
-    return _without_copies(loaded, reader.progress), tuple(skipped)
+    return _without_copies(loaded, loader.progress), tuple(skipped)
 
 
 def _without_copies(albums: Sequence[Loaded], progress: Progress) -> list[Loaded]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from albumtool.arrays import Floats
 from albumtool.errors import AlbumtoolError
-from albumtool.signals.album_signals import Floats
 from albumtool.signals.appeal import load_appeal
 from albumtool.training.datasets.picks_csv import COLUMNS
 from albumtool.training.datasets.spreadsheet import Row, plain_number, read_rows

@@ -8,82 +8,86 @@ from pathlib import Path
 import numpy as np
 
 from albumtool.api.album import Album
-from albumtool.api.loader import Found, Reader
+from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.api.options import PathLike
-from albumtool.api.picking import junk_in, signals_of
+from albumtool.api.picking import signals_of
+from albumtool.arrays import Indices
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.indexing.quality import Quality
 from albumtool.photos.photo import Omission
-from albumtool.signals.album_signals import Indices, Signals
-from albumtool.signals.appeal import AppealModel, RatedAlbum, fit_appeal, load_appeal
+from albumtool.signals.album_signals import Signals
+from albumtool.signals.appeal import AppealModel, load_appeal
 from albumtool.signals.visual_words import WORD_KINDS, visual_words
-from albumtool.summary.preferences import Wishes
+from albumtool.summary.preferences import Preferences
 from albumtool.training.datasets.embedded_picks import holds_embedded_picks, read_embedded_picks
-from albumtool.training.datasets.picks_csv import PickedAlbum, find_folder, read_picks
+from albumtool.training.datasets.picked_album import PickedAlbum
+from albumtool.training.datasets.picks import read_picks
+from albumtool.training.datasets.picks_csv import find_folder
 from albumtool.training.datasets.spreadsheet import Row, plain_number, read_rows
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 
 
 @dataclass(frozen=True, eq=False)
-class Referenced:
-    example: Example
+class LoadedReferences:
+    example: ReferencedAlbum
     rejects: Indices  # for each photo, how many references would never show it
     album: Album | None = None  # None if only embeddings are at hand
 
     @property
-    def wishes(self) -> Wishes:
+    def preferences(self) -> Preferences:
         """What `summarize` would apply, less the user's marks, which may be the references."""
         if self.album is None:
-            return Wishes()
-        return Wishes(
-            junk=junk_in(self.album) != "",
+            return Preferences()
+        return Preferences(
+            junk=self.album.junk != "",
             days=np.array([p.taken.toordinal() if p.taken else -1 for p in self.album.photos]),
             sharpness=self.album.quality[:, Quality.SHARPNESS],
         )
 
-    def subset(self, rows: Indices) -> "Referenced":
+    def subset(self, rows: Indices) -> "LoadedReferences":
         album = self.album and self.album.subset(rows.tolist())
-        return Referenced(self.example.subset(rows), self.rejects[rows], album)
+        return LoadedReferences(self.example.subset(rows), self.rejects[rows], album)
 
-    def with_pixel_words(self, reader: Reader) -> Example:
+    def with_pixel_words(self, loader: AlbumLoader) -> ReferencedAlbum:
         if self.album is None:
             return self.example
         words = visual_words(
             self.album.photos,
             WORD_KINDS,
-            embedder=reader.embedder(),
-            cache=reader.cache,
-            progress=reader.progress,
+            embedder=loader.embedder(),
+            cache=loader.cache,
+            progress=loader.progress,
         )
         return replace(self.example, signals=replace(self.example.signals, words=words))
 
 
 def read_references(
-    picks: PathLike | Iterable[PathLike], rejects: PathLike | None, reader: Reader
-) -> list[Referenced]:
+    picks: PathLike | Iterable[PathLike], rejects: PathLike | None, loader: AlbumLoader
+) -> list[LoadedReferences]:
     """Every album of every source. All sources are checked before any photo is embedded."""
     sources = [picks] if isinstance(picks, str | os.PathLike) else list(picks)
     if not sources or "" in sources:
         raise UsageError("give a CSV file of picks, or a folder of albums with favourites")
-    model = reader.model()
+    model = loader.model()
     embedded, pictured = [], []
     for source in map(Path, sources):
         if holds_embedded_picks(source):
             embedded += read_embedded_picks(source)
         else:
-            pictured += read_picks(source, reader.progress)
+            pictured += read_picks(source, loader.progress)
     _refuse_repeats([one.file for one in embedded] + [one.folder for one in pictured])
     if embedded and model.config.backbone != SIGLIP_NAME:
         raise UsageError(f"stored embeddings are {SIGLIP_NAME}'s, which --model does not use")
     rejected = _read_rejects(Path(rejects), pictured) if rejects is not None else {}
 
-    found = [reader.find(one.folder) for one in pictured]
-    reader.check_shifts(found)
+    found = [loader.find(one.folder) for one in pictured]
+    loader.check_shifts(found)
     albums = [
-        _from_photos(one, files, rejected.get(one.folder, ()), model, reader)
+        _from_photos(one, files, rejected.get(one.folder, ()), model, loader)
         for one, files in zip(pictured, found, strict=True)
     ]
     for one in embedded:
@@ -95,12 +99,12 @@ def read_references(
             seconds=one.seconds,
             positions=np.full((len(appeal), 2), np.nan),
         )
-        example = Example(one.file.stem, signals, one.references)
-        albums.append(Referenced(example, np.zeros(len(appeal), int)))
-    return _with_a_choice(albums, reader)
+        example = ReferencedAlbum(one.file.stem, signals, one.references)
+        albums.append(LoadedReferences(example, np.zeros(len(appeal), int)))
+    return _with_a_choice(albums, loader)
 
 
-def skipped_in(albums: Iterable[Referenced]) -> tuple[Omission, ...]:
+def skipped_in(albums: Iterable[LoadedReferences]) -> tuple[Omission, ...]:
     return tuple(file for one in albums if one.album for file in one.album.catalog.skipped)
 
 
@@ -114,12 +118,16 @@ def _refuse_repeats(places: Sequence[Path]) -> None:
 
 
 def _from_photos(
-    picked: PickedAlbum, files: Found, rejected: Iterable[Row], model: EventModel, reader: Reader
-) -> Referenced:
-    album = reader.load(files, model.config.backbone)
-    rows, references = picked.match(album.photos, reader.progress)
+    picked: PickedAlbum,
+    files: AlbumFiles,
+    rejected: Iterable[Row],
+    model: EventModel,
+    loader: AlbumLoader,
+) -> LoadedReferences:
+    album = loader.load(files, model.config.backbone)
+    rows, references = picked.match(album.photos, loader.progress)
     album = album.subset(rows)
-    example = Example(picked.name, signals_of(album, model), tuple(map(tuple, references)))
+    example = ReferencedAlbum(picked.name, signals_of(album, model), tuple(map(tuple, references)))
     rows_by_name: dict[str, set[int]] = {}
     for at, photo in enumerate(album.photos):
         for name in (photo.path.relative_to(picked.folder).as_posix(), photo.path.name):
@@ -132,7 +140,7 @@ def _from_photos(
             how_many = "more than one" if found else "no usable"
             raise row.error(f"there is {how_many} photo {name!r} in {picked.folder}")
         rejects[list(found)] += _votes(row)
-    return Referenced(example, rejects, album)
+    return LoadedReferences(example, rejects, album)
 
 
 def _read_rejects(file: Path, albums: Sequence[PickedAlbum]) -> Mapping[Path, list[Row]]:
@@ -155,13 +163,15 @@ def _votes(row: Row) -> int:
     return int(votes)
 
 
-def _with_a_choice(albums: Sequence[Referenced], reader: Reader) -> list[Referenced]:
+def _with_a_choice(
+    albums: Sequence[LoadedReferences], loader: AlbumLoader
+) -> list[LoadedReferences]:
     useful = [one for one in albums if one.example.k < len(one.example.signals)]
     if not useful:
         raise AlbumtoolError("every photo is picked; an album must also hold those left out")
     for one in albums:
         if one not in useful:
-            reader.progress.warn(f"{one.example.name} is not used: all of its photos are picked")
+            loader.progress.warn(f"{one.example.name} is not used: all of its photos are picked")
     return useful
 
 
@@ -172,7 +182,7 @@ class Refitter:
     so a mixture would trust it too much, and a score would flatter it.
     """
 
-    def __init__(self, albums: Sequence[Referenced], model: EventModel) -> None:
+    def __init__(self, albums: Sequence[LoadedReferences], model: EventModel) -> None:
         self._albums = albums
         self._model = model
         self._probes: dict[frozenset[int | None], AppealModel] = {}  # by the albums left out
@@ -181,7 +191,9 @@ class Refitter:
             picks = np.bincount(np.concatenate(one.example.references), minlength=len(one.rejects))
             self._rated.append(RatedAlbum(one.example.signals.embeddings, picks - one.rejects))
 
-    def refitted(self, examples: Sequence[Example], held_out: int | None = None) -> list[Example]:
+    def refitted(
+        self, examples: Sequence[ReferencedAlbum], held_out: int | None = None
+    ) -> list[ReferencedAlbum]:
         """Each album's example, by a probe fitted without that album and without `held_out`."""
         refitted = []
         for at, (example, one) in enumerate(zip(examples, self._albums, strict=True)):

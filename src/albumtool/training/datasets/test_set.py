@@ -5,7 +5,7 @@ import numpy as np
 from albumtool.api.album import Album
 from albumtool.api.options import PathLike
 from albumtool.errors import AlbumtoolError
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.progress import Progress
 from albumtool.training.datasets.dataset_loading import SEEN, marks_of
 from albumtool.training.datasets.entries import Dataset, Entry

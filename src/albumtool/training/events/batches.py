@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from albumtool.events.sampling import uniform_samples
-from albumtool.training.events.labelled_albums import Example, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, truth_of
 from albumtool.training.events.learner import Learner
 
 
@@ -26,7 +26,7 @@ class Sampler:
 
     def __init__(
         self,
-        examples: Sequence[Example],
+        examples: Sequence[LabelledAlbum],
         learner: Learner,
         relevance: Sequence[NDArray[np.float32]] | None = None,
     ) -> None:

@@ -12,7 +12,8 @@ def asymmetric_loss(
 ) -> Tensor:
     """Ridnik et al., 2021, summed over labels: easy negatives count little, the easiest nothing.
 
-    With no margin, equal gammas give the focal loss, and zero gammas cross-entropy.
+    PETA's section 6.3.5 compares it with two special cases: with no margin, equal gammas give the
+    focal loss, and zero gammas cross-entropy.
     """
     present = logits.sigmoid().clamp(1e-7, 1 - 1e-7)
     shifted = (present - margin).clamp(min=0)

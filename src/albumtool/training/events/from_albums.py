@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from albumtool.errors import AlbumtoolError
-from albumtool.events.model_file import EventModel
+from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.progress import SILENT, Progress
 from albumtool.training.events.batches import Sampler, Samples
+from albumtool.training.events.calibration import calibrate
 from albumtool.training.events.event_losses import asymmetric_loss, attention_loss
-from albumtool.training.events.labelled_albums import Example, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, truth_of
 from albumtool.training.events.learner import Learner
 from albumtool.training.events.per_photo_baseline import LINEAR, fit_baseline, linear_confidences
 from albumtool.training.events.recipe import LOSSES, Recipe
@@ -40,8 +41,8 @@ class Fit:
 
 
 def fit_events(
-    training: Sequence[Example],
-    validation: Sequence[Example],
+    training: Sequence[LabelledAlbum],
+    validation: Sequence[LabelledAlbum],
     start: EventModel | None,
     backbone: str,
     recipe: Recipe,
@@ -60,8 +61,8 @@ def fit_events(
 
 
 def _fit(
-    training: Sequence[Example],
-    validation: Sequence[Example],
+    training: Sequence[LabelledAlbum],
+    validation: Sequence[LabelledAlbum],
     start: EventModel | None,
     backbone: str,
     recipe: Recipe,
@@ -73,13 +74,15 @@ def _fit(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(recipe.seed)
         learner = Learner(start, backbone, labels, training, recipe).to(device)
-    relevance = [_relevance(e, labels, linear, learner.reader) for e in training] if start else None
+    relevance = (
+        [_relevance(e, labels, linear, learner.base_model) for e in training] if start else None
+    )
     sampler = Sampler(training, learner, relevance)
     checker = Sampler(validation, learner) if validation else None
     if start:
         _imprint(learner, sampler)
     epochs, best_epoch = _descend(learner, sampler, checker, recipe, start is not None, progress)
-    _calibrate(learner, checker or sampler)
+    calibrate(learner.network.head, *_predict(learner, checker or sampler))
     model = replace(learner.to_model(THRESHOLD), extras={LINEAR: linear})
     if not all(np.isfinite(weight).all() for weight in model.weights.values()):
         raise _diverged()
@@ -135,7 +138,7 @@ def _optimiser(learner: Learner, recipe: Recipe, is_warm: bool) -> torch.optim.O
     network = learner.network
     rate = recipe.learning_rate or (3e-4 if is_warm else min(1e-3, 0.1 / network.config.width))
     # Free to move, the direct map would learn a handful of albums by their carpets and faces.
-    direct_rate = rate * (0.1 if learner.reader else 1)
+    direct_rate = rate * (0.1 if learner.base_model else 1)
     direct = [network.direct.weight, network.direct.bias]
     rest = [p for name, p in network.named_parameters() if not name.startswith("direct.")]
     groups = [{"params": rest, "lr": rate}, {"params": direct, "lr": direct_rate}]
@@ -162,14 +165,17 @@ def _loss(
 
 
 def _relevance(
-    example: Example, labels: Sequence[str], linear: NDArray[np.float32], reader: EventModel | None
+    example: LabelledAlbum,
+    labels: Sequence[str],
+    linear: NDArray[np.float32],
+    base_model: EventModel | None,
 ) -> NDArray[np.float32]:
     """The starting model's log attention, and more for photos that show the label by themselves."""
     own = truth_of([example], labels)[0]
     relevance = EVIDENCE_IMPORTANCE * linear_confidences(linear[own], example.embeddings).max(1)
-    if reader:
+    if base_model:
         no_appeal = np.zeros(len(relevance), np.float32)
-        relevance += np.log(attention_scores(reader, example.embeddings, no_appeal) + 1e-6)
+        relevance += np.log(attention_scores(base_model, example.embeddings, no_appeal) + 1e-6)
     return relevance
 
 
@@ -197,32 +203,6 @@ def _imprint(learner: Learner, sampler: Sampler) -> None:
         summaries, truth = _predict(learner, sampler)
         learner.network.head = head
         learner.imprint(summaries.to(sampler.device), truth.to(sampler.device))
-
-
-def _calibrate(learner: Learner, sampler: Sampler) -> None:
-    """Fold Platt scaling into the head: the asymmetric loss leaves absent events near 0.4.
-
-    Platt's softened targets keep a few albums, all labelled right, from claiming certainty.
-    """
-    logits, truth = _predict(learner, sampler)
-    present, absent = truth.sum(), (1 - truth).sum()
-    targets = torch.where(truth > 0, (present + 1) / (present + 2), 1 / (absent + 2))
-    line = torch.zeros(2, requires_grad=True)  # the log of the scale, and the shift
-    optimiser = torch.optim.LBFGS([line], max_iter=50, line_search_fn="strong_wolfe")
-
-    def cost() -> Tensor:
-        optimiser.zero_grad()
-        scaled = line[0].exp() * logits + line[1]
-        misfit = nn.functional.binary_cross_entropy_with_logits(scaled, targets, reduction="sum")
-        total = (misfit + 0.1 * line.square().sum()) / truth.numel()
-        total.backward()
-        return total
-
-    optimiser.step(cost)
-    log_scale, shift = line.tolist()
-    with torch.no_grad():
-        learner.network.head.weight.mul_(math.exp(log_scale))
-        learner.network.head.bias.mul_(math.exp(log_scale)).add_(shift)
 
 
 def _diverged() -> AlbumtoolError:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from albumtool.progress import SILENT, Progress
+from albumtool.training.events.calibration import calibrate
 from albumtool.training.events.caption_bank import Bank
 from albumtool.training.events.event_losses import asymmetric_loss, attention_loss
 from albumtool.training.events.peta_torch import Peta
@@ -14,6 +15,7 @@ from albumtool.training.events.synthetic_albums import AlbumMaker, Batch
 ALBUMS_PER_STEP = 32
 ATTENTION_WEIGHT = 4.0
 _MEANING_WIDTH = 96
+_CALIBRATION_ALBUMS = 1024
 
 
 def train_on_bank(
@@ -50,31 +52,16 @@ def train_on_bank(
         schedule.step()
     with torch.no_grad():
         network.scene_values.copy_(start + traits @ to_value)
-    calibrate(network, maker)
+    calibrate(network.head, *_predict(network, maker))
     progress.advance("Training", steps, steps)
 
 
-def calibrate(network: Peta, maker: AlbumMaker, albums: int = 1024) -> None:
-    """Fold Platt scaling into the head: the asymmetric loss leaves absent events near 0.4."""
-    with torch.no_grad():
-        batches = [maker.batch(ALBUMS_PER_STEP) for _ in range(albums // ALBUMS_PER_STEP)]
-        logits = torch.cat(
-            [network(_tokens(b, network.scene_values), b.appeal)[0] for b in batches]
-        )
-    labels = torch.cat([batch.labels for batch in batches])
-    scale, shift = line = [nn.Parameter(torch.tensor(1.0)), nn.Parameter(torch.tensor(0.0))]
-    optimiser = torch.optim.LBFGS(line, max_iter=50, line_search_fn="strong_wolfe")
-
-    def cross_entropy() -> Tensor:
-        optimiser.zero_grad()
-        loss = nn.functional.binary_cross_entropy_with_logits(scale * logits + shift, labels)
-        loss.backward()
-        return loss
-
-    optimiser.step(cross_entropy)
-    with torch.no_grad():
-        network.head.weight.mul_(scale)
-        network.head.bias.mul_(scale).add_(shift)
+@torch.no_grad()
+def _predict(network: Peta, maker: AlbumMaker) -> tuple[Tensor, Tensor]:
+    """The logits of fresh albums, and their labels."""
+    batches = [maker.batch(ALBUMS_PER_STEP) for _ in range(_CALIBRATION_ALBUMS // ALBUMS_PER_STEP)]
+    logits = [network(_tokens(batch, network.scene_values), batch.appeal)[0] for batch in batches]
+    return torch.cat(logits), torch.cat([batch.labels for batch in batches])
 
 
 def _tokens(batch: Batch, values: Tensor) -> Tensor:

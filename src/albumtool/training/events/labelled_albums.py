@@ -12,16 +12,16 @@ LEAST_TO_LEARN_FROM = 2  # albums that a label keeps, whatever is held back
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class LabelledAlbum:
     embeddings: NDArray[np.floating]  # (photos, width), unit length, in the order taken
     labels: frozenset[str]
 
 
-def truth_of(examples: Sequence[Example], labels: Sequence[str]) -> Truth:
+def truth_of(examples: Sequence[LabelledAlbum], labels: Sequence[str]) -> Truth:
     return np.array([[label in example.labels for label in labels] for example in examples], bool)
 
 
-def moments(examples: Sequence[Example]) -> tuple[NDArray[np.float32], float]:
+def moments(examples: Sequence[LabelledAlbum]) -> tuple[NDArray[np.float32], float]:
     """The mean embedding, and the deviation of one number from it. Albums count equally."""
     means = [example.embeddings.mean(0, dtype=np.float32) for example in examples]
     mean = np.mean(means, axis=0)

@@ -8,10 +8,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from albumtool.events.model_file import EventModel, PetaConfig
-from albumtool.events.peta import tokens_of
+from albumtool.events.peta import EventModel, PetaConfig, tokens_of
 from albumtool.training.events.label_spelling import label_key, places_by_key
-from albumtool.training.events.labelled_albums import Example, moments
+from albumtool.training.events.labelled_albums import LabelledAlbum, moments
 from albumtool.training.events.peta_torch import Peta
 from albumtool.training.events.recipe import Recipe
 
@@ -30,14 +29,14 @@ class Learner(nn.Module):
         start: EventModel | None,
         backbone: str,
         labels: Sequence[str],
-        examples: Sequence[Example],
+        examples: Sequence[LabelledAlbum],
         recipe: Recipe,
     ) -> None:
         super().__init__()
         mean, self.deviation = moments(examples)
         self.register_buffer("mean", torch.from_numpy(mean))
         # The starting model, if it can read this backbone's embeddings.
-        self.reader = start if start and start.config.backbone == backbone else None
+        self.base_model = start if start and start.config.backbone == backbone else None
         full_width = len(mean) + -len(mean) % PetaConfig.heads
         shape = start.config if start else PetaConfig((), width=full_width, mlp_width=full_width)
         self.network = Peta(
@@ -73,7 +72,7 @@ class Learner(nn.Module):
         if config.positions and start.config.positions:
             rows = np.arange(config.sample_size) % start.config.sample_size
             network.positions.copy_(torch.tensor(start.weights["positions"][rows]))
-        if self.reader:
+        if self.base_model:
             network.direct.weight.zero_()
             known = places_by_key(start.config.labels)
             for place, label in enumerate(config.labels):
@@ -100,8 +99,8 @@ class Learner(nn.Module):
 
     def fixed_tokens(self, embeddings: NDArray[np.floating]) -> NDArray[np.float32]:
         """(photos, width), or (photos, 1) of zeros where there is no such part."""
-        if self.reader:
-            return tokens_of(self.reader, embeddings)
+        if self.base_model:
+            return tokens_of(self.base_model, embeddings)
         return np.zeros((len(embeddings), 1), np.float32)
 
     def forward(self, embeddings: Tensor, fixed: Tensor, appeal: Tensor) -> tuple[Tensor, Tensor]:
@@ -115,9 +114,9 @@ class Learner(nn.Module):
         slope = weights["direct.weight"] / self.deviation
         weights["direct.weight"] = slope / config.embedding_width**0.5
         weights["direct.bias"] = weights["direct.bias"] - slope @ self.mean.cpu().numpy()
-        if self.reader:
-            config = replace(config, scenes=self.reader.config.scenes)
-            for name, weight in self.reader.weights.items():
+        if self.base_model:
+            config = replace(config, scenes=self.base_model.config.scenes)
+            for name, weight in self.base_model.weights.items():
                 if name.startswith(("scene_", "direct.")):
                     weights[name] = weights.get(name, 0) + weight
         # Rounded as the file stores them, so that what is measured is what is saved.

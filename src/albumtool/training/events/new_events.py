@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
-from albumtool.events.model_file import EventModel, load_model
+from albumtool.events.model_file import load_model
+from albumtool.events.peta import EventModel
 from albumtool.progress import SILENT, Progress
 from albumtool.training.events.bank_extension import Extension, Vectors, extend_bank
+from albumtool.training.events.calibration import minimise
 from albumtool.training.events.caption_bank import Kind, load_bank
 from albumtool.training.events.event_losses import asymmetric_loss, attention_loss
 from albumtool.training.events.events_file import NewEvent
@@ -102,18 +104,14 @@ def _refitted(summaries: torch.Tensor, targets: torch.Tensor) -> tuple[torch.Ten
     counts = (targets == 0) | (torch.arange(len(targets)) > len(targets) // 2)[:, None]
     weight = torch.zeros(targets.shape[1], summaries.shape[1], requires_grad=True)
     bias = torch.zeros(targets.shape[1], requires_grad=True)
-    optimiser = torch.optim.LBFGS([weight, bias], max_iter=200, line_search_fn="strong_wolfe")
 
     def cost() -> torch.Tensor:
-        optimiser.zero_grad()
         misfit = torch.nn.functional.binary_cross_entropy_with_logits(
             summaries @ weight.T + bias, targets, counts.float(), reduction="sum"
         )
-        total = (misfit + RIDGE * weight.square().sum()) / len(targets)
-        total.backward()
-        return total
+        return (misfit + RIDGE * weight.square().sum()) / len(targets)
 
-    optimiser.step(cost)
+    minimise(cost, [weight, bias], steps=200)
     return weight.detach(), bias.detach()
 
 

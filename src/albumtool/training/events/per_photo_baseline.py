@@ -1,4 +1,4 @@
-"""The paper's baseline: each photo is classified alone, and an album gets its photos' mean.
+"""PETA's baseline (Table 1): each photo is classified alone, and an album gets the mean.
 
 It learns from what PETA learns from, and is kept in the same file. For a model from photos it is
 a linear classifier. For one from sentences, a photo votes for the events of its nearest captions.
@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from albumtool.backbone.numpy_layers import softmax
 from albumtool.errors import AlbumtoolError
-from albumtool.events.model_file import SCENE_SCALE, EventModel
+from albumtool.events.peta import SCENE_SCALE, EventModel
 from albumtool.training.events.caption_bank import Bank, load_bank
-from albumtool.training.events.labelled_albums import Example, moments, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, moments, truth_of
 
 LINEAR, VOTES = "baseline.linear", "baseline.votes"
 _STEPS, _ALBUMS_PER_STEP, _PHOTOS_PER_ALBUM = 600, 64, 8
@@ -23,7 +23,7 @@ _PHOTOS_AT_ONCE = 1024
 
 
 def fit_baseline(
-    examples: Sequence[Example], labels: Sequence[str], seed: int
+    examples: Sequence[LabelledAlbum], labels: Sequence[str], seed: int
 ) -> NDArray[np.float32]:
     """Logistic regression from a photo to its album's labels: (labels, width + 1), bias last."""
     import torch

@@ -1,9 +1,9 @@
-"""PETA (Glaser et al., 2021) in torch, for training. `forward.py` is its twin in numpy."""
+"""PETA (Glaser et al., 2021) in torch, for training. `events/peta.py` explains it, in numpy."""
 
 import torch
 from torch import Tensor, nn
 
-from albumtool.events.model_file import SCENE_SCALE, EventModel, PetaConfig
+from albumtool.events.peta import SCENE_SCALE, EventModel, PetaConfig
 
 
 class Block(nn.Module):
@@ -18,6 +18,7 @@ class Block(nn.Module):
         self.fc2 = nn.Linear(config.mlp_width, config.width)
 
     def forward(self, x: Tensor, cls_only: bool) -> tuple[Tensor, Tensor]:
+        """One layer of section 3.3, whose attention is equation 1."""
         qkv = self.qkv(self.norm1(x)).unflatten(-1, (3, self.heads, -1))
         q, k, v = qkv.permute(2, 0, 3, 1, 4)  # each (albums, heads, tokens, head width)
         if cls_only:  # nothing reads the last layer's photo tokens

@@ -1,4 +1,4 @@
-"""Made-up albums: which captions each shows, and how a photo of a caption would score."""
+"""Synthetic albums: which captions each shows, and how a photo of a caption would score."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

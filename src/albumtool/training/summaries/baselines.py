@@ -1,12 +1,13 @@
-"""The paper's baselines. Each takes a symmetric similarity matrix with entries from 0 to 1."""
+"""The paper's baselines (section 7). Each takes a symmetric matrix of similarities from 0 to 1."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats
-from albumtool.summary.functions import BEST, Coverage, Penalty, SetFunction, Total, modular
-from albumtool.summary.greedy import lazy_greedy, randomized_greedy
+from albumtool.arrays import Floats
+from albumtool.summary.functions import BEST, Coverage, SetFunction, Total, modular
+from albumtool.summary.greedy import lazy_greedy
+from albumtool.training.summaries.non_monotone import Penalty, randomized_greedy
 
 LAMBDAS = tuple(step / 10 for step in range(11))
 RANDOMIZED_RUNS = 10

@@ -1,19 +1,22 @@
-"""Large-margin learning of a mixture's weights, by AdaGrad on the simplex."""
+"""Large-margin learning of a mixture's weights, by AdaGrad on the simplex.
+
+Equation numbers are those of Tschiatschek et al. (2014).
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
+from albumtool.arrays import Floats, Mask
 from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
-from albumtool.signals.album_signals import Floats, Mask
 from albumtool.summary.components import BANK, PIXEL_WORDS
 from albumtool.summary.mixture import Mixture
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 from albumtool.training.summaries.summary_losses import LOSSES, Loss
 from albumtool.training.summaries.summary_measures import good_references, random_summaries
-from albumtool.training.summaries.training_examples import Lesson
+from albumtool.training.summaries.training_examples import TrainingExample
 
 _LEAST_WEIGHT = 0.01  # of the heaviest
 _LEAST_GAP = 0.55
@@ -37,42 +40,50 @@ class Settings:
                 raise UsageError(f"--{name} must be {least} or more, not {getattr(self, name)}")
 
 
-def without_poor_references(example: Example, seed: int = 0) -> Example:
+def without_poor_references(example: ReferencedAlbum, seed: int = 0) -> ReferencedAlbum:
     kept = good_references(example.words, example.references, seed)
     return replace(example, references=tuple(example.references[one] for one in kept))
 
 
-def lessons_from(examples: Sequence[Example], progress: Progress = SILENT) -> list[Lesson]:
+def training_examples_from(
+    examples: Sequence[ReferencedAlbum], progress: Progress = SILENT
+) -> list[TrainingExample]:
     """Over the whole bank, less the components that need words that some album lacks."""
     lacking = {kind for kind in PIXEL_WORDS for one in examples if kind not in one.signals.words}
     names = [name for name, component in BANK.items() if component.feature not in lacking]
-    lessons: list[Lesson] = []
+    training_examples: list[TrainingExample] = []
     for example in examples:
-        progress.advance("Building components", len(lessons), len(examples))
-        lessons.append(Lesson(example, names))
+        progress.advance("Building components", len(training_examples), len(examples))
+        training_examples.append(TrainingExample(example, names))
     progress.advance("Building components", len(examples), len(examples))
-    return lessons
+    return training_examples
 
 
 def learn_mixture(
-    lessons: Sequence[Lesson], settings: Settings, progress: Progress = SILENT
+    training_examples: Sequence[TrainingExample], settings: Settings, progress: Progress = SILENT
 ) -> Mixture:
-    """Minimise the mean over references S of max_A [F(A) + margin * loss(A)] - F(S), plus
-    regularisation / 2 * |w|^2. Then keep the heaviest components, and learn those again."""
-    losses = [LOSSES[settings.loss](one.words, one.references, one.k) for one in lessons]
-    offered = np.any([lesson.present for lesson in lessons], axis=0)
-    weights = _descend(lessons, losses, offered, settings, progress, "Weighing components")
+    """Equation 4: minimise the mean over references S of max_A [F(A) + margin * loss(A)] - F(S),
+    plus regularisation / 2 * |w|^2. Then keep the heaviest components, and learn those again."""
+    losses = [LOSSES[settings.loss](one.words, one.references, one.k) for one in training_examples]
+    offered = np.any([training_example.present for training_example in training_examples], axis=0)
+    weights = _descend(
+        training_examples, losses, offered, settings, progress, "Weighing components"
+    )
     heaviest = np.argsort(-weights, kind="stable")[: settings.components]
     kept = np.isin(np.arange(len(weights)), heaviest) & (weights > 0)
     if kept.sum() < np.count_nonzero(weights):
-        weights = _descend(lessons, losses, kept, settings, progress, "Weighing the heaviest")
+        weights = _descend(
+            training_examples, losses, kept, settings, progress, "Weighing the heaviest"
+        )
     weights[weights < _LEAST_WEIGHT * weights.max()] = 0
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
     return Mixture(
-        {lessons[0].names[i]: float(weights[i] / weights.sum()) for i in order},
+        {training_examples[0].names[i]: float(weights[i] / weights.sum()) for i in order},
         {
-            "albums": len(lessons),
-            "references": sum(len(lesson.references) for lesson in lessons),
+            "albums": len(training_examples),
+            "references": sum(
+                len(training_example.references) for training_example in training_examples
+            ),
             "bank": int(offered.sum()),
             **asdict(settings),
         },
@@ -80,7 +91,7 @@ def learn_mixture(
 
 
 def _descend(
-    lessons: Sequence[Lesson],
+    training_examples: Sequence[TrainingExample],
     losses: Sequence[Loss],
     offered: Mask,
     settings: Settings,
@@ -89,13 +100,13 @@ def _descend(
 ) -> Floats:
     """The mean of the later half of AdaGrad's iterates. An album's references share one rival,
     so they share a step."""
-    random, margin = np.random.default_rng(settings.seed), _margin(lessons, losses)
+    random, margin = np.random.default_rng(settings.seed), _margin(training_examples, losses)
     weights = offered / offered.sum()
     squares, total = np.full(len(weights), 1e-8), np.zeros(len(weights))
     progress.advance(task, 0, settings.passes)
     for done in range(settings.passes):
-        for which in random.permutation(len(lessons)):
-            gradient = _gradient(lessons[which], losses[which], weights, margin, random)
+        for which in random.permutation(len(training_examples)):
+            gradient = _gradient(training_examples[which], losses[which], weights, margin, random)
             gradient += settings.regularisation * weights
             squares += gradient**2
             metric = np.sqrt(squares[offered])
@@ -107,33 +118,44 @@ def _descend(
     return total / total.sum()
 
 
-def _margin(lessons: Sequence[Lesson], losses: Sequence[Loss]) -> float:
-    """The paper's 1, widened for a loss that barely tells references from random summaries.
+def _margin(training_examples: Sequence[TrainingExample], losses: Sequence[Loss]) -> float:
+    """Equation 3's margin of 1, widened for a loss that barely tells references from chance.
 
     With a narrow margin the cheapest mixture is one that scores every summary alike.
     """
     gaps = [
-        np.mean([*map(loss.value, random_summaries(len(lesson.words), lesson.k, 0, 10))])
-        - np.mean([*map(loss.value, lesson.references)])
-        for lesson, loss in zip(lessons, losses, strict=True)
+        np.mean(
+            [
+                *map(
+                    loss.value,
+                    random_summaries(len(training_example.words), training_example.k, 0, 10),
+                )
+            ]
+        )
+        - np.mean([*map(loss.value, training_example.references)])
+        for training_example, loss in zip(training_examples, losses, strict=True)
     ]
     return float(np.clip(_LEAST_GAP / max(np.mean(gaps), 1e-9), 1, _WIDEST_MARGIN))
 
 
 def _gradient(
-    lesson: Lesson, loss: Loss, weights: Floats, margin: float, random: np.random.Generator
+    training_example: TrainingExample,
+    loss: Loss,
+    weights: Floats,
+    margin: float,
+    random: np.random.Generator,
 ) -> Floats:
-    """f_i(rival) - f_i(reference), less its weighted mean, which the simplex ignores.
+    """Equation 5: f_i(rival) - f_i(reference), less its weighted mean, which the simplex ignores.
 
     A component that the album lacks (time, in an undated one) gets 0, and so stays put.
     """
-    usable = weights * lesson.present
+    usable = weights * training_example.present
     if not usable.any():
         return np.zeros(len(weights))
     usable /= usable.sum()
-    rival = loss.rival(lesson.mixed(usable), margin, random)
-    excess = lesson.values(rival) - lesson.reference_values
-    return np.where(lesson.present, excess - usable @ excess, 0)
+    rival = loss.rival(training_example.mixed(usable), margin, random)
+    excess = training_example.values(rival) - training_example.reference_values
+    return np.where(training_example.present, excess - usable @ excess, 0)
 
 
 def onto_simplex(point: Floats, metric: Floats) -> Floats:

@@ -5,27 +5,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from albumtool.arrays import Floats, Indices
 from albumtool.progress import SILENT, Progress
-from albumtool.signals.album_signals import Floats, Indices
 from albumtool.summary.greedy import lazy_greedy
 from albumtool.summary.ground_set import intersections
 from albumtool.summary.mixture import Mixture
-from albumtool.summary.select import Wishes, select
+from albumtool.summary.preferences import Preferences
+from albumtool.summary.select import select
 from albumtool.training.summaries import baselines, summary_measures
-from albumtool.training.summaries.large_margin import Settings, learn_mixture, lessons_from
-from albumtool.training.summaries.referenced_albums import Example
-from albumtool.training.summaries.training_examples import Lesson
+from albumtool.training.summaries.large_margin import (
+    Settings,
+    learn_mixture,
+    training_examples_from,
+)
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
+from albumtool.training.summaries.training_examples import TrainingExample
 
 REJECTED_BY = 3  # a photo with this many reject votes should be in no summary
 
 
-class Judge:
+class AlbumScorer:
     """Scores summaries of one album. V-ROUGE and the baselines use the example's words."""
 
-    def __init__(self, example: Example, rejects: Indices, wishes: Wishes, seed: int) -> None:
+    def __init__(
+        self, example: ReferencedAlbum, rejects: Indices, preferences: Preferences, seed: int
+    ) -> None:
         self.name = example.name
         self.k = example.k
-        self.wishes = wishes
+        self.preferences = preferences
         self.references = example.references
         self.rejects = rejects
         self.has_pixel_words = bool(example.signals.words)
@@ -49,7 +56,7 @@ class Judge:
         self.upper_bound = lazy_greedy(self._rouge, self.k)
 
     def v_rouge(self, summary: Sequence[int]) -> float:
-        """0 for the average random summary, 1 for the average reference."""
+        """Section 7's scale: 0 for the average random summary, 1 for the average reference."""
         span = self._human - self._random
         return (self._rouge.value(summary) - self._random) / span if span > 1e-6 else 0.0
 
@@ -77,8 +84,8 @@ class Scores:
 
 
 def leave_one_out(
-    judges: Sequence[Judge],
-    examples_for: Callable[[int], Sequence[Example]],
+    scorers: Sequence[AlbumScorer],
+    examples_for: Callable[[int], Sequence[ReferencedAlbum]],
     settings: Sequence[Settings],
     given: Mapping[str, Mixture],
     progress: Progress = SILENT,
@@ -87,59 +94,61 @@ def leave_one_out(
     references. A mixture is learned on the others for each of `settings`."""
     summaries: dict[tuple[str, str], list[Sequence[int]]] = {}
     rankings = []
-    examples: Sequence[Example] = ()
-    lessons: list[Lesson] = []
-    for held_out, judge in enumerate(judges):
-        progress.advance("Leaving one album out", held_out, len(judges))
+    examples: Sequence[ReferencedAlbum] = ()
+    training_examples: list[TrainingExample] = []
+    for held_out, scorer in enumerate(scorers):
+        progress.advance("Leaving one album out", held_out, len(scorers))
         if (fresh := examples_for(held_out)) is not examples:
-            examples, lessons = fresh, lessons_from(fresh)
+            examples, training_examples = fresh, training_examples_from(fresh)
         signals = examples[held_out].signals
-        training = lessons[:held_out] + lessons[held_out + 1 :]
+        training = training_examples[:held_out] + training_examples[held_out + 1 :]
         learned = {f"learned, {one.loss} loss": learn_mixture(training, one) for one in settings}
         found: dict[tuple[str, str], Sequence[int]] = {}
         for name, mixture in (learned | dict(given)).items():
-            choices = select(signals, mixture, judge.k, judge.wishes)
+            choices = select(signals, mixture, scorer.k, scorer.preferences)
             found[name, "mixture"] = [choice.index for choice in choices]
-        most_appealing = np.argsort(-signals.appeal, kind="stable")[: judge.k].tolist()
-        plain = judge.untuned | _tuned(judge, judges) | {"highest appeal": most_appealing}
+        most_appealing = np.argsort(-signals.appeal, kind="stable")[: scorer.k].tolist()
+        plain = scorer.untuned | _tuned(scorer, scorers) | {"highest appeal": most_appealing}
         found |= {(name, "baseline"): summary for name, summary in plain.items()}
-        found["greedy upper bound", "bound"] = judge.upper_bound
+        found["greedy upper bound", "bound"] = scorer.upper_bound
         for method, summary in found.items():
             summaries.setdefault(method, []).append(summary)
         rankings.append(
             [
-                summary_measures.spearman(one, judge.votes)
+                summary_measures.spearman(one, scorer.votes)
                 for one in (signals.attention, signals.appeal)
             ]
         )
-    progress.advance("Leaving one album out", len(judges), len(judges))
-    methods = tuple(_score(*method, judges, each) for method, each in summaries.items())
+    progress.advance("Leaving one album out", len(scorers), len(scorers))
+    methods = tuple(_score(*method, scorers, each) for method, each in summaries.items())
     return Scores(methods, *np.mean(rankings, axis=0).tolist())
 
 
-def _tuned(judge: Judge, judges: Sequence[Judge]) -> dict[str, list[int]]:
+def _tuned(scorer: AlbumScorer, scorers: Sequence[AlbumScorer]) -> dict[str, list[int]]:
     """Each baseline at the lambda of best V-ROUGE on the other albums with the same vocabulary."""
-    others = [other for other in judges if other is not judge]
-    others = [other for other in others if other.has_pixel_words == judge.has_pixel_words] or others
+    others = [other for other in scorers if other is not scorer]
+    others = [
+        other for other in others if other.has_pixel_words == scorer.has_pixel_words
+    ] or others
     tuned = {}
-    for name, summaries in judge.by_lambda.items():
+    for name, summaries in scorer.by_lambda.items():
         scores = [[other.v_rouge(summary) for summary in other.by_lambda[name]] for other in others]
         tuned[name] = summaries[int(np.mean(scores, axis=0).argmax())]
     return tuned
 
 
 def _score(
-    method: str, kind: str, judges: Sequence[Judge], summaries: Sequence[Sequence[int]]
+    method: str, kind: str, scorers: Sequence[AlbumScorer], summaries: Sequence[Sequence[int]]
 ) -> MethodScore:
-    pairs = list(zip(judges, summaries, strict=True))
+    pairs = list(zip(scorers, summaries, strict=True))
     measured = [pair for pair in pairs if pair[0].has_pixel_words] or pairs
-    by_album = {judge.name: judge.v_rouge(summary) for judge, summary in measured}
+    by_album = {scorer.name: scorer.v_rouge(summary) for scorer, summary in measured}
     return MethodScore(
         method,
         kind,
         v_rouge=float(np.mean(list(by_album.values()))),
         agreement=summary_measures.agreement(
-            [(summary, judge.references, len(judge.rejects)) for judge, summary in pairs]
+            [(summary, scorer.references, len(scorer.rejects)) for scorer, summary in pairs]
         ),
         rejected=sum(int((j.rejects[list(summary)] >= REJECTED_BY).sum()) for j, summary in pairs),
         v_rouge_by_album=by_album,

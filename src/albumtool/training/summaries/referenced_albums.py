@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices, Signals
+from albumtool.arrays import Floats, Indices
+from albumtool.signals.album_signals import Signals
 from albumtool.signals.geometry import spread
 from albumtool.summary.ground_set import scene_words
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class ReferencedAlbum:
     name: str
     signals: Signals
     references: tuple[tuple[int, ...], ...]  # at least one; each holds distinct rows
@@ -33,7 +34,7 @@ class Example:
         rest = np.setdiff1d(np.arange(len(self.signals)), referenced)
         return np.union1d(referenced, rest[spread(len(rest), others)])
 
-    def subset(self, rows: Indices) -> "Example":
+    def subset(self, rows: Indices) -> "ReferencedAlbum":
         """These ascending rows as an album, with what is left of each reference."""
         left = (np.flatnonzero(np.isin(rows, reference)) for reference in self.references)
         references = tuple(tuple(reference.tolist()) for reference in left if len(reference))

@@ -1,4 +1,7 @@
-"""The four losses, each with its search for the summary that most violates the margin."""
+"""The four losses, each with its search for the summary that most violates the margin.
+
+All but the overlap loss are from section 3 of Tschiatschek et al. (2014).
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -6,9 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats, Indices
+from albumtool.arrays import Floats, Indices
 from albumtool.summary.functions import Coverage, SetFunction, Total, modular
-from albumtool.summary.greedy import lazy_greedy, plain_greedy, randomized_greedy
+from albumtool.summary.greedy import lazy_greedy, plain_greedy
+from albumtool.training.summaries.non_monotone import randomized_greedy
 from albumtool.training.summaries.summary_measures import References, v_rouge
 
 _MOST_ROUNDS = 5
@@ -25,7 +29,7 @@ class Loss(ABC):
 
     @abstractmethod
     def rival(self, mixture: SetFunction, margin: float, random: np.random.Generator) -> list[int]:
-        """Loss-augmented inference: k photos that make mixture + margin * loss large."""
+        """Equation 4's inner maximum: k photos that make mixture + margin * loss large."""
 
 
 class VRougeLoss(Loss):

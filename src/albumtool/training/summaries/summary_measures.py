@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats
+from albumtool.arrays import Floats
 from albumtool.summary.functions import Coverage
 
 References = Sequence[Sequence[int]]
@@ -14,9 +14,9 @@ PRUNING_LEVEL = 0.1
 
 
 def v_rouge(words: Floats, references: References) -> Coverage:
-    """r(A) = sum_S sum_w min(c_w(A), c_w(S)) / sum_S sum_w c_w(S), over references S and words w.
+    """Equation 2: r(A) = sum_S sum_w min(c_w(A), c_w(S)) / sum_S sum_w c_w(S).
 
-    Monotone and submodular, and 1 for the whole album.
+    S are the references and w the words. Monotone and submodular, and 1 for the whole album.
     """
     counts = np.stack([words[list(reference)].sum(axis=0) for reference in references])
     present = counts > 1e-9

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from albumtool.signals.album_signals import Floats
+from albumtool.arrays import Floats
 from albumtool.signals.geometry import spread
 from albumtool.summary.components import BANK
 from albumtool.summary.functions import Coverage, Total
-from albumtool.summary.ground_set import Ground
+from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.sketch import Sketch
-from albumtool.training.summaries.referenced_albums import Example
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 
 # Hundreds of components are held at once, so a large album is learned from a sample of it.
 # Their scaling makes the weights carry over.
@@ -20,14 +20,14 @@ _UNPICKED_CANDIDATES = 160
 _LANDMARKS = 128
 
 
-class Lesson:
-    def __init__(self, example: Example, names: Sequence[str]) -> None:
+class TrainingExample:
+    def __init__(self, example: ReferencedAlbum, names: Sequence[str]) -> None:
         example = _shortened(example)
         rows = example.referenced_and_sample(_UNPICKED_CANDIDATES)
         landmarks = spread(len(example.signals), _LANDMARKS)
         cells = example.signals.embeddings[landmarks].astype(np.float32)
         small = Sketch(rows, landmarks, cells, np.ones_like(landmarks))
-        ground = Ground(example.signals, example.k, small)
+        ground = GroundSet(example.signals, example.k, small)
         functions = [BANK[name].scaled(ground) for name in names]
 
         self.names = tuple(names)
@@ -66,7 +66,7 @@ class Lesson:
         return Total(terms)
 
 
-def _shortened(example: Example) -> Example:
+def _shortened(example: ReferencedAlbum) -> ReferencedAlbum:
     """The same share of the picked photos and of the rest, so that references are short."""
     share = _LONGEST_REFERENCE / example.k
     if share >= 1:

@@ -1,0 +1,68 @@
+from collections.abc import Iterable
+
+import numpy as np
+
+from albumtool.api.album import Album
+from albumtool.api.checks import check_about, check_k_and_out, check_top, usable_mixture
+from albumtool.api.constraints import Constraints
+from albumtool.api.loader import AlbumFiles, AlbumLoader
+from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.api.picking import DEFAULT_K, Request, summary_of
+from albumtool.photos.photo import Photo
+from albumtool.progress import SILENT, Progress
+from albumtool.results import Classification, RankedPhoto, Ranking, Summary
+
+
+def load(
+    album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT
+) -> "LoadedAlbum":
+    """Read an album once, to ask it many things."""
+    with AlbumLoader(options, progress) as loader:
+        return LoadedAlbum(loader.find(album), loader)
+
+
+class LoadedAlbum:
+    """An album as it was when `load` read it. Its methods answer as the functions of their names.
+
+    They open no photo again, other than for a mixture that uses visual words.
+    """
+
+    def __init__(self, files: AlbumFiles, loader: AlbumLoader) -> None:
+        self._files = files
+        self._options, self._progress = loader.options, loader.progress
+        self._model = loader.model()
+        self._album: Album = loader.load(files, self._model.config.backbone)
+
+    @property
+    def photos(self) -> tuple[Photo, ...]:
+        """In the order taken."""
+        return self._album.catalog.photos
+
+    def classify(self) -> Classification:
+        return self._album.classification(self._model)
+
+    def rank(self, top: int | None = None) -> Ranking:
+        check_top(top)
+        album = self._album
+        scores = album.attention(self._model)
+        best = np.argsort(-scores, kind="stable")[:top]
+        photos = tuple(RankedPhoto(album.photos[row], float(scores[row])) for row in best)
+        return Ranking(**album.result_fields, event=album.event(self._model), photos=photos)
+
+    def summarize(
+        self,
+        k: int = DEFAULT_K,
+        *,
+        keep: Iterable[PathLike] = (),
+        exclude: Iterable[str] = (),
+        about: str | None = None,
+        mixture: PathLike | None = None,
+    ) -> Summary:
+        check_k_and_out(k, None)
+        check_about(about)
+        constraints = Constraints(self._files, keep, exclude, self._progress)
+        request = Request(
+            k, usable_mixture(mixture), *constraints.digests(self._album), about=about
+        )
+        with AlbumLoader(self._options, self._progress) as loader:
+            return summary_of(self._album, self._model, request, loader)

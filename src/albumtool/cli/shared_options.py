@@ -1,0 +1,88 @@
+"""The arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from albumtool.api.options import Options
+from albumtool.cli.console import Console
+
+AlbumArgument = Annotated[
+    str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")
+]
+LibraryArgument = Annotated[
+    str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
+]
+HtmlOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also write a web page to look at.")
+]
+_Null = Annotated[
+    bool, typer.Option("--null", "-0", help="Paths on stdin and stdout end with NUL.")
+]
+
+
+def console_options(
+    json: Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")] = False,
+    null: _Null = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Only results and faults.")] = False,
+) -> Console:
+    return Console(json=json, null=null, quiet=quiet)
+
+
+def album_options(
+    device: Annotated[
+        str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")
+    ] = "auto",
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Run the backbone in fp32, which is slower.")
+    ] = False,
+    model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An event model from `train`.")
+    ] = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            envvar="ALBUMTOOL_WEIGHTS",
+            help="Read the backbone from here instead of downloading it.",
+        ),
+    ] = None,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Neither read nor store embeddings.")
+    ] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail if a photo is skipped.")] = False,
+    shift: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CAMERA=+1h", help="Correct a camera's clock. Repeats."),
+    ] = None,
+) -> Options:
+    return Options(
+        device=device,
+        exact=exact,
+        model=model,
+        weights=weights,
+        cache=not no_cache,
+        strict=strict,
+        shifts=tuple(shift or ()),
+    )
+
+
+MODEL_OPTIONS = ("device", "exact", "model", "weights")
+
+Link = Annotated[bool, typer.Option("--link", help="Make symbolic links instead of copies.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Write nothing; say what would change.")]
+
+
+SidecarStyle = Literal["full", "short"] | None
+
+
+def sidecar_options(
+    xmp: Annotated[
+        bool, typer.Option("--xmp", help="Add photo.ext.xmp sidecars with the event and stars.")
+    ] = False,
+    xmp_short: Annotated[
+        bool, typer.Option("--xmp-short", help="The same, named photo.xmp as Lightroom expects.")
+    ] = False,
+) -> SidecarStyle:
+    return "short" if xmp_short else "full" if xmp else None

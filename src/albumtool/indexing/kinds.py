@@ -1,0 +1,25 @@
+"""The kinds of value in the cache. A name holds the versions of all that its values depend on."""
+
+from albumtool.backbone.backbones import SIGLIP
+from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder, Precision
+from albumtool.indexing.cache import ORIGINS
+from albumtool.indexing.quality import QUALITY_VERSION
+from albumtool.photos.header import HEADER_VERSION
+
+DESCRIPTOR_VERSION = 1  # raise it when a visual word's descriptor changes
+
+HEADER = f"header/{HEADER_VERSION}"
+QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
+SENTENCE = f"sentence/{SIGLIP.name}@{SIGLIP.revision}"
+NOT_OF_A_PHOTO = (SENTENCE, ORIGINS)
+
+
+def descriptors(word_kind: str) -> str:
+    return f"words/{word_kind}/{DESCRIPTOR_VERSION}/{PREPROCESSING_VERSION}"
+
+
+def current_kinds() -> list[str]:
+    """SQLite globs for every kind that this code makes, from any backbone or kind of word."""
+    precisions: list[Precision] = ["fp32", "fp16", "int8"]
+    embeddings = [Embedder("*", precision=precision).kind for precision in precisions]
+    return [HEADER, QUALITY, descriptors("*"), *embeddings, *NOT_OF_A_PHOTO]
