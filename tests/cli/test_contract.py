@@ -54,6 +54,27 @@ def test_a_cached_summary_loads_no_model(album):
     assert not modules & {"torch", "timm", "transformers", "onnxruntime", "huggingface_hub"}
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "summarize trip --out best --xmp --html a.html",
+        "classify trip",
+        "rank trip --html a.html",
+        "organize trip --out events --html a.html",
+        "verify trip --out backup",
+        "scan trip",
+        "index trip",
+        "cache info",
+        "--help",
+    ],
+)
+def test_an_everyday_command_imports_nothing_from_training(album, command):
+    shutil.copytree(album, album.with_name("backup"))
+    imports = run(*command.split(), cwd=album.parent, env={"PYTHONVERBOSE": 1}).err
+    assert "import 'albumtool.cli.train'" in imports
+    assert "albumtool.training" not in imports
+
+
 def test_shell_completion_offers_the_commands():
     asked = {"_ALBUMTOOL_COMPLETE": "complete_bash", "COMP_WORDS": "albumtool su", "COMP_CWORD": 1}
     assert run(env=asked).out.split() == ["summarize"]

@@ -2,7 +2,6 @@
 
 import json
 import struct
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -12,7 +11,9 @@ from support.pictures import xmp_packet
 
 from albumtool.errors import PhotoError, UsageError
 from albumtool.photos import names
-from albumtool.photos.formats import boxes, jpeg, png, webp
+from albumtool.photos.decode import decode
+from albumtool.photos.formats import boxes, ifd, jpeg, png, webp
+from albumtool.photos.limits import check_size
 from albumtool.photos.metadata import takeout
 from albumtool.photos.metadata.clock_shifts import Shift, parse_shift
 from albumtool.photos.metadata.dates import parse_time, time_in_name
@@ -187,11 +188,12 @@ def test_boxes_are_found_and_any_cut_inside_one_is_seen(contents, draw):
         max_size=30,
     ).map(b"".join)
 )
-def test_any_lengths_end_in_a_layout_or_a_refusal(noise):
+def test_noise_after_a_signature_is_refused_and_raises_nothing_else(noise):
     riff = b"RIFF" + struct.pack("<I", len(noise) + 4) + b"WEBP"
     for reader, start in ((jpeg, b"\xff\xd8"), (png, png.SIGNATURE), (webp, riff)):
-        with suppress(PhotoError):
-            assert min(reader.read_layout(start + noise).size) >= 0
+        with pytest.raises(PhotoError):
+            check_size(*reader.read_layout(start + noise).size)
+            decode(start + noise, "")
 
 
 @given(
@@ -207,12 +209,11 @@ def test_any_lengths_end_in_a_layout_or_a_refusal(noise):
 )
 def test_any_directory_gives_sane_facts(entries):
     table = b"".join(struct.pack("<HHII", *entry) for entry in [(34853, 4, 1, 8), *entries])
-    exif = Exif.parse(
-        b"II*\0\x08\0\0\0" + struct.pack("<H", len(entries) + 1) + table + b"\x08\0\0\0"
-    )
+    block = b"II*\0\x08\0\0\0" + struct.pack("<H", len(entries) + 1) + table + b"\x08\0\0\0"
+    exif = Exif.parse(block)
     assert exif.orientation in (None, *range(1, 9))
     assert exif.facts().stars in (None, -1, 1, 2, 3, 4, 5)
-    assert len(list(exif.main.tree())) < 64
+    assert len(list(ifd.Directory(block).tree())) < 64
 
 
 @given(st.sampled_from("+-"), st.integers(0, 400), st.integers(0, 23), st.integers(0, 59))

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,9 +20,13 @@ from albumtool.indexing.kinds import HEADER, QUALITY
 from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos.budget import Budget
 from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
-from albumtool.photos.header import Header, read_header
+from albumtool.photos.header import Header, header_of
 from albumtool.progress import SILENT, Progress
 from albumtool.workers import map_ahead
+
+if TYPE_CHECKING:
+    from albumtool.photos.formats.identify import Format
+    from albumtool.photos.formats.layout import Layout
 
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _SOFT = 0.5
@@ -162,10 +166,16 @@ class Extractor:
                 file = read_photo(path)
                 stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
                 reading = Reading(path, file.digest, stamp)
-                if not self._is_known(HEADER, file.digest):
-                    reading.values[HEADER] = read_header(file.data, path.suffix).to_bytes()
-                wanted = decode and self._claim_pixels(file)
-                return reading, self._decode(file, reading) if wanted else None
+                wants_header = not self._is_known(HEADER, file.digest)
+                wants_pixels = decode and self._claim_pixels(file)
+                if not (wants_header or wants_pixels):
+                    return reading, None
+                from albumtool.photos.formats.identify import inspect  # a cached run needs none
+
+                inspected = inspect(file.data, path.suffix)
+                if wants_header:
+                    reading.values[HEADER] = header_of(inspected[1]).to_bytes()
+                return reading, self._decode(file, inspected, reading) if wants_pixels else None
         except PhotoError as error:
             return Reading(path, failure=error.reason), None
 
@@ -175,18 +185,20 @@ class Extractor:
             return False
         return self._claims.setdefault(file.digest, file.path) == file.path
 
-    def _decode(self, file: PhotoBytes, reading: Reading) -> Pixels | None:
+    def _decode(
+        self, file: PhotoBytes, inspected: tuple["Format", "Layout"], reading: Reading
+    ) -> Pixels | None:
         from albumtool.photos.decode import decode
 
         backbone = self.embedder.backbone if self.embedder else SIGLIP
-        image = decode(file.data, file.path.suffix, backbone.side)
+        image = decode(file.data, file.path.suffix, backbone.side, inspected)
         if QUALITY in self._pixel_kinds:
             quality = measure_quality(image)
-            if quality[Quality.SHARPNESS] < _SOFT and min(image.size) < _FAIR_SIDE:
-                # An iPhone's small thumbnail is softer than its photo, and must not condemn it.
-                header = read_header(file.data, file.path.suffix)
-                if min(header.width, header.height) >= _FAIR_SIDE:
-                    quality = measure_quality(decode(file.data, file.path.suffix, _FAIR_SIDE))
+            is_reduced = min(image.size) < _FAIR_SIDE <= min(inspected[1].size)
+            if quality[Quality.SHARPNESS] < _SOFT and is_reduced:
+                # An iPhone's small thumbnail is softer than its photo, so look at a larger picture.
+                larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
+                quality = measure_quality(larger)
             reading.values[QUALITY] = quality.tobytes()
         if self.embedder and not self._is_known(self.embedder.kind, file.digest):
             return backbone.prepare(image)

@@ -7,7 +7,8 @@ from PIL import Image
 from albumtool.photos import video_colour
 from albumtool.photos.decoders import decode_pixels
 from albumtool.photos.files import read_photo
-from albumtool.photos.formats.identify import blaming_the_file, inspect
+from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
+from albumtool.photos.formats.layout import Layout
 
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -20,22 +21,26 @@ _TURNS = {
 }
 
 
-def decode(data: bytes, suffix: str, min_side: int | None = None) -> Image.Image:
+def decode(
+    data: bytes,
+    suffix: str,
+    min_side: int | None = None,
+    inspected: tuple[Format, Layout] | None = None,
+) -> Image.Image:
     """The picture, without metadata. Raises PhotoError, and nothing else, for a bad file.
 
     With `min_side` it is reduced as cheaply as possible: the short side is at least `min_side`
-    (if the photo's is) and less than three times that.
+    (if the photo's is) and less than three times that. `inspected` spares a second `inspect`.
     """
-    kind, layout = inspect(data, suffix)
+    kind, layout = inspected or inspect(data, suffix)
     with blaming_the_file(kind):
         image = decode_pixels(kind, data, layout, min_side)
         if layout.video_colour:
             image = video_colour.to_srgb(image, *layout.video_colour)
         if layout.orientation in _TURNS:
             image = image.transpose(_TURNS[layout.orientation])
-    plain = image._new(image.im)  # shares the pixels, and lets go of the file
-    plain.info = {}
-    return plain
+    image.info = {}
+    return image
 
 
 def load(path: Path, min_side: int | None = None) -> Image.Image:

@@ -5,18 +5,19 @@ import math
 import random
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
-from PIL import Image, ImageFile, JpegImagePlugin
+from PIL import Image, ImageFile, JpegImagePlugin, TiffImagePlugin
 
 from albumtool.errors import PhotoError
 from albumtool.photos import colour, libraw
 from albumtool.photos.budget import Budget
-from albumtool.photos.formats import heif, jpeg, png, raw
+from albumtool.photos.formats import heif, ifd, jpeg, png, raw, tiff
 from albumtool.photos.formats.identify import Format
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.limits import check_size
-from albumtool.photos.pillow_setup import configure_pillow
+from albumtool.photos.pillow_setup import configure_pillow, silence_libtiff
 
 configure_pillow()
 
@@ -36,7 +37,7 @@ def decode_pixels(kind: Format, data: bytes, layout: Layout, min_side: int | Non
         return _raw(data, layout, min_side)
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
         if kind is Format.TIFF:
-            return _tiff(data, layout, min_side)
+            return _tiff(data, min_side)
         if kind is Format.PNG:
             return _png(data, min_side)
         content = heif.without_exif(data) if kind is Format.AVIF else data
@@ -130,21 +131,17 @@ def _png(data: bytes, min_side: int | None) -> Image.Image:
     return _finish(Image.open(io.BytesIO(bare), formats=["PNG"]), min_side)
 
 
-def _tiff(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
-    from PIL.TiffImagePlugin import TiffImageFile
-
-    class Unturned(TiffImageFile):
-        """Pillow would turn the picture as it loads, and fail on a fault in the EXIF tags."""
-
-        def load_end(self) -> None:
-            self._size = self.im.size
-
+def _tiff(data: bytes, min_side: int | None) -> Image.Image:
+    """Pillow would turn the picture as it loads, and fail on a fault in the EXIF tags."""
+    silence_libtiff()
     try:
-        image = Unturned(io.BytesIO(data))
+        image = TiffImagePlugin.TiffImageFile(io.BytesIO(data))
     except SyntaxError:  # a sample format that Pillow lacks, such as floating-point RGB
         return _deep_tiff(data, min_side)
-    image._size = layout.size
-    return _finish(image, min_side)
+    with suppress(OSError, ValueError, TypeError, OverflowError):
+        if image.getexif().get(ifd.ORIENTATION, 1) == 1:  # spares a copy of the file
+            return _finish(image, min_side)
+    return _finish(TiffImagePlugin.TiffImageFile(io.BytesIO(tiff.without_metadata(data))), min_side)
 
 
 def _deep_tiff(data: bytes, min_side: int | None) -> Image.Image:

@@ -3,8 +3,12 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from albumtool.photos.metadata.facts import Facts, Position
+
+if TYPE_CHECKING:
+    from albumtool.photos.formats.layout import Layout
 
 HEADER_VERSION = 2  # raise it when the same bytes would give another Header
 
@@ -46,7 +50,10 @@ def read_header(data: bytes, suffix: str) -> Header:
     """Raises PhotoError for what is no picture, is over the limit, or is visibly cut short."""
     from albumtool.photos.formats.identify import inspect  # a cached run needs none of it
 
-    _, layout = inspect(data, suffix)
+    return header_of(inspect(data, suffix)[1])
+
+
+def header_of(layout: "Layout") -> Header:
     exif, xmp = layout.exif.facts(), _embedded_xmp(layout.xmp)
     return Header(
         *layout.upright_size,

@@ -1,11 +1,13 @@
 """Settings that Pillow offers only for the whole process."""
 
 import ctypes
+import importlib.metadata
 import logging
 import warnings
 from contextlib import suppress
+from functools import cache
 
-from PIL import Image, _imaging
+from PIL import Image
 
 from albumtool.photos.limits import MAX_PIXELS
 
@@ -14,12 +16,16 @@ def configure_pillow() -> None:
     """Fits Pillow to very large photos, and keeps its remarks on bad files off stderr."""
     if Image.MAX_IMAGE_PIXELS is not None:
         Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
-    # glibc keeps freed blocks of up to 32 MiB for each thread, so large photos would pile up.
-    _imaging.set_block_size(64 << 20)
     for category in (UserWarning, Image.DecompressionBombWarning):
         warnings.filterwarnings("ignore", category=category, module=r"PIL\.")
     for library in ("PIL", "tifffile"):
         logging.getLogger(library).addHandler(logging.NullHandler())
-    # libtiff prints each error as well as returning it. A static build's is out of reach.
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
+
+
+@cache
+def silence_libtiff() -> None:
+    """It prints each error as well as returning it. Only the copy in Pillow's wheel is reached."""
+    for file in importlib.metadata.files("pillow") or ():
+        if file.name.startswith("libtiff"):
+            with suppress(OSError, AttributeError):
+                ctypes.CDLL(str(file.locate())).TIFFSetErrorHandler(None)

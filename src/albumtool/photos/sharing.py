@@ -12,7 +12,7 @@ from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
 from albumtool.photos.header import Header, read_header
 from albumtool.photos.metadata import exif
 
-_COLOUR_SPACE, _INTEROPERABILITY_IFD, _INTEROPERABILITY_INDEX = 40961, 40965, 1
+_COLOUR_SPACE, _INTEROPERABILITY_INDEX = 40961, 1
 _SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"
 
 
@@ -41,8 +41,8 @@ def as_jpeg(data: bytes, suffix: str) -> bytes:
 def _capture_tags(header: Header, original: exif.Exif) -> Image.Exif:
     """A fresh block: the original's can hold a position, names and an uncropped thumbnail."""
     tags = Image.Exif()
-    for tag in (exif.MAKE, exif.MODEL):
-        if text := original.main.text(tag):
+    for tag, text in ((exif.MAKE, original.make), (exif.MODEL, original.model)):
+        if text:
             tags[tag] = text
     if taken := header.taken:
         times = {exif.TIME_ORIGINAL: f"{taken:%Y:%m:%d %H:%M:%S}"}
@@ -60,6 +60,6 @@ def _keep_colour_space(original: exif.Exif, tags: Image.Exif) -> None:
     if space in (_SRGB, _UNCALIBRATED):
         photo = tags.setdefault(exif.EXIF_IFD, {})
         photo[_COLOUR_SPACE] = space
-        index = original.photo.child(_INTEROPERABILITY_IFD).text(_INTEROPERABILITY_INDEX)
+        index = original.photo.child(exif.INTEROPERABILITY_IFD).text(_INTEROPERABILITY_INDEX)
         if index == _ADOBE_RGB:
-            photo[_INTEROPERABILITY_IFD] = {_INTEROPERABILITY_INDEX: index}
+            photo[exif.INTEROPERABILITY_IFD] = {_INTEROPERABILITY_INDEX: index}

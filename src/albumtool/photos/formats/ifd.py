@@ -1,38 +1,37 @@
-"""TIFF directories, which hold EXIF and describe TIFF and most RAW files.
+"""The parts of a TIFF directory that exifread cannot give; `tests/photos/test_ifd.py` shows each.
 
-A tag is decoded only when asked for, so that an odd or damaged one costs nothing else. Pillow's
-reader gives up the block on such a tag, and refuses the magic numbers of ORF and RW2.
+Those are BigTIFF, UTF-8 text, and lists of 1,000 values or more: a large picture's strips, which
+show whether the file is cut short, and an XMP packet.
 """
 
-import math
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 WIDTH, HEIGHT, PHOTOMETRIC, ORIENTATION = 256, 257, 262, 274
 SUB_IFDS, XMP, DNG_VERSION = 330, 700, 50706
 _STRIPS, _TILES = (273, 279), (324, 325)  # offsets and byte counts
-_BIG_TIFF = 43
+_BIG_TIFF = (b"II+\0", b"MM\0+")
 _MAX_DIRECTORIES = 64
 
-# By TIFF type: the struct code of one number, and the numbers in one value.
+_UTF8 = 129
+# By TIFF type: the struct code of one value. Only bytes and whole numbers are read here.
 _TYPES = {
-    1: ("B", 1),
-    2: ("B", 1),
-    3: ("H", 1),
-    4: ("I", 1),
-    5: ("I", 2),
-    6: ("b", 1),
-    7: ("B", 1),
-    8: ("h", 1),
-    9: ("i", 1),
-    10: ("i", 2),
-    11: ("f", 1),
-    12: ("d", 1),
-    13: ("I", 1),
-    16: ("Q", 1),
-    18: ("Q", 1),
-    129: ("B", 1),
+    1: "B",
+    2: "B",
+    3: "H",
+    4: "I",
+    7: "B",
+    8: "h",
+    9: "i",
+    13: "I",
+    16: "Q",
+    18: "Q",
+    _UTF8: "B",
 }
+
+
+def is_big_tiff(data: bytes) -> bool:
+    return data.startswith(_BIG_TIFF)
 
 
 class Directory:
@@ -44,7 +43,8 @@ class Directory:
         self._order = order = "<" if data[:2] == b"II" else ">"
         self._entries: dict[int, tuple[int, int, bytes]] = {}
         self._next = 0
-        big = data[2:4] == struct.pack(order + "H", _BIG_TIFF)
+        self._starts: list[tuple[int, int]] = []  # each entry's tag, and where it lies
+        big = is_big_tiff(data)
         self._pointer = pointer = struct.Struct(order + ("Q" if big else "I"))
         counter = struct.Struct(order + ("Q" if big else "H"))
         entry = struct.Struct(order + ("HHQ8s" if big else "HHI4s"))
@@ -57,7 +57,8 @@ class Directory:
             return
         count = min(counter.unpack_from(data, offset)[0], (len(data) - start) // entry.size, 4096)
         end = start + count * entry.size
-        for tag, kind, length, value in entry.iter_unpack(data[start:end]):
+        for number, (tag, kind, length, value) in enumerate(entry.iter_unpack(data[start:end])):
+            self._starts.append((tag, start + number * entry.size))
             if kind in _TYPES:
                 self._entries.setdefault(tag, (kind, length, value))
         if end + pointer.size <= len(data):
@@ -70,34 +71,38 @@ class Directory:
         if tag not in self._entries:
             return b""
         kind, length, value = self._entries[tag]
-        code, parts = _TYPES[kind]
-        size = length * parts * struct.calcsize(self._order + code)
+        size = length * struct.calcsize(self._order + _TYPES[kind])
         if size <= len(value):
             return value[:size]
         (offset,) = self._pointer.unpack(value)
         return self._data[offset : offset + size] if offset + size <= len(self._data) else b""
 
-    def text(self, tag: int) -> str:
-        return self.raw(tag)[:256].split(b"\0")[0].decode(errors="replace").strip()
+    def utf8(self, tag: int) -> str:
+        is_utf8 = tag in self._entries and self._entries[tag][0] == _UTF8
+        return (
+            self.raw(tag)[:256].split(b"\0")[0].decode(errors="replace").strip() if is_utf8 else ""
+        )
 
-    def numbers(self, tag: int, limit: int = 3) -> list[float]:
-        """The first `limit` values; a fraction over zero is NaN."""
+    def numbers(self, tag: int, limit: int) -> list[int]:
+        """The first `limit` values."""
         raw = self.raw(tag)
-        if not raw or self._entries[tag][0] == 2:
+        if not raw:
             return []
         kind, length, _ = self._entries[tag]
-        code, parts = _TYPES[kind]
-        values = struct.unpack_from(f"{self._order}{min(length, limit) * parts}{code}", raw)
-        if parts == 1:
-            return list(values)
-        return [a / b if b else math.nan for a, b in zip(values[::2], values[1::2], strict=True)]
+        return [*struct.unpack_from(f"{self._order}{min(length, limit)}{_TYPES[kind]}", raw)]
 
     def integer(self, tag: int) -> int:
-        values = self.numbers(tag, 1)
-        return int(values[0]) if values and math.isfinite(values[0]) else 0
+        return next(iter(self.numbers(tag, 1)), 0)
 
-    def child(self, tag: int) -> "Directory":
-        return Directory(self._data, self.integer(tag))
+    def without(self, tags: Collection[int]) -> bytes:
+        """The stream with this directory's `tags` renumbered, so that no reader knows them."""
+        view, position = memoryview(self._data), 0
+        parts: list[bytes | memoryview] = []
+        for tag, start in self._starts:
+            if tag in tags:
+                parts += view[position:start], b"\xfe\xfe"
+                position = start + 2
+        return b"".join((*parts, view[position:]))
 
     def tree(self) -> Iterator["Directory"]:
         """This directory, those after it, and their sub-pictures'."""
@@ -106,7 +111,7 @@ class Directory:
             directory = pending.pop()
             yield directory
             for offset in (directory._next, *directory.numbers(SUB_IFDS, 16)):
-                if isinstance(offset, int) and offset not in seen:
+                if offset not in seen:
                     seen.add(offset)
                     pending.append(Directory(self._data, offset))
 

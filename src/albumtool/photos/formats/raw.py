@@ -57,12 +57,12 @@ def _metadata(data: bytes) -> tuple[Exif, bytes]:
             raise cut_short()
     if data.startswith(_MINOLTA) and (block := data.find(b"\0TTW", 0, 4096)) >= 0:
         return Exif.parse(data[block + 8 :]), b""
-    exif = Exif.parse(data)
-    if data.startswith(_WITH_STRIPS) and any(part.runs_past_end() for part in exif.main.tree()):
+    first = ifd.Directory(data)
+    if data.startswith(_WITH_STRIPS) and any(part.runs_past_end() for part in first.tree()):
         raise cut_short()
     if data.startswith(_PANASONIC) and _panasonic_length(data) > len(data):
         raise cut_short()
-    xmp = exif.main.raw(ifd.XMP)
+    exif, xmp = Exif.parse(data), first.raw(ifd.XMP)
     if exif.facts().taken is None and (start := data.find(b"Exif\0\0")) >= 0:
         of_preview = Exif.parse(data[start : start + 0xFFFF])
         if of_preview.facts().taken or not exif.facts().camera:
@@ -77,6 +77,6 @@ def _cr3_metadata(data: bytes) -> tuple[Exif, bytes]:
     inside = boxes.boxes(data, top[b"moov"].start, top[b"moov"].end)
     canon = next((box for box in inside if data.startswith(_CANON_TAGS, box.start)), None)
     blocks = {kind: data[a:b] for kind, a, b in boxes.children(data, canon, skip=16).values()}
-    exif = Exif(*(ifd.Directory(blocks.get(kind, b"")) for kind in (b"CMT1", b"CMT2", b"CMT4")))
+    exif = Exif.from_parts(*(blocks.get(kind, b"") for kind in (b"CMT1", b"CMT2", b"CMT4")))
     packets = (data[a + 16 : b] for _, a, b in boxes.boxes(data) if data.startswith(_XMP_BOX, a))
     return exif, next(packets, b"")

@@ -2,7 +2,7 @@
 
 from albumtool.photos.formats import ifd
 from albumtool.photos.formats.layout import Layout, cut_short
-from albumtool.photos.metadata.exif import Exif
+from albumtool.photos.metadata.exif import EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD, Exif
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SENSOR_DATA = (32803, 34892)  # photometric interpretations: colour filter array, linear RAW
@@ -18,9 +18,14 @@ def holds_raw(data: bytes) -> bool:
 
 
 def read_layout(data: bytes) -> Layout:
-    exif = Exif.parse(data)
-    first = exif.main
+    first = ifd.Directory(data)
     if ifd.WIDTH not in first or first.runs_past_end():
         raise cut_short()
     size = first.integer(ifd.WIDTH), first.integer(ifd.HEIGHT)
+    exif = Exif.parse(data)
     return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP))
+
+
+def without_metadata(data: bytes) -> bytes:
+    tags = (ifd.ORIENTATION, ifd.XMP, EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD)
+    return ifd.Directory(data).without(tags)

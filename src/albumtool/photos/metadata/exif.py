@@ -1,14 +1,19 @@
 """The few EXIF tags that albumtool uses."""
 
+import io
 import math
+import struct
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from albumtool.photos.formats.ifd import ORIENTATION, Directory
+from albumtool.photos.formats import ifd
 from albumtool.photos.metadata import dates
+from albumtool.photos.metadata.exif_tags import Tags
 from albumtool.photos.metadata.facts import Facts, Position, position_of, stars_of
 
 MAKE, MODEL, RATING, EXIF_IFD, GPS_IFD = 271, 272, 18246, 34665, 34853
+INTEROPERABILITY_IFD = 40965
 TIME_ORIGINAL, OFFSET_ORIGINAL, SUBSECONDS_ORIGINAL = 36867, 36881, 37521
 _PIXEL_WIDTH, _PIXEL_HEIGHT = 40962, 40963
 _LATITUDE, _LONGITUDE, _GPS_TIME, _GPS_DATE = 2, 4, 7, 29
@@ -16,9 +21,11 @@ _LATITUDE, _LONGITUDE, _GPS_TIME, _GPS_DATE = 2, 4, 7, 29
 
 @dataclass(frozen=True)
 class Exif:
-    main: Directory
-    photo: Directory
-    gps: Directory
+    main: Tags
+    photo: Tags
+    gps: Tags
+    make: str
+    model: str
 
     @classmethod
     def parse(cls, block: bytes = b"") -> "Exif":
@@ -26,12 +33,19 @@ class Exif:
         start = 0
         while block.startswith(b"Exif\0", start):
             start += 6
-        main = Directory(block[start:])
-        return cls(main, main.child(EXIF_IFD), main.child(GPS_IFD))
+        block = _as_classic_tiff(block) if ifd.is_big_tiff(block) else block[start:]
+        main = Tags(block)
+        return cls(main, main.child(EXIF_IFD), main.child(GPS_IFD), *_camera(main, block))
+
+    @classmethod
+    def from_parts(cls, main: bytes, photo: bytes, gps: bytes) -> "Exif":
+        """From a TIFF stream for each directory, as CR3 has them."""
+        first = Tags(main)
+        return cls(first, Tags(photo), Tags(gps), *_camera(first, main))
 
     @property
     def orientation(self) -> int | None:
-        value = self.main.integer(ORIENTATION)
+        value = self.main.integer(ifd.ORIENTATION)
         return value if 1 <= value <= 8 else None
 
     @property
@@ -43,7 +57,7 @@ class Exif:
             taken=_taken(self.photo) or _taken(self.main),  # TIFF/EP keeps it in the first
             utc=_gps_time(self.gps),
             position=_position(self.gps),
-            camera=camera_name(self.main.text(MAKE), self.main.text(MODEL)),
+            camera=camera_name(self.make, self.model),
             stars=stars_of(self.main.integer(RATING)) or None,
         )
 
@@ -56,13 +70,35 @@ def camera_name(make: str, model: str) -> str | None:
     return " ".join(model.split() if repeats else makers + model.split()) or None
 
 
-def _taken(tags: Directory) -> datetime | None:
+def _camera(main: Tags, block: bytes) -> tuple[str, str]:
+    """exifread passes over the UTF-8 text of EXIF 3.0."""
+    make, model = (main.text(tag) or ifd.Directory(block).utf8(tag) for tag in (MAKE, MODEL))
+    return make, model
+
+
+def _as_classic_tiff(big_tiff: bytes) -> bytes:
+    """The tags that are used here, in a block that exifread can read."""
+    from PIL import Image, TiffImagePlugin
+
+    classic = Image.Exif()
+    classic[ifd.ORIENTATION] = ifd.Directory(big_tiff).integer(ifd.ORIENTATION) & 0xFFFF
+    block = classic.tobytes()
+    # A fault in the other tags must not drop the photo.
+    with suppress(SyntaxError, OSError, ValueError, TypeError, OverflowError, struct.error):
+        stored = TiffImagePlugin.TiffImageFile(io.BytesIO(big_tiff)).getexif()
+        classic.update({t: stored[t] for t in (MAKE, MODEL, RATING, TIME_ORIGINAL) if t in stored})
+        classic.update({tag: stored.get_ifd(tag) for tag in (EXIF_IFD, GPS_IFD) if tag in stored})
+        block = classic.tobytes()
+    return block.removeprefix(b"Exif\0\0")
+
+
+def _taken(tags: Tags) -> datetime | None:
     return dates.parse_time(
         tags.text(TIME_ORIGINAL), tags.text(SUBSECONDS_ORIGINAL), tags.text(OFFSET_ORIGINAL)
     )
 
 
-def _gps_time(gps: Directory) -> datetime | None:
+def _gps_time(gps: Tags) -> datetime | None:
     day, clock = dates.parse_time(gps.text(_GPS_DATE)), gps.numbers(_GPS_TIME)
     if day is None or len(clock) != 3 or not all(0 <= part <= 60 for part in clock):
         return None
@@ -72,11 +108,11 @@ def _gps_time(gps: Directory) -> datetime | None:
     return datetime(day.year, day.month, day.day, tzinfo=UTC) + since_midnight
 
 
-def _position(gps: Directory) -> Position | None:
+def _position(gps: Tags) -> Position | None:
     return position_of(_degrees(gps, _LATITUDE, "S"), _degrees(gps, _LONGITUDE, "W"))
 
 
-def _degrees(gps: Directory, tag: int, negative: str) -> float:
+def _degrees(gps: Tags, tag: int, negative: str) -> float:
     parts = gps.numbers(tag)
     if len(parts) == 3 and math.isnan(parts[2]):
         parts.pop()  # decimal minutes, with 0/0 for the seconds
