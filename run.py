@@ -1,7 +1,7 @@
 """Run albumtool from a clone with nothing but Python: the first run installs it into .venv.
 
 python run.py summarize FOLDER    any albumtool command
-python run.py test                the tests; further arguments go to pytest
+python run.py test                the tests; --quick for the fast ones, and other pytest options
 """
 
 import hashlib

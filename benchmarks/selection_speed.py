@@ -19,7 +19,7 @@ from albumtool.signals.album_signals import Signals, standardised
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy
 from albumtool.summary.ground_set import GroundSet
-from albumtool.summary.mixture import Mixture, load_mixture
+from albumtool.summary.mixture import Mixture, load_mixture, weighted_components
 from albumtool.summary.select import select
 
 DIMENSIONS = 768
@@ -86,7 +86,9 @@ def scale(clustered):
     print(f"peak memory of the process: {peak / (1e9 if sys.platform == 'darwin' else 1e6):.2f} GB")
 
     album = made_up_album(10_000, clustered)
-    exact = Total(mixture.terms(GroundSet(album, 100)))  # holds n x n matrices: about 7 GB
+    exact = Total(
+        weighted_components(mixture, GroundSet(album, 100))
+    )  # holds n x n matrices: about 7 GB
     best = exact.value(lazy_greedy(exact, 100))
     chance = exact.value(np.random.default_rng(0).choice(10_000, 100, replace=False))
     print(

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,29 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="no backbone, browser or Ray")
+
+
+def pytest_configure(config):
+    if config.getoption("--quick"):
+        # A test that needs the backbone and is not marked slow then fails.
+        empty = tempfile.TemporaryDirectory()
+        config.add_cleanup(empty.cleanup)
+        os.environ.update(HF_HUB_CACHE=empty.name, HF_HUB_OFFLINE="1")
+        os.environ.pop("ALBUMTOOL_TEST_CACHE", None)
+        os.environ.pop("ALBUMTOOL_WEIGHTS", None)
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        return item.get_closest_marker("slow") or "browser" in item.fixturenames
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[*filter(is_slow, items)])
+        items[:] = [item for item in items if not is_slow(item)]
 
 
 @pytest.hookimpl(wrapper=True)

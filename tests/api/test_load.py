@@ -1,8 +1,11 @@
 import shutil
 
+import pytest
 from support.command import make_album
 
 import albumtool
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_loaded_album_answers_as_the_functions_do_without_its_files(tmp_path):

@@ -17,6 +17,8 @@ from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos import decode
 from albumtool.progress import SILENT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def work(monkeypatch):

@@ -2,9 +2,12 @@
 
 import csv
 
+import pytest
 from support.planted import plant
 
 import albumtool
+
+pytestmark = pytest.mark.slow
 
 
 def test_no_pick_is_a_photo_that_three_references_reject(shared):

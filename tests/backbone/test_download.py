@@ -24,6 +24,7 @@ def test_the_download_sends_no_token_and_no_telemetry(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever).start()
         env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": tmp_path / "hub"}
+        env |= {"HF_HUB_CACHE": tmp_path / "hub/models", "HF_HUB_OFFLINE": 0}
         try:
             run("rank", make_album(tmp_path / "trip", 1), "--no-cache", env=env, status=1)
         finally:

@@ -11,6 +11,8 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.progress import SILENT
 
+pytestmark = pytest.mark.slow
+
 EXACT = Embedder(precision="fp32")
 FAST = Embedder(precision="int8")
 

@@ -13,6 +13,8 @@ from support.pictures import save_photo
 
 import albumtool
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def album(tmp_path):

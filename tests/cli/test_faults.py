@@ -22,6 +22,8 @@ from albumtool.indexing.cache_care import prune_cache
 from albumtool.indexing.kinds import SENTENCE, descriptors
 from albumtool.progress import SILENT
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def album(tmp_path):

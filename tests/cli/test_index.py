@@ -1,7 +1,10 @@
 import shutil
 
+import pytest
 from support.command import make_album, own_cache, run, run_json, start
 from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_killed_index_carries_on_and_then_nothing_needs_the_model(tmp_path):

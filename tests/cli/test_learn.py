@@ -16,6 +16,8 @@ from albumtool.summary.mixture import load_mixture
 from albumtool.training.datasets.references import Refitter, read_references
 from albumtool.training.summaries.large_margin import Settings
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--passes", 2)
 
 

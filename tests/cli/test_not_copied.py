@@ -13,6 +13,8 @@ from support.pictures import save_photo, save_takeout, xmp_packet
 
 import albumtool
 
+pytestmark = pytest.mark.slow
+
 NOON = "2024-05-01T12:00:00"
 
 

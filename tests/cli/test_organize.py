@@ -18,6 +18,8 @@ from support.pictures import save_photo
 
 import albumtool
 
+pytestmark = pytest.mark.slow
+
 BERLIN, BOSTON, ORLANDO = (52.52, 13.40), (42.355, -71.066), (28.538, -81.379)
 GRADUATION = "2024-05-18 Graduation, Berlin"
 SHOW = "2024-05-18 Show, Berlin"

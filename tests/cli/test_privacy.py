@@ -11,6 +11,8 @@ from support.command import contents, digest, make_album, own_cache, run, run_js
 from support.folders import stamps
 from support.pictures import save_photo, save_takeout, xmp_packet
 
+pytestmark = pytest.mark.slow
+
 HOME = 52.5163, 13.3777
 FILES = ["x.jpg", "x-edited.jpg", "x.dng", "x.mov", "x.jpg.json", "x.xmp"]
 

@@ -13,6 +13,8 @@ import albumtool
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.sentences import embed_sentences
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def graduation(shared):

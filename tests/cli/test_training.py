@@ -5,6 +5,8 @@ from support.command import make_album, run, run_json
 
 from albumtool.events.model_file import load_model
 
+pytestmark = pytest.mark.slow
+
 
 def test_train_takes_the_ablations_and_names_a_skipped_photo(tmp_path):
     for number, label in enumerate(["Zoo", "Diwali"]):

@@ -88,6 +88,7 @@ def test_caching_goes_on_after_a_lock_time_out(monkeypatch, meets_the_lock):
         assert len(cache.get("kind", ["old", "during", "after"])) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [np.nan, np.inf, 0.0])
 def test_an_overflow_in_the_model_is_neither_used_nor_cached(tmp_path, folder, monkeypatch, fault):
     class Overflowing:
@@ -108,6 +109,7 @@ def test_an_overflow_in_the_model_is_neither_used_nor_cached(tmp_path, folder, m
     assert albumtool.rank(album).count == 3
 
 
+@pytest.mark.slow
 def test_a_nan_that_is_already_cached_is_computed_again(tmp_path, folder):
     album = make_album(tmp_path / "trip", 3)
     expected = albumtool.rank(album)

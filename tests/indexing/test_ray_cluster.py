@@ -13,6 +13,8 @@ from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.ray_cluster import plan
 
+pytestmark = pytest.mark.slow
+
 PHOTOS = 24
 
 

@@ -102,7 +102,7 @@ def test_names_with_a_day_only_or_none(stem, time):
 def test_any_names_can_be_parsed_and_sorted(first, second):
     name = names.parse_name(first)
     assert first.startswith(name.stem)
-    assert takeout.photo_keys(name)
+    assert (names.fold(name.stem) + name.suffix, "") in takeout.photo_keys(name)
     assert sorted([first, second], key=names.natural_key) == sorted(
         [second, first], key=names.natural_key
     )

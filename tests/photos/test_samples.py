@@ -56,6 +56,7 @@ def test_a_cut_sample_is_refused_though_its_thumbnail_is_whole(shared, name):
         decode(data[: len(data) * 9 // 10], Path(name).suffix, 224)
 
 
+@pytest.mark.slow
 def test_a_real_photo_embeds_alike_in_every_format_orientation_and_colour_mode(shared):
     from albumtool.backbone.embedder import choose_embedder
 

@@ -78,7 +78,10 @@ def test_json_keeps_its_fields(home, command, fields, lists):
 
 
 def test_the_python_example_of_the_docs(home):
-    assert isinstance(albumtool.classify("trip").label, str)
+    assert (
+        albumtool.classify("trip").label
+        == (run_json("classify", "trip")["labels"] or ["Unsure"])[0]
+    )
     ranked = albumtool.rank("trip", top=5).photos
     assert [each.path.exists() and each.score > 0 for each in ranked] == [True] * 5
     options = albumtool.Options(device="cpu", strict=True)

@@ -9,6 +9,8 @@ from support.command import contents, digest, run, run_json
 from support.pictures import save_photo
 from support.stored import stored
 
+pytestmark = pytest.mark.slow
+
 EVENT = "2024-05-01 Berlin"
 
 

@@ -102,6 +102,7 @@ def test_the_probe_beats_its_prompts_on_albums_that_it_has_not_seen(shared):
     assert held_out > ranking(lambda _: fit_appeal([])) > 0.25
 
 
+@pytest.mark.slow
 def test_the_shipped_vectors_are_those_of_the_prompts():
     traits = tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]
     assert len(load_appeal().traits) == len(traits)

@@ -11,6 +11,8 @@ from albumtool.indexing.quality import measure_quality
 from albumtool.progress import SILENT
 from albumtool.signals.junk import find_junk
 
+pytestmark = pytest.mark.slow
+
 PORTRAIT, CAT = Image.fromarray(data.astronaut()), Image.fromarray(data.chelsea())
 
 

@@ -13,6 +13,8 @@ from albumtool.signals import visual_words as words
 from albumtool.signals import word_descriptors
 from albumtool.signals.visual_words import VOCABULARY_SIZES, WORD_KINDS, visual_words
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("colour", "superpixel")
 
 

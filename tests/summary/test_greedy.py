@@ -9,7 +9,7 @@ from support.vectors import album
 from albumtool.summary.functions import BEST, CONCAVE, Coverage, Total, modular
 from albumtool.summary.greedy import lazy_greedy, plain_greedy
 from albumtool.summary.ground_set import GroundSet
-from albumtool.summary.mixture import load_mixture
+from albumtool.summary.mixture import load_mixture, weighted_components
 from albumtool.training.summaries.non_monotone import Penalty, randomized_greedy
 
 seeds = st.integers(0, 10_000)
@@ -29,7 +29,7 @@ def test_lazy_greedy_equals_plain_greedy(seed, count, k):
 
 
 def test_lazy_greedy_equals_plain_greedy_on_the_shipped_mixture_with_fewer_looks(monkeypatch):
-    function = Total(load_mixture().terms(GroundSet(album(600)[0], 20)))
+    function = Total(weighted_components(load_mixture(), GroundSet(album(600)[0], 20)))
     plain, looks, gains = plain_greedy(function, 20), [], Total.gains
     monkeypatch.setattr(Total, "gains", lambda f, s, rows: looks.extend(rows) or gains(f, s, rows))
     assert lazy_greedy(function, 20) == plain

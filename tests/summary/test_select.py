@@ -10,7 +10,7 @@ from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy, plain_greedy
 from albumtool.summary.ground_set import GroundSet
-from albumtool.summary.mixture import load_mixture
+from albumtool.summary.mixture import load_mixture, weighted_components
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.reasons import Reason, Why
 from albumtool.summary.select import select
@@ -32,7 +32,7 @@ def with_burst(count=40, cosine=0.98):
 
 def test_without_wishes_it_is_greedy_on_the_mixture():
     signals, _ = album(60)
-    function = Total(MIXTURE.terms(GroundSet(signals, 8)))
+    function = Total(weighted_components(MIXTURE, GroundSet(signals, 8)))
     choices = select(signals, MIXTURE, 8)
     chosen, gains = [one.index for one in choices], [one.gain for one in choices]
     assert chosen == plain_greedy(function, 8)
@@ -177,7 +177,7 @@ def test_a_pick_says_why_it_won_and_stands_for_its_nearest_photos():
 @pytest.mark.parametrize("scenes", [60, 100_000], ids=["clustered", "unclustered"])
 def test_a_large_album_keeps_the_exact_value(scenes):
     signals, _ = album(2400, scenes=scenes)
-    exact = Total(MIXTURE.terms(GroundSet(signals, 20)))
+    exact = Total(weighted_components(MIXTURE, GroundSet(signals, 20)))
     assert exact.value(picks(signals, 20)) >= 0.99 * exact.value(lazy_greedy(exact, 20))
 
 

@@ -12,6 +12,8 @@ from albumtool.training.evaluate_ranking import evaluate_ranking
 from albumtool.training.events.recipe import Recipe
 from albumtool.training.train import train
 
+pytestmark = pytest.mark.slow
+
 RESNET = "resnet50.a1_in1k"
 QUICK = Recipe(epochs=1, sample_size=4)
 

@@ -28,7 +28,7 @@ class Constraints:
         self,
         found: AlbumFiles,
         keep: Iterable[PathLike],
-        exclude: Iterable[str],
+        exclude: Iterable[PathLike],
         progress: Progress,
     ) -> None:
         listing = found.listing

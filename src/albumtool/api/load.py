@@ -54,7 +54,7 @@ class LoadedAlbum:
         k: int = DEFAULT_K,
         *,
         keep: Iterable[PathLike] = (),
-        exclude: Iterable[str] = (),
+        exclude: Iterable[PathLike] = (),
         about: str | None = None,
         mixture: PathLike | None = None,
     ) -> Summary:

@@ -26,7 +26,7 @@ from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.progress import Progress
 
 FROM_LIST = "-"
-# Past this, what follows can use the backbone's memory, and loading it again is next to nothing.
+# Past this many photos the backbone is unloaded, as the later steps need its memory.
 _LARGE_ALBUM = 2000
 
 

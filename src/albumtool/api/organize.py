@@ -90,7 +90,9 @@ def organize(
         if folder:
             filing = (regrouped if regroup else join_written)(filing, folder.written(album.photos))
         names = Names()
-        unique = folder.unique_name if folder else lambda wish: names.claim(safe_name(wish))
+        unique = (
+            folder.unique_name if folder else lambda preferred: names.claim(safe_name(preferred))
+        )
         maker = EventMaker(album, loader, model, weights, k if highlights else 0, unique)
         events = maker.events(filing.events)
         result = Organization(

@@ -31,7 +31,7 @@ def summarize(
     k: int | None = None,
     *,
     keep: Iterable[PathLike] = (),
-    exclude: Iterable[str] = (),
+    exclude: Iterable[PathLike] = (),
     about: str | None = None,
     mixture: PathLike | None = None,
     out: PathLike | None = None,

@@ -94,7 +94,7 @@ class Indexer(Extractor):
         for reading in cluster.read([*copies], self.embedder):
             deliver(checked(reading))
             digest, others = copies[reading.path]
-            for path in others:  # if the first failed, the reader asks for these again
+            for path in others:  # if the first failed, the loader asks for these again
                 deliver(Reading(path, digest))
 
 

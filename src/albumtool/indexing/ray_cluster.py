@@ -21,7 +21,7 @@ from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor, Reading
 
 CONNECT_SECONDS = 30
-_KNOCK_SECONDS = 10
+_REACH_SECONDS = 10
 _CORES_PER_CPU_WORKER = 4  # they share one copy of the model
 _MOST_PER_BATCH = {"cpu": 64, "gpu": 512, "hash": 256}  # some seconds of work, to redo on a loss
 _BATCHES_PER_WORKER = 4  # at least, so that a small job is spread too
@@ -130,7 +130,7 @@ def connect(address: str, device: str) -> Iterator[Cluster]:
     if device not in ("auto", "cpu", "cuda"):
         raise UsageError(f"with --ray, --device is auto, cpu or cuda, not {device}")
     if address != "auto":
-        _knock(address)
+        _check_reachable(address)
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # Ray's core logs a harmless remark about every Ray Data actor pool as an error.
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
@@ -162,7 +162,7 @@ def plan(nodes: Sequence[dict[str, float]], device: str) -> Cluster:
     return Cluster(False, sum(count // each for count in cores), each, local_device)
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray itself retries a dead address for many minutes."""
     try:
         parts = urlsplit(f"//{address}")
@@ -175,7 +175,7 @@ def _knock(address: str) -> None:
             "Run it on a node of the cluster: Ray Data does not work through ray://"
         )
     try:
-        socket.create_connection((host, port), _KNOCK_SECONDS).close()
+        socket.create_connection((host, port), _REACH_SECONDS).close()
     except (OSError, UnicodeError) as error:
         raise _unreachable(address, getattr(error, "strerror", None) or str(error)) from error
 

@@ -82,7 +82,7 @@ def join_written(split: Filing, written: Written) -> Filing:
     events = []
 
     def file_written(photos: Iterable[Photo]) -> list[Photo]:
-        """Returns the new ones."""
+        """Files the photos that are already written, and returns the others."""
         new = []
         for photo in photos:
             if (folder := home.get(photo.digest)) is None:

@@ -53,7 +53,7 @@ class Group:
 
     @property
     def look(self) -> NDArray[np.float32]:
-        """The mean embedding, scaled to the length that it would have with endless photos.
+        """The mean embedding, scaled to the length that it would have with very many photos.
 
         Two groups' looks have a dot product near 1 if they show one event and near 0.68 if they
         do not, whatever their sizes and however varied each is.

@@ -1,7 +1,7 @@
 """Where the photographer lived, week by week, judged from the roll's own positions.
 
 Home is where photos are taken in the most weeks, however few they are: a holiday has more photos,
-but fewer weeks. Only nearby weeks are asked, so home can move, and new photos leave the past alone.
+but fewer weeks. Only nearby weeks count, so home can move, and new photos leave the past alone.
 """
 
 import itertools

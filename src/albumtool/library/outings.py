@@ -9,7 +9,7 @@ from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.roll import HOUR, Roll, Rows
 
-SHORT_PAUSE = HOUR / 3  # never parts two photos
+SHORT_PAUSE = HOUR / 3  # a pause this short never separates two photos
 
 _PAUSES = np.log([SHORT_PAUSE, HOUR, 2 * HOUR, 5 * HOUR])
 _LIKENESS_NEEDED = (0.6, 0.74, 0.83, 0.89)
@@ -18,7 +18,7 @@ _LONGEST_PAUSE_AWAY = 12 * HOUR
 _AWAY_DISCOUNT = 0.05  # a day out is one event more often than a day in town is
 _MOVES_KM = np.log([0.2, 2, 20])
 _MOVE_SURCHARGE = (-0.04, 0.0, 0.04)
-_STRAY = 2  # so few photos do not keep their two neighbours apart
+_STRAY = 2  # a run this small does not separate the runs around it
 
 
 def runs_of(rows: Rows, roll: Roll) -> list[Rows]:
@@ -54,7 +54,7 @@ def _is_one_outing(first: Group, second: Group) -> bool:
     if (first.home and second.first_day < second.last_day and second.away) or (
         second.home and first.first_day < first.last_day and first.away
     ):
-        return False  # a trip ends at the door
+        return False  # a day out ends on coming home
     if pause <= SHORT_PAUSE:
         return True
     out = first.away and second.away and first.last_day == second.first_day

@@ -64,7 +64,7 @@ def _events(roll: Roll) -> list[Rows]:
 
 
 def _legs(rows: Rows, roll: Roll) -> Iterator[Rows]:
-    """A journey of months, cut at its longest moves and rests. Its future moves no earlier cut."""
+    """Cuts a journey of months at its longest moves and rests. New photos move no earlier cut."""
     moments = roll.moments[rows]
     while moments[-1] - moments[0] > LONGEST_EVENT_DAYS * DAY:
         days = LONGEST_EVENT_DAYS * np.array([1 / 3, 1])

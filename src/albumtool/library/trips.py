@@ -10,7 +10,7 @@ from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
 
-# The further from home, the longer a camera may rest without its owner having gone back.
+# The further from home, the longer a gap in the photos can be without ending the trip.
 _FROM_HOME_KM = (100, 1000)
 _LONGEST_REST = (2.2 * DAY, 4.5 * DAY)
 _DAY_OUT_KM = 250
@@ -158,7 +158,7 @@ def _is_familiar(span: range, groups: Sequence[Group], starts: Sequence[float]) 
 
 
 def _with_their_edges(groups: Sequence[Group], trips: set[Group]) -> list[Group]:
-    """A trip seen whole is easier to recognise in the thin days at its ends."""
+    """Adds the days with few photos at a trip's ends, which resemble the trip as a whole."""
     joined: list[Group] = []
     for group in groups:
         joined.append(group)

@@ -20,7 +20,9 @@ from albumtool.progress import Progress
 
 class _File(NamedTuple):
     name: names.Name
-    shot: Shot | None  # None for a skipped still or a video of its own: its sidecar is no other's
+    shot: (
+        Shot | None
+    )  # None for a skipped still or a video of its own: no other photo gets its sidecar
 
 
 def attach_extras(

@@ -1,7 +1,7 @@
 """How likely someone is to show a photo, against the others of its album.
 
 People show the best shot of each scene, not ten shots of the best scene. So an album's embeddings
-are first partly whitened, which mutes the few directions that say which scene a photo shows. A
+are first partly whitened, which weakens the few directions that say which scene a photo shows. A
 linear probe reads what is left. It starts from prompt pairs, and votes move it a little.
 """
 
@@ -31,7 +31,7 @@ _FAULTS = (
     (Quality.BLOWN, 0.3, 0.8, 1.5),
     (Quality.CONTRAST, 0.08, 0.02, 1.0),
 )
-_SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are muted
+_SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are weakened
 _BLOCK = 4096  # rows widened to float32 at a time
 
 

@@ -24,7 +24,7 @@ class Junk(StrEnum):
 
 _KINDS = (Junk.SCREENSHOT, Junk.DOCUMENT, "photo", Junk.BLURRED, "sharp")
 _LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
-_MATCH = 0.06  # a picture that resembles none of the sentences is not accused
+_MATCH = 0.06  # a picture that resembles none of the sentences is not junk
 _BLOCK = 4096
 
 
@@ -43,10 +43,10 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     screenshot = looks_like(Junk.SCREENSHOT) & ~np.asarray(from_camera, bool)
     document = looks_like(Junk.DOCUMENT) & (near[Junk.DOCUMENT] > near[Junk.SCREENSHOT] - _LEAD)
 
-    # One crisp part saves a photo: the subject before a soft background, or the moon.
+    # One sharp part is enough: the subject before a soft background, or the moon.
     sharpest, overall = quality[:, Quality.SHARPNESS], quality[:, Quality.OVERALL_SHARPNESS]
     soft = ((sharpest < 0.45) & (overall < 0.4)) | ((sharpest < 0.6) & (overall < 0.25))
-    # Streaks of a shaken shot can pass for edges, but the backbone is not fooled by them.
+    # Streaks of a shaken shot can pass for edges, so the embedding decides those.
     soft |= (sharpest < 0.6) & (overall < 0.45) & (near[Junk.BLURRED] - near["sharp"] > 0.035)
     misty = (contrast < 0.12) & (near["sharp"] > near[Junk.BLURRED])
     empty = (contrast < 0.015) & (sharpest < 0.6)

@@ -32,9 +32,10 @@ class Mixture:
     def rewards(self) -> frozenset[str]:
         return frozenset(BANK[name].reward for name in self.weights)
 
-    def terms(self, ground: GroundSet) -> list[Coverage]:
-        """The weighted components on one album; their sum is F_w of the paper's section 3."""
-        return [BANK[name].scaled(ground).times(weight) for name, weight in self.weights.items()]
+
+def weighted_components(mixture: Mixture, ground: GroundSet) -> list[Coverage]:
+    """On one album. Their sum is F_w of the paper's section 3."""
+    return [BANK[name].scaled(ground).times(weight) for name, weight in mixture.weights.items()]
 
 
 def save_mixture(mixture: Mixture, path: Path) -> None:

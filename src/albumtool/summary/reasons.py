@@ -1,4 +1,4 @@
-"""Why each pick won, and which photos it stands for."""
+"""Why each pick won, and which photos it was chosen over."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence

@@ -10,7 +10,7 @@ from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total, modular
 from albumtool.summary.greedy import LazyGreedy
 from albumtool.summary.ground_set import GroundSet
-from albumtool.summary.mixture import Mixture
+from albumtool.summary.mixture import Mixture, weighted_components
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.reasons import Explainer, Reason, stand_ins
 from albumtool.summary.sketch import best_of_each, sketch
@@ -108,7 +108,7 @@ class _Picking:
         small = sketch(album.embeddings, merits, np.concatenate(needed))
         ground = GroundSet(album, min(k, GREEDY_PICKS), small)
         leaning = modular(bonus[ground.rows] / ground.k)
-        self._greedy = LazyGreedy(Total([*mixture.terms(ground), leaning]))
+        self._greedy = LazyGreedy(Total([*weighted_components(mixture, ground), leaning]))
         self._candidates: Indices = members[ground.rows]
         self._row_of = {index: row for row, index in enumerate(self._candidates.tolist())}
 

@@ -14,7 +14,7 @@ from albumtool.progress import SILENT, Progress
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.dataset_loading import each_album, find_albums
 from albumtool.training.datasets.entries import Entry
-from albumtool.training.datasets.test_set import Novelty, entries_to_test
+from albumtool.training.datasets.held_out import Novelty, entries_to_test
 from albumtool.training.events.event_measures import EventMeasures, measure_events
 from albumtool.training.events.label_spelling import label_key, places_by_key
 from albumtool.training.events.per_photo_baseline import Baseline

@@ -19,8 +19,8 @@ from albumtool.progress import SILENT, Progress
 from albumtool.training.datasets.cufed import IMPORTANCE, is_cufed, photo_id, read_importance
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.dataset_loading import each_album, find_albums
+from albumtool.training.datasets.held_out import Novelty, entries_to_test
 from albumtool.training.datasets.references import Refitter, read_references
-from albumtool.training.datasets.test_set import Novelty, entries_to_test
 from albumtool.training.events.per_photo_baseline import Baseline
 from albumtool.training.summaries.summary_measures import spearman
 

@@ -21,6 +21,8 @@ from support.folders import (
 from albumtool.errors import AlbumtoolError
 from albumtool.output.folders.manifest import written_files
 
+pytestmark = pytest.mark.slow
+
 WAYS = ["kill", "interrupt", "full"]
 
 

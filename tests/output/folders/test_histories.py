@@ -14,6 +14,8 @@ from support.pictures import encode, picture, xmp_packet
 
 import albumtool
 
+pytestmark = pytest.mark.slow
+
 MEDIA = (".jpg", ".mov", ".mp4")
 PICTURES = [
     encode(picture(n), taken=datetime(2024, 5, 1 + n // 8 * 20, 10) + timedelta(minutes=9 * n))

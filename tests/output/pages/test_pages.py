@@ -71,7 +71,7 @@ def test_the_summary_page_tells_the_story(summary, tmp_path, open_page, size):
     assert picture_sizes(page, ".stands-for img") == [[200, 133]] * 11
     first = page.locator(".pick").first
     assert first.locator(".reasons li").all_inner_texts() == ["The best of 3", "sharp"]
-    assert re.search(r"Stands for 14 other photos\s+\+3", first.inner_text())
+    assert re.search(r"Chosen over 14 other photos\s+\+3", first.inner_text())
     assert first.locator("img").first.bounding_box()["width"] >= 0.7 * size[0]
     assert not scrolls_sideways(page)
     assert "someone" not in page.content()

@@ -7,8 +7,8 @@ from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
 from albumtool.training.datasets.cufed import read_importance
 from albumtool.training.datasets.dataset_layouts import read_dataset
+from albumtool.training.datasets.held_out import entries_to_test
 from albumtool.training.datasets.split_lists import read_parts
-from albumtool.training.datasets.test_set import entries_to_test
 
 
 def make(root, *albums):

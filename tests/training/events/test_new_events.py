@@ -13,6 +13,8 @@ from albumtool.training.events.events_file import NewEvent, read_new_events
 from albumtool.training.events.recipe import Recipe
 from albumtool.training.train import train
 
+pytestmark = pytest.mark.slow
+
 FILES = Path(__file__).parent / "new_events"
 
 

@@ -1,4 +1,4 @@
-"""What each linear layer of the backbone receives, measured on made-up pictures."""
+"""What each linear layer of the backbone receives, measured on drawn pictures."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ def calibrate(weights: Mapping[str, Array]) -> dict[str, Channels]:
 
 
 def _pictures() -> list[NDArray[np.uint8]]:
-    """Overlapping discs of all sizes, which have a photo's statistics and belong to nobody."""
+    """Overlapping discs of all sizes, which have a photo's statistics and need no licence."""
     rng = np.random.default_rng(0)
     pictures = []
     for number in range(_PICTURES):

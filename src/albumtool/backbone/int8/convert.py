@@ -74,7 +74,7 @@ class _Tower:
             *self._normed_layer(tokens.values, f"{block}.norm2", f"{block}.mlp.fc1")
         )
         hidden = node("FastGelu", hidden, domain=RUNTIME)
-        # After the GELU single tokens tower over the rest, so each gets a step of its own.
+        # After the GELU a few tokens are far larger than the rest, so each gets its own scale.
         peak = node("ReduceMax", hidden, axes=[1], keepdims=0)
         step = node("Max", node("Div", peak, 255.0 - _GELU_ZERO), _GELU_DIP / _GELU_ZERO)
         zero = np.uint8(_GELU_ZERO)

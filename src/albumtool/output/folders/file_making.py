@@ -57,8 +57,8 @@ class CopyOptions:
         """The picture, then its companions, under the names that they would like to have."""
         companions = photo.companions if self.companions else ()
         stem = stem_of(photo.path.name)
-        wish = f"{stem}.jpg" if self.mode == "jpeg" else photo.path.name
-        picture, *names = names_under(stem, [wish, *(path.name for path in companions)])
+        preferred = f"{stem}.jpg" if self.mode == "jpeg" else photo.path.name
+        picture, *names = names_under(stem, [preferred, *(path.name for path in companions)])
         wanted = [from_original(photo.path, picture, self.mode, photo.digest)]
         own = {}
         for path, name in zip(companions, names, strict=True):

@@ -49,12 +49,12 @@ def names_under(stem: str, own: Sequence[str]) -> list[str]:
     # A Takeout sidecar may be named after any of the other files.
     for index, name in sorted(enumerate(companions, 1), key=lambda each: _is_json(each[1])):
         used = set(map(folded, chosen.values()))
-        wishes = _wishes(name, picture, stem, [*chosen.values()])
-        chosen[index] = next(wish for wish in wishes if folded(wish) not in used)
+        candidates = _candidates(name, picture, stem, [*chosen.values()])
+        chosen[index] = next(preferred for preferred in candidates if folded(preferred) not in used)
     return [chosen[index] for index in range(len(own))]
 
 
-def _wishes(name: str, picture: str, stem: str, others: Sequence[str]) -> Iterator[str]:
+def _candidates(name: str, picture: str, stem: str, others: Sequence[str]) -> Iterator[str]:
     own_stem, suffix = stem_of(picture), name[len(stem_of(name)) :]
     if stem == own_stem and _reads_as_companion(name, others):
         yield name
@@ -62,9 +62,9 @@ def _wishes(name: str, picture: str, stem: str, others: Sequence[str]) -> Iterat
     start = re.match(_APPLE_VERSION.sub("img_[eo]?", re.escape(base)), name, re.IGNORECASE)
     if start and len((ending := name[start.end() :]).encode()) <= MAX_ENDING_BYTES:
         before, kept, after = stem.removesuffix(version).partition(base)
-        wish = before + (start[0] if kept else "") + after + ending
-        if _reads_as_companion(wish, others):
-            yield wish
+        preferred = before + (start[0] if kept else "") + after + ending
+        if _reads_as_companion(preferred, others):
+            yield preferred
     if name.lower().startswith(f"{own_stem.lower()}."):
         ending = name[len(own_stem) :]
         suffix = ending if len(ending.encode()) <= MAX_ENDING_BYTES else suffix
@@ -93,12 +93,12 @@ class Names:
     def add(self, name: str) -> None:
         self._used.update(_keys(name))
 
-    def claim(self, wish: str) -> str:
-        """`wish` if it is free, or else `wish (2)` and so on."""
-        name, key = wish, folded(wish)
+    def claim(self, preferred: str) -> str:
+        """`preferred` if it is free, or else `preferred (2)` and so on."""
+        name, key = preferred, folded(preferred)
         while folded(name) in self._used:
             self._last_number[key] = self._last_number.get(key, 1) + 1
-            name = f"{wish} ({self._last_number[key]})"
+            name = f"{preferred} ({self._last_number[key]})"
         self._used.add(folded(name))
         return name
 

@@ -127,9 +127,9 @@ class LibraryFolder:
             ),
         )
 
-    def unique_name(self, wish: str) -> str:
+    def unique_name(self, preferred: str) -> str:
         """A valid folder name for a new event. Call it once for each, in the order taken."""
-        name = self._names.claim(safe_name(wish))
+        name = self._names.claim(safe_name(preferred))
         return self._reusable_names.get(folded(name), name)
 
     def write(self, folders: Sequence[FolderContents], unreadable: Sequence[Path] = ()) -> Changes:

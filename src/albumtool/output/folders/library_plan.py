@@ -237,7 +237,7 @@ class Planner:
 
     def _retire(self, item: Item) -> None:
         files = tuple(file for file in item.files if file.name in self._listing.files)
-        if files and not item.moved:  # what the user moved is theirs from here on
+        if files and not item.moved:  # what the user moved is never removed
             key = item.photo, posixpath.dirname(item.main)
             self._former[key].append(replace(item, role="former", files=files))
 

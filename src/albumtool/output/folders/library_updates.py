@@ -59,7 +59,7 @@ def plan_update(
     for each, file in _pairs(item, wanted):
         source = each.file.source
         if source and output.holds(source):
-            continue  # the library's reader met our own copy
+            continue  # this "original" is a file in the output
         if file is None and output.status(each.file.name):
             update.blocked += [each.file] if each.file.form != "xmp" else []
         elif file is None:

@@ -16,7 +16,7 @@ _NAMESAKES_TRIED = 4
 
 
 class Originals:
-    """The album's files. Nothing inside the output counts: a copy cannot vouch for itself."""
+    """The album's files. Nothing inside the output counts: a copy is not its own original."""
 
     def __init__(self, album: Path | Sequence[Path], out: Path, digests: Digests) -> None:
         self._album = album

@@ -79,10 +79,10 @@ class SummaryPlanner:
     def _already_named(self, digest: str, wanted: list[Wanted], prefix: str) -> PickPlan | None:
         """The plan for a photo whose unedited copy has the right name."""
         picture = wanted[0].file
-        (wish,) = names_under(stem_for(picture.name, prefix), [picture.name])
+        (preferred,) = names_under(stem_for(picture.name, prefix), [picture.name])
         for item in self._earlier[digest]:
             if (
-                _TAKEN_NAME.sub("", item.main) == _TAKEN_NAME.sub("", wish)
+                _TAKEN_NAME.sub("", item.main) == _TAKEN_NAME.sub("", preferred)
                 and item.picture
                 and item.picture.content == picture.content
                 and self._output.is_unedited(item.picture)

@@ -64,7 +64,7 @@ def _from_folders(root: Path, progress: Progress) -> list[Entry]:
 
 
 def _subfolders(folder: Path) -> list[Path]:
-    """A broken link counts, so that the album it stood for is missed."""
+    """A broken link counts, so that its album is reported as missing."""
     children = (c for c in folder.iterdir() if not is_clutter(c.name) and c.name != "__MACOSX")
     return sorted(c for c in children if c.is_dir() or (c.is_symlink() and not c.exists()))
 

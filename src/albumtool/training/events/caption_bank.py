@@ -1,4 +1,4 @@
-"""The caption bank: the sentences that made-up albums are put together from."""
+"""The caption bank: the sentences that synthetic albums are put together from."""
 
 import tomllib
 from dataclasses import dataclass

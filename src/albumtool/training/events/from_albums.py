@@ -137,7 +137,7 @@ def _descend(
 def _optimiser(learner: Learner, recipe: Recipe, is_warm: bool) -> torch.optim.Optimizer:
     network = learner.network
     rate = recipe.learning_rate or (3e-4 if is_warm else min(1e-3, 0.1 / network.config.width))
-    # Free to move, the direct map would learn a handful of albums by their carpets and faces.
+    # Free to move, the direct map would memorise a handful of albums by their rooms and faces.
     direct_rate = rate * (0.1 if learner.base_model else 1)
     direct = [network.direct.weight, network.direct.bias]
     rest = [p for name, p in network.named_parameters() if not name.startswith("direct.")]
@@ -152,7 +152,7 @@ def _loss(
     holds_attention: bool,
     rng: np.random.Generator,
 ) -> Tensor:
-    # Appeal is drawn, not measured: attention learns to follow it, and cannot learn it by heart.
+    # Appeal is random here, so attention learns to follow it and cannot memorise it.
     albums, photos = samples.relevance.shape
     drawn = rng.standard_normal((albums, photos)) * (rng.random((albums, 1)) > WITHOUT_APPEAL)
     appeal = samples.relevance.new_tensor(drawn * holds_attention)

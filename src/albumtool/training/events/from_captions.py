@@ -1,4 +1,4 @@
-"""Training PETA with no photos at all, on albums made up from the caption bank."""
+"""Training PETA with no photos at all, on synthetic albums from the caption bank."""
 
 import numpy as np
 import torch

@@ -1,4 +1,4 @@
-"""Teaching the shipped model more events, on albums made up from a few sentences each."""
+"""Teaching the shipped model more events, on synthetic albums from a few sentences each."""
 
 import math
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from albumtool.training.events.recipe import LOSSES
 from albumtool.training.events.synthetic_albums import AlbumMaker
 
 STEPS, STEPS_PER_EVENT, ALBUMS_PER_STEP = 200, 20, 16
-NEW_SHARE, RIVAL_SHARE = 0.4, 0.3  # of the made-up albums
+NEW_SHARE, RIVAL_SHARE = 0.4, 0.3  # of the synthetic albums
 VALUE_RATE, HEAD_RATE = 0.08, 0.02  # the first in deviations of the captions' values
 RIDGE = 10.0
 _BLEND_SHARPNESS = 20.0  # logits per unit of cosine, among the captions that start a new one
@@ -73,7 +73,7 @@ def _teach(
     groups: list[dict[str, Any]] = [{"params": [moves]}, {"params": [head.weight, head.bias]}]
     optimiser = torch.optim.Adam(groups)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, steps, pct_start=0.1)
-    summaries, targets = [], []  # each made-up album's CLS output, and its labels
+    summaries, targets = [], []  # each synthetic album's CLS output, and its labels
     network.norm.register_forward_hook(lambda _, __, output: summaries.append(output.detach()))
     for step in range(steps):
         progress.advance("Training", step, steps)

@@ -30,7 +30,7 @@ def entries_to_test(
 
 
 class Novelty:
-    """Counts the albums that a model was trained on, and if `unseen`, turns them away."""
+    """Counts the albums that a model was trained on, and if `unseen`, leaves them out."""
 
     def __init__(self, model: EventModel, unseen: bool) -> None:
         self._marks = set(np.ravel(model.extras.get(SEEN, ())).tolist())
