@@ -1,37 +1,35 @@
-"""Naming the event on the 29 development albums: PETA beside three ways of letting photos vote.
+"""Naming the event on the development albums: PETA beside three ways of letting photos vote.
 
-Set ALBUMTOOL_SHARED to the folder of development albums.
+Set ALBUMTOOL_SHARED to the folder of development albums. Each album's scores are calibrated on
+the albums of other owners.
 """
 
 import argparse
-import csv
-import os
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
+from named import (
+    first_albums,
+    fit_calibration,
+    new_albums,
+    noisy_logits,
+    rounded_otherwise,
+    without_seasons,
+)
 from sklearn.metrics import average_precision_score
 
-from albumtool import Options
-from albumtool.api.loader import AlbumLoader
-from albumtool.cli.console import Console
+from albumtool.events.model_file import load_model
+from albumtool.events.naming import event_scores, name_album
 from albumtool.events.peta import SCENE_SCALE
-from albumtool.events.predict import event_scores
+from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
+from albumtool.library.several import holds_several
 from albumtool.training.events.caption_bank import load_bank
 
-
-def development_albums(loader):
-    """name -> (embeddings, labels). Names are used for scoring only."""
-    shared = Path(os.environ["ALBUMTOOL_SHARED"])
-    albums = {}
-    for folder in sorted((shared / "albums").glob("*/*/")):
-        embeddings = loader.load(loader.find(folder)).embeddings
-        albums[f"{folder.parent.name}/{folder.name}"] = embeddings, [folder.parent.name]
-    with (shared / "embeddings" / "labels.csv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file):
-            embeddings = np.load(shared / "embeddings" / f"{row['album']}.npz")["embeddings"]
-            albums[row["album"]] = embeddings, row["labels"].split()
-    return albums
+CONFIDENT = 0.8
+MIXES = 200
 
 
 def voting(vectors, classes, count):
@@ -46,12 +44,13 @@ def voting(vectors, classes, count):
     return scores
 
 
-def baselines(model, loader):
+def baselines(model):
     bank = load_bank()
     count = len(bank.labels)
     names = ["".join(f" {c.lower()}" if c.isupper() else c for c in name) for name in bank.labels]
-    prompts = embed_sentences([f"a photo of a{name}" for name in names], cache=loader.cache)
-    label_of = {s: kind.label for kind in bank.kinds for s in kind.decisive + kind.typical}
+    with Cache() as cache:
+        prompts = embed_sentences([f"a photo of a{name}" for name in names], cache=cache)
+    label_of = {s: k.label for k in bank.kinds if k.label for s in k.decisive + k.typical}
     classes = np.array(
         [bank.labels.index(label_of[s]) if s in label_of else -1 for s in bank.sentences]
     )
@@ -72,26 +71,77 @@ def baselines(model, loader):
     }
 
 
+def held_out_namings(model, albums):
+    config = without_seasons(model.config)
+    logits = noisy_logits(model, albums) if config.calibration else {}
+    namings = {}
+    for owner in {album.owner for album in albums}:
+        if others := {album: row for album, row in logits.items() if album.owner != owner}:
+            config = replace(config, calibration=fit_calibration(config, others))
+        for album in (album for album in albums if album.owner == owner):
+            namings[album] = name_album(
+                replace(model, config=config), album.embeddings, album.times()
+            )
+    return namings
+
+
+def report_labels(title, albums, labels, methods):
+    truth = np.array([[label in album.labels for label in labels] for album in albums])
+    present, labelled = truth.any(0), truth.any(1)
+    print(f"\n| {title} | Top-1 of {labelled.sum()} | mAP | Right, wrong at {CONFIDENT} or more |")
+    print("|---|---|---|---|")
+    for name, method in methods.items():
+        scores = np.array([method(album) for album in albums])
+        right, sure = truth[np.arange(len(truth)), scores.argmax(1)], scores.max(1) >= CONFIDENT
+        precision = 100 * average_precision_score(truth[:, present], scores[:, present])
+        confident = f"{(sure & right).sum()}, {(sure & ~right).sum()}"
+        print(f"| {name} | {right.sum()} | {precision:.1f} | {confident} |")
+
+
+def report_several(model, albums):
+    alone = [a.name for a in albums if holds_several(model, a.embeddings, a.times())]
+    rng, found = np.random.default_rng(0), 0
+    for _ in range(MIXES):
+        by_label = {albums[at].labels[:1]: albums[at] for at in rng.permutation(len(albums))}
+        embeddings, times = [], []
+        for month, album in enumerate([*by_label.values()][:6]):
+            embeddings += [*album.embeddings]
+            dated = replace(album, seconds=np.nan_to_num(album.seconds))
+            times += dated.times(datetime(2020, 2 * month + 1, 1))
+        rows = rng.permutation(len(times))[:128]
+        found += holds_several(model, np.array(embeddings)[rows], [times[row] for row in rows])
+    print(f"\nSeveral events: {found} of {MIXES} folders of six albums; of single albums, {alone}")
+
+
+def report_noise(model, albums):
+    rng, moves = np.random.default_rng(1), []
+    for album in albums:
+        scores = [event_scores(model, rounded_otherwise(album.embeddings, rng)) for _ in range(2)]
+        moves.append(np.abs(scores[0] - scores[1]).max())
+    print(f"Noise of int8's size moves a score by {np.median(moves):.2f}, at most {max(moves):.2f}")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", type=Path)
-    with AlbumLoader(Options(model=parser.parse_args().model), Console()) as loader:
-        model = loader.model()
-        albums = development_albums(loader)
-        methods = baselines(model, loader) | {"PETA": lambda photos: event_scores(model, photos)}
-    labels = model.config.labels
-    truth = np.array([[label in own for label in labels] for _, own in albums.values()])
-    present = truth.any(0)
-    print(f"{'Method':50} Top-1  mAP")
-    for name, method in methods.items():
-        scores = np.array([method(embeddings) for embeddings, _ in albums.values()])
-        right = truth[np.arange(len(truth)), scores.argmax(1)]
-        mean_precision = 100 * average_precision_score(truth[:, present], scores[:, present])
-        print(f"{name:50} {right.sum():2}/{len(right)}  {mean_precision:.1f}")
-    for album, row, is_right in zip(albums, scores, right, strict=True):
-        if not is_right or row.max() < model.config.threshold:
-            verdict = "unsure" if row.max() < model.config.threshold else "wrong"
-            print(f"{verdict}: {album}, best {labels[row.argmax()]} {row.max():.2f}")
+    file = parser.parse_args().model
+    model, new, first = load_model(file), new_albums(), first_albums()
+    labels, namings = model.config.labels, held_out_namings(model, new + first)
+    votes = {} if file else baselines(model)
+    methods = {name: lambda a, vote=vote: vote(a.embeddings) for name, vote in votes.items()}
+    methods["PETA"] = lambda album: namings[album].scores
+    report_labels("36 albums", new, labels, methods)
+    report_labels("29 albums", first, labels, methods)
+    print()
+    for album in new + first:
+        naming = namings[album]
+        best = f"{labels[naming.scores.argmax()]} {naming.scores.max():.2f}"
+        own = (
+            f"{album.name} ({album.occasion or 'no name'}; {' '.join(album.labels) or 'no label'})"
+        )
+        print(f"{own}: {naming.occasion} {naming.occasion_score:.2f}; {best}")
+    report_several(model, new)
+    report_noise(model, new)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from workloads import distinct_copies, phone_photos
 
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.events.model_file import load_model
-from albumtool.events.predict import event_scores
+from albumtool.events.naming import event_scores
 from albumtool.photos.decode import load
 from albumtool.workers import map_ahead
 

@@ -12,13 +12,15 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from appeal import held_out_appeal, load_voted_albums, ranking
+from appeal import held_out_appeal, ranking
+from rated import picked_albums
 
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.events.model_file import load_model
-from albumtool.events.predict import attention_scores, event_scores
+from albumtool.events.naming import event_scores
+from albumtool.events.predict import attention_scores
 from albumtool.progress import SILENT
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.spreadsheet import read_rows
@@ -95,7 +97,7 @@ def handful(shared):
         label = name.replace("/", "-").split("-")[0]
         if counts[label] > 1:
             taught.setdefault(label, name)
-    voted = load_voted_albums(shared)
+    voted = picked_albums()
     appeal = held_out_appeal(voted)
     fresh = [at for at, album in enumerate(voted) if album.name not in taught.values()]
     voted, appeal = [voted[at] for at in fresh], [appeal[at] for at in fresh]
@@ -122,7 +124,7 @@ def handful(shared):
 def backbone(shared):
     """Train on three photo albums, rank the other three, and swap."""
     albums = photo_albums(shared, RESNET)
-    voted = load_voted_albums(shared)
+    voted = picked_albums()
     appeal = held_out_appeal(voted)
     own, shipped = [], []
     for fold in (0, 1):
@@ -138,7 +140,7 @@ def backbone(shared):
 
 
 def words(shared):
-    albums, voted = development_albums(shared), load_voted_albums(shared)
+    albums, voted = development_albums(shared), picked_albums()
     appeal = held_out_appeal(voted)
 
     def names(model):

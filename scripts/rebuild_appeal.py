@@ -3,7 +3,6 @@
 The probe learns from the development albums, in the folder that ALBUMTOOL_SHARED names.
 """
 
-import os
 import sys
 import tomllib
 from pathlib import Path
@@ -16,14 +15,14 @@ from albumtool.signals.appeal import APPEAL_FILE
 from albumtool.signals.junk import JUNK_FILE
 from albumtool.signals.vector_file import write_vectors
 from albumtool.storage import shipped
-from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
+from albumtool.training.summaries.appeal_fit import fit_appeal
 
 
 def main() -> None:
     sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
-    from appeal import load_voted_albums
+    from rated import labelled_albums, picked_albums
 
-    albums = load_voted_albums(Path(os.environ["ALBUMTOOL_SHARED"]))
+    albums = labelled_albums() + picked_albums()
     kinds = tomllib.loads(shipped("junk-prompts.toml").read_text("utf-8"))["kinds"]
     traits = tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]
     with Cache() as cache:
@@ -31,7 +30,7 @@ def main() -> None:
         pairs = [[embed_sentences(pair, cache=cache) for pair in one] for one in traits.values()]
     write_vectors(shipped(JUNK_FILE), junk)
     directions = np.array([np.mean([good - bad for good, bad in one], axis=0) for one in pairs])
-    rated = [RatedAlbum(album.embeddings, album.votes) for album in albums]
+    rated = [album.for_fitting for album in albums]
     fit_appeal(rated, directions).save(shipped(APPEAL_FILE))
 
 

@@ -1,13 +1,18 @@
-"""Rebuild models/events.safetensors from the caption bank. No photo is involved."""
+"""Rebuild models/events.safetensors from the caption bank.
+
+Only its four calibration numbers come from photos: the albums that ALBUMTOOL_SHARED names.
+"""
 
 import argparse
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from albumtool.cli.console import Console
 from albumtool.events.model_file import SHIPPED_FILE, save_model
-from albumtool.events.peta import PetaConfig
+from albumtool.events.peta import EventModel, PetaConfig
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.storage import shipped
@@ -15,7 +20,15 @@ from albumtool.training.events.caption_bank import load_bank
 from albumtool.training.events.from_captions import train_on_bank
 from albumtool.training.events.peta_torch import Peta
 
-THRESHOLD = 0.3
+THRESHOLD = 0.4
+
+
+def calibrated(model: EventModel) -> EventModel:
+    sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+    from named import first_albums, fit_calibration, new_albums, noisy_logits
+
+    calibration = fit_calibration(model.config, noisy_logits(model, new_albums() + first_albums()))
+    return replace(model, config=replace(model.config, calibration=calibration))
 
 
 def main() -> None:
@@ -30,10 +43,11 @@ def main() -> None:
     with Cache(progress=console) as cache:
         vectors = embed_sentences(bank.sentences, progress=console, cache=cache)
     torch.manual_seed(arguments.seed)
-    network = Peta(PetaConfig(bank.labels, scenes=len(vectors), direct=False, threshold=THRESHOLD))
+    shape = {"scenes": len(vectors), "direct": False, "occasions": bank.occasions}
+    network = Peta(PetaConfig(bank.labels, threshold=THRESHOLD, **shape))
     network.scene_keys.copy_(torch.from_numpy(vectors))
     train_on_bank(network, bank, arguments.steps, 2e-3, arguments.seed, console)
-    save_model(network.to_model(), arguments.out)
+    save_model(calibrated(network.to_model()), arguments.out)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from albumtool.photos.photo import Omission, Photo
 class Event:
     name: str  # unique; with an output folder, the event's folder inside it
     label: str  # one of the model's, or "Unsure"
+    occasion: str | None = None  # in everyday words; None if unsure
     start: datetime
     end: datetime
     place: str | None

@@ -17,6 +17,12 @@ class AlbumResult:
     left_out: tuple[Omission, ...]
 
 
+@dataclass(frozen=True, kw_only=True)
+class NamedResult(AlbumResult):
+    occasion: str | None = None  # in everyday words; None if unsure
+    several: bool = False  # the folder holds several events, so it has no label or occasion
+
+
 @dataclass(frozen=True)
 class EventScore:
     label: str
@@ -24,9 +30,10 @@ class EventScore:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classification(AlbumResult):
+class Classification(NamedResult):
     labels: tuple[str, ...]  # those over the model's threshold, best first
     events: tuple[EventScore, ...]  # every class, best first
+    occasion_score: float = 0.0
 
     @property
     def label(self) -> str:
@@ -44,7 +51,7 @@ class RankedPhoto:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ranking(AlbumResult):
+class Ranking(NamedResult):
     event: str
     photos: tuple[RankedPhoto, ...]  # best first
 
@@ -64,7 +71,7 @@ class Pick:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary(AlbumResult):
+class Summary(NamedResult):
     event: str
     picks: tuple[Pick, ...]  # in the order taken
 

@@ -22,7 +22,7 @@ pytestmark = pytest.mark.slow
 
 BERLIN, BOSTON, ORLANDO = (52.52, 13.40), (42.355, -71.066), (28.538, -81.379)
 GRADUATION = "2024-05-18 Graduation, Berlin"
-SHOW = "2024-05-18 Show, Berlin"
+SHOW = "2024-05-18 Gig, Berlin"
 TRIP = "2024-07-02 to 2024-07-04 Theme park, Orlando"
 BIRTHDAY = "2024-08-10 Birthday, Boston"
 

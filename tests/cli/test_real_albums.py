@@ -76,3 +76,27 @@ def test_about_leans_toward_the_subject(shared):
         return (choose_embedder().embed_images(photos) @ subject).mean()
 
     assert likeness("--about", "roller coasters") > likeness() + 0.01
+
+
+def test_a_folder_of_several_events_gets_no_name_and_no_keyword(shared, tmp_path):
+    year = tmp_path / "2024"
+    for month, label in enumerate(("Graduation", "ThemePark", "Birthday"), start=3):
+        (year / label).mkdir(parents=True)
+        album = sorted((shared / "albums" / label).iterdir())[0]
+        for minute, photo in enumerate(sorted(album.glob("*.jpg"))[:12]):
+            taken = f"2024-{month:02}-10T14:{4 * minute:02}:00"
+            save_photo(year / label / photo.name, Image.open(photo), taken=taken)
+
+    one = run_json("classify", year / "Graduation")
+    assert (one["labels"], one["occasion"], one["several"]) == (["Graduation"], "Graduation", False)
+    whole = run_json("classify", year)
+    assert (whole["labels"], whole["occasion"], whole["several"]) == ([], None, True)
+    done = run("classify", year)
+    assert done.out.split("\t")[1] == "Unsure"
+    assert "albumtool organize" in done.err
+
+    for album, is_several in ((year, True), (year / "Graduation", False)):
+        out = tmp_path / f"best of {album.name}"
+        assert run_json("summarize", album, "--out", out, "--xmp")["several"] == is_several
+        has_keyword = {"dc:subject" in sidecar.read_text() for sidecar in out.glob("*.xmp")}
+        assert has_keyword == {not is_several}

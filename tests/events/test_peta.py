@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from albumtool.errors import AlbumtoolError
 from albumtool.events.model_file import FORMAT, SHIPPED_FILE, load_model, save_model
+from albumtool.events.occasions import Occasion
 from albumtool.events.peta import PetaConfig, forward, tokens_of
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import covering_samples, spread, uniform_samples
@@ -39,7 +40,13 @@ def photos_every(seconds, count):
 
 
 @pytest.mark.parametrize(
-    "changes", [{}, {"scenes": 9}, {"scenes": 9, "direct": False, "positions": False}]
+    "changes",
+    [
+        {},
+        {"scenes": 9},
+        {"scenes": 9, "direct": False, "positions": False},
+        {"occasions": (Occasion("Trip"), Occasion("Hike", "Trip", ("a",)))},
+    ],
 )
 def test_numpy_and_torch_agree_through_the_file(changes, tmp_path):
     network = small_network(**changes)

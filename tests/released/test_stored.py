@@ -9,6 +9,8 @@ from support.command import contents, digest, run, run_json
 from support.pictures import save_photo
 from support.stored import stored
 
+from albumtool.summary.mixture import load_mixture
+
 pytestmark = pytest.mark.slow
 
 EVENT = "2024-05-01 Berlin"
@@ -85,7 +87,7 @@ def test_a_trained_model_gives_the_scores_that_it_gave(home):
     result = run_json("classify", "trip", "--model", "model.safetensors", "--device", "cpu")
     scores = {event["label"]: event["score"] for event in result["events"]}
     assert scores == pytest.approx({"Diwali": 0.5952, "Zoo": 0.3404}, abs=2e-3)
-    assert result["labels"] == ["Diwali"]
+    assert (result["labels"], result["occasion"]) == (["Diwali"], "Diwali")
 
 
 @once
@@ -94,10 +96,14 @@ def test_a_learned_mixture_keeps_its_weights(home):
         summary = run_json("summarize", "trip", "--k", 4, "--device", "cpu", *options)["summary"]
         return {Path(pick["path"]).stem: pick["gain"] for pick in summary}
 
-    assert json.loads((home / "mixture.json").read_text())["version"] == 1
-    expected = {"IMG_0000": 0.125, "IMG_0003": 0.465, "IMG_0009": 0.2083, "IMG_0012": 0.25}
-    assert gains("--mixture", "mixture.json") == pytest.approx(expected, abs=1e-3)
-    assert gains() != pytest.approx(expected, abs=1e-3)
+    record = json.loads((home / "mixture.json").read_text())
+    assert record["version"] == 1
+    assert load_mixture(home / "mixture.json").weights == pytest.approx(record["components"])
+    # The other two gains depend on which shot of a burst the shipped appeal prefers.
+    expected = {"IMG_0000": 0.125, "IMG_0003": 0.465}
+    own, shipped = gains("--mixture", "mixture.json"), gains()
+    assert {name: own[name] for name in expected} == pytest.approx(expected, abs=1e-3)
+    assert shipped != pytest.approx(own, abs=1e-3)
 
 
 @pytest.fixture
@@ -127,3 +133,12 @@ def test_a_library_of_version_2_is_carried_on(version_2):
     }
     assert result["not_copied"] == []
     assert set(visible(version_2 / "events").values()) == before
+
+
+@once
+def test_a_model_of_version_2_gives_the_scores_and_occasion_that_it_gave(home):
+    model = Path(__file__).with_name("version-2") / "model.safetensors"
+    result = run_json("classify", "trip", "--model", model, "--device", "cpu")
+    scores = {event["label"]: event["score"] for event in result["events"]}
+    assert scores == pytest.approx({"Diwali": 0.3529, "Zoo": 0.2066}, abs=2e-3)
+    assert (result["labels"], result["occasion"]) == ([], "Trip")

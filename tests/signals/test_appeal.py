@@ -12,7 +12,7 @@ from albumtool.indexing.cache import Cache
 from albumtool.indexing.quality import measure_quality
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.signals import vector_file
-from albumtool.signals.appeal import AppealModel, load_appeal
+from albumtool.signals.appeal import AppealModel, load_appeal, whiten
 from albumtool.storage import shipped
 from albumtool.training.datasets.spreadsheet import read_rows
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
@@ -53,12 +53,11 @@ def test_scores_mean_the_same_in_an_album_many_times_the_size(times):
     assert large[::times] == pytest.approx(load_appeal().score(album), abs=1e-3)
 
 
-def test_one_handsome_scene_does_not_take_every_top_place():
-    probe = load_appeal().probe
-    album = random_album(50).astype(np.float32)
-    album[::5] += 0.1 * probe
-    assert (np.argsort(-album @ probe)[:10] % 5 == 0).mean() >= 0.8
-    assert (np.argsort(-load_appeal().score(album))[:10] % 5 == 0).mean() <= 0.6
+def test_whitening_weakens_what_varies_most_in_the_album():
+    scene, detail, absent = np.eye(WIDTH)[:3]
+    album = np.outer([1, 1, -1, -1], scene) + np.outer([0.1, -0.1, 0.1, -0.1], detail)
+    kept = [whiten(direction, album) @ direction for direction in (scene, detail, absent)]
+    assert kept == pytest.approx([1 / 3, 0.98, 1], abs=0.01)
 
 
 def test_blur_and_bad_exposure_cost_appeal():

@@ -133,3 +133,11 @@ def test_appeal_counts_as_much_among_800_photos_as_among_50(monkeypatch):
 
     monkeypatch.setattr(components.Component, "scaled", as_in_the_paper)
     assert share_of_attainable_appeal(800, even) < large - 0.25
+
+
+def test_the_best_of_a_dull_scene_is_worth_more_than_the_worst_of_a_lovely_one():
+    scenes = np.eye(2, dtype=np.float32)[[0] * 6 + [1] * 6]
+    appeal = np.array([1.4, 1.2, 1.1, 1.0, 0.9, 0.3, 0.0, -1.0, -1.1, -1.2, -1.3, -1.3])
+    ground = GroundSet(replace(signals_of(scenes), appeal=appeal), 3)
+    assert ground.reward("high_appeal")[6] < ground.reward("high_appeal")[5]
+    assert ground.reward("best_of_scene")[6] > ground.reward("best_of_scene")[5]

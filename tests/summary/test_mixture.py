@@ -13,7 +13,7 @@ def content(**changes):
 
 def test_the_shipped_mixture_is_learned_small_and_needs_no_pixels():
     mixture = load_mixture()
-    assert mixture.training["albums"] == 20
+    assert mixture.training["albums"] == 56
     assert len(mixture.weights) <= 12 and mixture.word_kinds == ()
 
 

@@ -148,8 +148,8 @@ def organize(out, library, events, loose=(), undated=(), options=None, k=1):
             name = group.name or folder.unique_name(wishes[group.photos[0].digest])
             open_to_picking = [p for p in group.photos if p.digest not in group.deleted]
             highlights = tuple(open_to_picking[-k:]) if group.changed else group.highlights
-            label = group.label or "BeachTrip"
-            named.append(filing.FolderContents(name, "event", group.photos, highlights, label))
+            what = group.label or "BeachTrip", group.occasion or "Beach trip"
+            named.append(filing.FolderContents(name, "event", group.photos, highlights, *what))
         return settled, folder.write(
             named + filing.folders_outside_events(settled.loose, settled.undated)
         )

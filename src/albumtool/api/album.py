@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TypedDict
@@ -9,11 +10,13 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
-from albumtool.events.predict import attention_scores, event_scores
+from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
+from albumtool.library.several import holds_several
 from albumtool.photos.photo import Catalog, Omission, Photo
-from albumtool.results import UNSURE, Classification, EventScore
+from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.junk import find_junk
 
@@ -27,6 +30,14 @@ class ResultFields(TypedDict):
     left_out: tuple[Omission, ...]
 
 
+class NamedFields(ResultFields):
+    """And those that a ranking and a summary share."""
+
+    event: str
+    occasion: str | None
+    several: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Album:
     name: str
@@ -37,7 +48,7 @@ class Album:
     embeddings: NDArray[np.float16]  # a row for each of `photos`, from the default backbone
     quality: NDArray[np.float32]
     event_embeddings: NDArray[np.float16]  # from the event model's backbone; usually the same
-    _events: dict[EventModel, tuple[EventScore, ...]] = field(default_factory=dict, init=False)
+    _named: dict[EventModel, Classification] = field(default_factory=dict, init=False)
     _attention: dict[EventModel, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
     @property
@@ -68,26 +79,36 @@ class Album:
         return find_junk(self.embeddings, self.quality, from_camera)
 
     def classification(self, model: EventModel) -> Classification:
-        events = self.events(model)
-        labels = tuple(event.label for event in events if event.score >= model.config.threshold)
-        return Classification(**self.result_fields, labels=labels, events=events)
+        if model not in self._named:
+            named = self.as_one_event(model)
+            if holds_several(model, *self._sample()):
+                named = replace(named, labels=(), occasion=None, several=True)
+            self._named[model] = named
+        return self._named[model]
 
-    def events(self, model: EventModel) -> tuple[EventScore, ...]:
-        """Every label of the model, best first."""
-        if model not in self._events:
-            self._events[model] = self._score_events(model)
-        return self._events[model]
-
-    def _score_events(self, model: EventModel) -> tuple[EventScore, ...]:
-        scores = event_scores(model, self.event_embeddings[spread(self.photos)])
-        return tuple(
-            EventScore(model.config.labels[index], float(scores[index]))
-            for index in np.argsort(-scores, kind="stable")
+    def as_one_event(self, model: EventModel) -> Classification:
+        naming, config = name_album(model, *self._sample()), model.config
+        events = tuple(
+            EventScore(config.labels[index], float(naming.scores[index]))
+            for index in np.argsort(-naming.scores, kind="stable")
+        )
+        return Classification(
+            **self.result_fields,
+            labels=tuple(event.label for event in events if event.score >= config.threshold),
+            events=events,
+            occasion=naming.occasion,
+            occasion_score=naming.occasion_score,
         )
 
-    def event(self, model: EventModel) -> str:
-        best = self.events(model)[0]
-        return best.label if best.score >= model.config.threshold else UNSURE
+    def _sample(self) -> tuple[NDArray[np.float16], list[datetime | None]]:
+        rows = spread(self.photos)
+        return self.event_embeddings[rows], [self.photos[row].taken for row in rows]
+
+    def named_fields(self, model: EventModel) -> NamedFields:
+        named = self.classification(model)
+        return NamedFields(
+            **self.result_fields, event=named.label, occasion=named.occasion, several=named.several
+        )
 
     def attention(self, model: EventModel) -> NDArray[np.float32]:
         if model not in self._attention:

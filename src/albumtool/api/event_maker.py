@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.picking import Request, pick_photos
-from albumtool.events.labels import everyday
 from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
 from albumtool.library.filing import FiledEvent
@@ -57,17 +56,18 @@ class EventMaker:
         times = [photo.taken for photo in group.photos if photo.taken]
         place = place_of(group.photos)
         if group.name is None:
-            label = album.event(self._model)
-            what = None if label == UNSURE else everyday(label)
-            name = self._unique_name(event_name(times, what, place))
+            named = album.as_one_event(self._model)
+            label, occasion = named.label, named.occasion
+            name = self._unique_name(event_name(times, occasion, place))
         else:
-            name, label = group.name, group.label or UNSURE
+            name, label, occasion = group.name, group.label or UNSURE, group.occasion
         highlights = self._highlights(group, album)
         appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
         shown = [photo for photo in highlights if photo.digest not in group.deleted]
         return Event(
             name=name,
             label=label,
+            occasion=occasion,
             start=times[0],
             end=times[-1],
             place=place,

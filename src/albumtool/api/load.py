@@ -47,7 +47,7 @@ class LoadedAlbum:
         scores = album.attention(self._model)
         best = np.argsort(-scores, kind="stable")[:top]
         photos = tuple(RankedPhoto(album.photos[row], float(scores[row])) for row in best)
-        return Ranking(**album.result_fields, event=album.event(self._model), photos=photos)
+        return Ranking(**album.named_fields(self._model), photos=photos)
 
     def summarize(
         self,

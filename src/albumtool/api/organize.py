@@ -140,7 +140,9 @@ def _split(album: Album) -> Filing:
 
 def _to_write(event: Event) -> FolderContents:
     label = None if event.label == UNSURE else event.label
-    return FolderContents(event.name, "event", event.photos, event.highlights, label)
+    return FolderContents(
+        event.name, "event", event.photos, event.highlights, label, event.occasion
+    )
 
 
 def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organization:

@@ -40,7 +40,7 @@ def summary_of(album: Album, model: EventModel, request: Request, loader: AlbumL
     check_room(len(request.keep), request.k)
     picks = pick_photos(album, model, request, loader)
     _explain_shortfall(album, len(picks), request.k, loader.progress)
-    return Summary(**album.result_fields, event=album.event(model), picks=picks)
+    return Summary(**album.named_fields(model), picks=picks)
 
 
 def pick_photos(

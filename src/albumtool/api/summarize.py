@@ -18,9 +18,8 @@ from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.picking import DEFAULT_K, Request, summary_of
 from albumtool.errors import UsageError
-from albumtool.events.labels import everyday
 from albumtool.progress import SILENT, Progress
-from albumtool.results import UNSURE, Summary
+from albumtool.results import Summary
 
 if TYPE_CHECKING:
     from albumtool.output.folders.summary_folder import SummaryFolder
@@ -108,7 +107,7 @@ def summarize(
         request = Request(k, weights, kept, excluded, dismissed, about)
         summary = summary_of(loaded, model, request, loader)
         if folder:
-            keyword = "" if summary.event == UNSURE else everyday(summary.event)
+            keyword = summary.occasion or ""
             copies = folder.write([pick.photo for pick in summary.picks], keyword, refill=refill)
             pairs = zip(summary.picks, copies, strict=True)
             summary = changed(summary, picks=tuple(changed(p, copy=copy) for p, copy in pairs))

@@ -8,6 +8,7 @@ from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
+from albumtool.output.wording import heading
 
 
 @command()
@@ -37,23 +38,30 @@ def classify(
             continue
         if console.json:
             events = [{"label": e.label, "score": round(e.score, 6)} for e in result.events]
-            console.print_result(result, {"labels": result.labels, "events": events})
+            named = {"labels": result.labels, "occasion": result.occasion}
+            console.print_result(result, {**named, "several": result.several, "events": events})
         else:
             console.print_fields(result.album, result.label, f"{result.events[0].score:.3f}")
-        console.count_files_of(result)
+        _close(result, console)
     if results:
-        console.print_table(("Album", "Event", "Score", "Next"), map(_row, results))
+        console.print_table(("Album", "Event", "Score", "Nearest labels"), map(_row, results))
     for result in results:
-        console.count_files_of(result)
+        _close(result, console)
     if failed:
         raise typer.Exit(1)
 
 
 def _row(result: "albumtool.Classification") -> tuple[str, ...]:
-    others = result.events[1:3] if result.labels else result.events[:2]
+    labels = () if result.several else result.events[:2]
     return (
         result.album,
-        everyday(result.label),
-        f"{result.events[0].score:.2f}" if result.labels else "",
-        ", ".join(f"{everyday(event.label)} {event.score:.2f}" for event in others),
+        heading(result),
+        f"{result.occasion_score:.2f}" if result.occasion else "",
+        ", ".join(f"{everyday(event.label)} {event.score:.2f}" for event in labels),
     )
+
+
+def _close(result: "albumtool.Classification", console: Console) -> None:
+    if result.several:
+        console.note(f"{result.album} holds several events; albumtool organize sorts them apart")
+    console.count_files_of(result)

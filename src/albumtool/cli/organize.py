@@ -125,6 +125,7 @@ def _event_fields(event: "Event") -> dict[str, object]:
     return {
         "name": event.name,
         "label": event.label,
+        "occasion": event.occasion,
         "start": event.start.isoformat(timespec="seconds"),
         "end": event.end.isoformat(timespec="seconds"),
         "place": event.place,

@@ -7,7 +7,7 @@ from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import AlbumArgument, HtmlOption
-from albumtool.events.labels import everyday
+from albumtool.output.wording import heading
 
 
 @command()
@@ -24,10 +24,12 @@ def rank(
     result = albumtool.rank(source, top, html=html, options=options, progress=console)
     if console.json:
         photos = [{"path": photo.path, "score": round(photo.score, 6)} for photo in result.photos]
-        console.print_result(result, {"event": result.event, "photos": photos})
+        console.print_result(
+            result, {"event": result.event, "occasion": result.occasion, "photos": photos}
+        )
     elif console.wants_table:
         rows = [(n, photo.path, f"{photo.score:.2f}") for n, photo in enumerate(result.photos, 1)]
-        console.print_table(("Rank", "Photo", "Score"), rows, everyday(result.event))
+        console.print_table(("Rank", "Photo", "Score"), rows, heading(result))
     else:
         console.print_paths(photo.path for photo in result.photos)
     console.count_files_of(result)

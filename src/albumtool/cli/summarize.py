@@ -15,8 +15,7 @@ from albumtool.cli.shared_options import (
     SidecarStyle,
     sidecar_options,
 )
-from albumtool.events.labels import everyday
-from albumtool.output.wording import when
+from albumtool.output.wording import heading, when
 
 
 @command(xmp=sidecar_options)
@@ -88,13 +87,14 @@ def summarize(
     shown = [pick.path if dry_run else pick.copy or pick.path for pick in result.picks]
     if console.json:
         picks = [_fields(pick) for pick in result.picks]
-        console.print_result(result, {"event": result.event, "summary": picks})
+        named = {"event": result.event, "occasion": result.occasion, "several": result.several}
+        console.print_result(result, {**named, "summary": picks})
     elif console.wants_table:
         rows = [
             (path, when(pick.photo.taken), pick.pick, "; ".join(pick.reasons))
             for path, pick in zip(shown, result.picks, strict=True)
         ]
-        console.print_table(("Photo", "Taken", "Pick", "Why"), rows, everyday(result.event))
+        console.print_table(("Photo", "Taken", "Pick", "Why"), rows, heading(result))
     else:
         console.print_paths(shown)
     if dry_run:

@@ -1,20 +1,22 @@
 """The safetensors file that holds a trained PETA model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
 from albumtool.errors import AlbumtoolError
-from albumtool.events.peta import EventModel, PetaConfig
+from albumtool.events.occasions import Occasion
+from albumtool.events.peta import Calibration, EventModel, PetaConfig
 from albumtool.storage import shipped, write_atomically
 
 FORMAT = "albumtool-events"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 is the same, with no occasions
 SHIPPED_FILE = "events.safetensors"
 _EXTRA = "extras."
 
@@ -72,7 +74,11 @@ def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
             f"the model {file} has format version {about['version']}, from a newer albumtool; "
             "upgrade albumtool to use it"
         )
-    config = PetaConfig(**about["config"] | {"labels": tuple(about["config"]["labels"])})
+    fields = _with_tuples(about["config"])
+    occasions = tuple(Occasion(**_with_tuples(each)) for each in fields.pop("occasions", ()))
+    numbers = fields.pop("calibration", None)
+    calibration = Calibration(*map(float, numbers)) if numbers else None
+    config = PetaConfig(**fields, occasions=occasions, calibration=calibration)
     sizes = (config.depth, config.heads, config.sample_size, len(config.labels))
     if (
         not all(isinstance(size, int) and size > 0 for size in sizes)
@@ -80,9 +86,28 @@ def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
         or not (config.scenes or config.direct)
         or not all(isinstance(name, str) for name in (config.backbone, *config.labels))
         or not 0 <= config.threshold <= 1
+        or not _is_tree(occasions, config.labels)
+        or (calibration and not (calibration.temperature > 0 and np.isfinite(calibration).all()))
     ):
         raise ValueError("its configuration is impossible")
     return config
+
+
+def _with_tuples(record: Any) -> dict[str, Any]:
+    return {
+        key: tuple(each) if isinstance(each, list) else each for key, each in dict(record).items()
+    }
+
+
+def _is_tree(occasions: Sequence[Occasion], labels: Sequence[str]) -> bool:
+    names = {""}
+    for each in occasions:
+        is_text = all(isinstance(text, str) for text in (each.name, *each.dates))
+        is_known = each.parent in names and {*each.labels, *each.also} <= {*labels}
+        if not (is_text and is_known) or each.name in names or len(each.dates) not in (0, 2):
+            return False
+        names.add(each.name)
+    return True
 
 
 def weight_shapes(config: PetaConfig) -> dict[str, tuple[int, ...]]:
@@ -95,6 +120,8 @@ def weight_shapes(config: PetaConfig) -> dict[str, tuple[int, ...]]:
         shapes["scene_keys"] = (config.scenes, config.embedding_width)
         shapes["scene_values"] = (config.scenes, width)
     layers: dict[str, tuple[int, ...]] = {"norm": (width,), "head": (len(config.labels), width)}
+    if config.occasions:
+        layers["occasion_head"] = (len(config.occasions) + 1, width)
     if config.direct:
         layers["direct"] = (width, config.embedding_width)
     for block in range(config.depth):

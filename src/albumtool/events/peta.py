@@ -9,18 +9,28 @@ In the shapes, B is the number of samples, S the photos in one, D the width and 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
+from albumtool.events.occasions import Occasion
 
 SCENE_SCALE = 117.0  # SigLIP's own logit scale
 _PHOTOS_AT_ONCE = 1024
 
 Weights = Mapping[str, NDArray[np.float32]]
+
+
+class Calibration(NamedTuple):
+    """How the two heads' logits become scores, as fitted on real albums."""
+
+    temperature: float  # of the softmax over occasions
+    label_weight: float  # of a label's own logit
+    occasion_weight: float  # of the logit of its occasions' share
+    shift: float
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,8 @@ class PetaConfig:
     scenes: int = 0  # how many captions a photo is projected onto; 0 for none
     direct: bool = True  # whether the embedding itself also feeds the token
     threshold: float = 0.5
+    occasions: tuple[Occasion, ...] = ()  # not in the paper; a second head chooses among them
+    calibration: Calibration | None = None  # for a model with occasions
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +80,10 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
 
 
 def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Array]:
-    """From tokens (B, S, D) and appeal (B, S) to logits (B, labels) and importance (B, S)."""
+    """From tokens (B, S, D) and appeal (B, S) to logits and importance (B, S).
+
+    The logits are the labels', then any occasions' with a last one for no occasion.
+    """
     config, weights = model.config, model.weights
 
     # Section 3.3: z = x + a positional encoding, behind a CLS token. Appeal is not in the paper.
@@ -93,7 +108,10 @@ def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Arr
         hidden = linear(norm(z, weights, f"{block}.norm2"), weights, f"{block}.fc1")
         z += linear(gelu(hidden), weights, f"{block}.fc2")
 
-    logits = linear(norm(z[:, 0], weights, "norm"), weights, "head")  # (B, labels)
+    album = norm(z[:, 0], weights, "norm")  # (B, D)
+    logits = linear(album, weights, "head")  # (B, labels)
+    if config.occasions:
+        logits = np.hstack([logits, linear(album, weights, "occasion_head")])
     # Section 4: the last layer's attention from CLS to each photo, averaged over the heads.
     importance = attention[:, :, 0, 1:].mean(1)  # (B, S)
     return logits, importance / importance.sum(-1, keepdims=True)

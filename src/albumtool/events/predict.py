@@ -1,4 +1,4 @@
-"""From an album's embeddings to its events' scores and its photos' importance."""
+"""From an album's embeddings to PETA's logits and its photos' importance."""
 
 from collections.abc import Iterator
 
@@ -16,12 +16,11 @@ LEAST_SAMPLES = 16
 _SAMPLES_AT_ONCE = 32
 
 
-def event_scores(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
-    """A score from 0 to 1 for each of the model's labels, averaged over seeded samples."""
+def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
+    """The logits of both heads, averaged over seeded samples."""
     # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
     no_appeal = np.zeros(len(embeddings), np.float32)
-    logits = np.concatenate([logits for _, logits, _ in _run(model, embeddings, no_appeal)])
-    return 0.5 + 0.5 * np.tanh(logits.mean(0) / 2)
+    return np.concatenate([logits for _, logits, _ in _run(model, embeddings, no_appeal)]).mean(0)
 
 
 def attention_scores(

@@ -4,7 +4,7 @@ import bisect
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from albumtool.photos.photo import Photo
@@ -21,6 +21,7 @@ class WrittenFolder:
     is_event: bool
     is_renamed: bool  # by the user
     label: str | None
+    occasion: str | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class FiledEvent:
     photos: tuple[Photo, ...]  # in the order taken
     name: str | None = None  # of its written folder; None if it has yet to be named
     label: str | None = None  # as it was written
+    occasion: str | None = None  # as it was written
     highlights: tuple[Photo, ...] = ()  # as they were written
     changed: bool = True  # if not, its highlights need not be picked again
     deleted: frozenset[str] = frozenset()  # digests that the user deleted: not for highlights
@@ -60,6 +62,7 @@ class FolderContents:
     photos: tuple[Photo, ...]
     highlights: tuple[Photo, ...] = ()  # some of the photos
     label: str | None = None
+    occasion: str | None = None
 
 
 def folders_outside_events(
@@ -111,11 +114,8 @@ def join_written(split: Filing, written: Written) -> Filing:
                 photo for photo in dated if (photo.digest, folder.path) in written.highlights
             )
             changed = not picked or any(photo.digest not in home for photo in dated)
-            events.append(
-                FiledEvent(
-                    dated, folder.path, folder.label, picked, changed, _among(deleted, dated)
-                )
-            )
+            names = folder.path, folder.label, folder.occasion
+            events.append(FiledEvent(dated, *names, picked, changed, _among(deleted, dated)))
     return _filing(events, rest)
 
 
@@ -134,9 +134,10 @@ def regrouped(split: Filing, written: Written) -> Filing:
 
     events = []
     for index, event in enumerate(split.events):
-        name, label = (named[index].path, named[index].label) if index in named else (None, None)
-        deleted = _among(written.deleted, event.photos)
-        events.append(FiledEvent(_in_order(event.photos), name, label, deleted=deleted))
+        filed = FiledEvent(_in_order(event.photos), deleted=_among(written.deleted, event.photos))
+        if own := named.get(index):
+            filed = replace(filed, name=own.path, label=own.label, occasion=own.occasion)
+        events.append(filed)
     return _filing(events, [*split.loose, *split.undated])
 
 

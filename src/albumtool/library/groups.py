@@ -16,6 +16,18 @@ _USUAL_COHESION = 0.7
 _USUAL_WEIGHT = 2
 
 
+def look_of(total: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """The mean of `count` embeddings, scaled to the length that it would have with very many.
+
+    Two groups' looks have a dot product near 1 if they show one event and near 0.68 if they
+    do not, whatever their sizes and however varied each is.
+    """
+    between_pairs = float(total @ total) - count
+    pairs = count * (count - 1)
+    cohesion = (between_pairs + _USUAL_WEIGHT * _USUAL_COHESION) / (pairs + _USUAL_WEIGHT)
+    return total / np.float32(count * math.sqrt(max(cohesion, 0.1)))
+
+
 @dataclass(eq=False, slots=True)
 class Group:
     parts: list[Rows]  # in the order taken
@@ -53,15 +65,7 @@ class Group:
 
     @property
     def look(self) -> NDArray[np.float32]:
-        """The mean embedding, scaled to the length that it would have with very many photos.
-
-        Two groups' looks have a dot product near 1 if they show one event and near 0.68 if they
-        do not, whatever their sizes and however varied each is.
-        """
-        pairs = self.count * (self.count - 1)
-        between_pairs = float(self.total @ self.total) - self.count
-        cohesion = (between_pairs + _USUAL_WEIGHT * _USUAL_COHESION) / (pairs + _USUAL_WEIGHT)
-        return self.total / np.float32(self.count * math.sqrt(max(cohesion, 0.1)))
+        return look_of(self.total, self.count)
 
     def likeness(self, other: "Group") -> float:
         return float(self.look @ other.look)

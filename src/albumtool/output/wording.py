@@ -4,6 +4,14 @@ import os
 import unicodedata
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from albumtool.results import NamedResult
+
+
+def heading(result: "NamedResult") -> str:
+    return "Several events" if result.several else result.occasion or "Unsure"
 
 
 def openable(path: Path) -> str:

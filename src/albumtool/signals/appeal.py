@@ -22,7 +22,7 @@ APPEAL_FILE = "appeal.safetensors"
 
 # A direction that holds this share of the album's variance is halved. Being a share, it means
 # the same for 30 photos and 30,000.
-_HALVED_SHARE = 0.04
+_HALVED_SHARE = 0.5
 # (column, fine from, worst at, standard deviations lost at worst). Set, not learned: albums with
 # votes were already culled by their owners, and hold next to no technical failures.
 _FAULTS = (

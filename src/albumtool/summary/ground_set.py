@@ -14,14 +14,17 @@ from albumtool.summary.sketch import LANDMARKS, Sketch, whole
 SCENE_WORDS = "scene"
 _EARTH_KM = 6371.0
 _MOST_CLUSTERS = 256
+_SCENE_WIDTH = 0.1  # in cosine about the album's mean: how fast a neighbour's weight falls
+_SCENE_SHARE = 0.45
 
 # How much each photo is worth taking; never negative. Appeal is not turned into a rank or a
 # probability: those flatten at the top, where a large album's picks are.
-REWARDS: dict[str, Callable[[Signals], Floats]] = {
-    "plain": lambda signals: np.ones(len(signals)),
-    "appeal": lambda signals: (signals.appeal + 2).clip(0.05),
-    "high_appeal": lambda signals: np.logaddexp(0, 2 * signals.appeal),
-    "attention": lambda signals: np.sqrt(signals.attention),
+REWARDS: dict[str, Callable[["GroundSet"], Floats]] = {
+    "plain": lambda ground: np.ones(len(ground.rows)),
+    "appeal": lambda ground: (ground.appeal + 2).clip(0.05),
+    "high_appeal": lambda ground: np.logaddexp(0, 2 * ground.appeal),
+    "best_of_scene": lambda ground: np.logaddexp(0, 2 * ground.appeal_within_scene),
+    "attention": lambda ground: np.sqrt(ground.signals.attention[ground.rows]),
 }
 
 
@@ -38,15 +41,38 @@ class GroundSet:
     """
 
     def __init__(self, signals: Signals, k: int, sketch: Sketch | None = None) -> None:
-        self.signals = signals
+        self.signals: Signals = signals
         self.k = min(k, len(signals))
         self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
-        self.rows = self.sketch.candidates
+        self.rows: Indices = self.sketch.candidates
         self._similarities: dict[tuple[str, float], Similarity] = {}
         self._clusterings: dict[tuple[str, float], Floats] = {}
 
     def reward(self, name: str) -> Floats:
-        return REWARDS[name](self.signals)[self.rows].astype(np.float32)
+        return REWARDS[name](self).astype(np.float32)
+
+    @cached_property
+    def appeal(self) -> Floats:
+        return self.signals.appeal[self.rows]
+
+    @cached_property
+    def appeal_within_scene(self) -> Floats:
+        """Appeal, less a share of that of the most similar photos.
+
+        People show the best shot of a dull scene before the third best of a lovely one.
+        """
+        landmarks = self.sketch.landmarks
+        if len(landmarks) < 2:
+            return self.appeal
+        others = self.signals.embeddings[landmarks].astype(np.float32)
+        own, others = (_unit(rows - others.mean(axis=0)) for rows in (self._embeddings, others))
+        cosines = own @ others.T
+        cosines[self.rows[:, None] == landmarks] = -np.inf  # a photo is not its own neighbour
+        closeness = np.exp(
+            (cosines - cosines.max(axis=1, keepdims=True)) / np.float32(_SCENE_WIDTH)
+        )
+        around = closeness @ self.signals.appeal[landmarks] / closeness.sum(axis=1)
+        return (self.appeal - _SCENE_SHARE * around) / (1 - _SCENE_SHARE / 2)
 
     def similarity(self, feature: str, width: float) -> Similarity:
         """How alike two photos are in `feature`; a smaller `width` asks for a closer match."""
@@ -147,6 +173,10 @@ class GroundSet:
         )
         products = self._cosines - row_part[:, None] - (cell_part - both)
         return products / row_length[:, None] / cell_length
+
+
+def _unit(rows: Floats) -> Floats:
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
 
 
 def intersections(first: Floats, second: Floats) -> Floats:

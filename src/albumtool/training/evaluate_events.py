@@ -63,7 +63,7 @@ def evaluate_events(
             album = loader.load_for_events(files, model.config.backbone, whole=True)
             skipped += album.catalog.skipped
             if novelty.admits(album):
-                scores = {event.label: event.score for event in album.events(model)}
+                scores = {event.label: event.score for event in album.as_one_event(model).events}
                 averaged = baseline.confidences(album.event_embeddings).mean(0).tolist()
                 own = tuple(scores[label] for label in labels)
                 rows.append(AlbumScores(entry.folder, truth, own, tuple(averaged)))

@@ -15,8 +15,8 @@ from albumtool.backbone.backbones import SIGLIP_NAME, backbone_named
 from albumtool.backbone.devices import choose_device
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import FORMAT, SHIPPED_FILE, save_model
+from albumtool.events.naming import event_scores
 from albumtool.events.peta import EventModel
-from albumtool.events.predict import event_scores
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.storage import shipped

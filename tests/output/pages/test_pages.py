@@ -20,6 +20,7 @@ from support.browser import (  # noqa: F401
 )
 
 from albumtool.errors import AlbumtoolError
+from albumtool.events.labels import everyday
 from albumtool.output.pages import album_pages, thumbnails
 from albumtool.output.pages.album_pages import write_ranking_page, write_summary_page
 from albumtool.output.pages.page import check_page_target, date_span
@@ -34,7 +35,15 @@ def make_photo(path, size=(600, 400), taken=None, **options):
 
 def summary_of(picks, album="/home/someone/Sicily", event="BeachTrip"):
     count = sum(1 + len(pick.stands_for) for pick in picks)
-    return Summary(album=album, count=count, skipped=(), left_out=(), event=event, picks=(*picks,))
+    return Summary(
+        album=album,
+        count=count,
+        skipped=(),
+        left_out=(),
+        event=event,
+        occasion=None if event == UNSURE else everyday(event),
+        picks=(*picks,),
+    )
 
 
 def ranking_of(photos):
@@ -148,7 +157,7 @@ def test_only_an_earlier_page_is_replaced(summary, tmp_path):
     check_page_target(target)
     assert not target.parent.exists()
     write_summary_page(summary, target)
-    write_summary_page(replace(summary, event="Zoo"), target)
+    write_summary_page(replace(summary, occasion="Zoo"), target)
     assert "<h1>Zoo</h1>" in target.read_text(encoding="utf-8")
     assert os.listdir(target.parent) == ["page.html"]
 

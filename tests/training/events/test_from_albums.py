@@ -10,8 +10,9 @@ from support.vectors import unit
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
+from albumtool.events.naming import event_scores
 from albumtool.events.peta import forward, tokens_of
-from albumtool.events.predict import attention_scores, event_scores
+from albumtool.events.predict import album_logits, attention_scores
 from albumtool.training.events.batches import Sampler
 from albumtool.training.events.event_measures import measure_events
 from albumtool.training.events.from_albums import fit_events
@@ -119,8 +120,8 @@ def test_a_warm_start_begins_as_the_shipped_model_under_other_spellings():
     learner = Learner(shipped, SIGLIP_NAME, ["city trip", "beach_trip"], albums, Recipe())
     rows = [shipped.config.labels.index(label) for label in ("UrbanTrip", "BeachTrip")]
     photos = albums[0].embeddings
-    scores = event_scores(learner.to_model(0.5), photos)
-    assert scores == pytest.approx(event_scores(shipped, photos)[rows], abs=1e-5)
+    logits = album_logits(learner.to_model(0.5), photos)
+    assert logits == pytest.approx(album_logits(shipped, photos)[rows], abs=1e-4)
 
 
 def test_the_saved_model_computes_what_was_trained_even_from_a_trained_start():

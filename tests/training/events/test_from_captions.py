@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from albumtool.events.model_file import load_model
+from albumtool.events.naming import event_scores
 from albumtool.events.peta import PetaConfig
-from albumtool.events.predict import attention_scores, event_scores
+from albumtool.events.predict import attention_scores
 from albumtool.training.events.calibration import calibrate
 from albumtool.training.events.caption_bank import load_bank
 from albumtool.training.events.from_captions import train_on_bank
@@ -26,7 +27,9 @@ def trained():
     bank = replace(whole, kinds=tuple(kinds))
     shape = {"width": 32, "mlp_width": 64, "depth": 2, "heads": 2, "direct": False}
     torch.manual_seed(0)
-    network = Peta(PetaConfig(bank.labels, scenes=len(bank.sentences), **shape))
+    network = Peta(
+        PetaConfig(bank.labels, scenes=len(bank.sentences), occasions=bank.occasions, **shape)
+    )
     network.scene_keys.copy_(torch.from_numpy(np.stack([vectors[s] for s in bank.sentences])))
     train_on_bank(network, bank, steps=120, learning_rate=1e-2, seed=0)
     return network.to_model(), bank, vectors

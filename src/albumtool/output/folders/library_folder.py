@@ -113,7 +113,9 @@ class LibraryFolder:
         with explained(self.path):
             self._manifest = follow_retagged(self._output, self._manifest, photos)
         folders = {
-            f.path: WrittenFolder(f.path, f.holds == "event", f.path != f.name, f.label or None)
+            f.path: WrittenFolder(
+                f.path, f.holds == "event", f.path != f.name, f.label or None, f.occasion or None
+            )
             for f in self._manifest.folders
         }
         items = [item for item in self._manifest.items if item.role in ("photo", "highlight")]
@@ -167,7 +169,7 @@ class LibraryFolder:
         planner = Planner(self._output, self._manifest, self._listing, self._options, self._regroup)
         for each in folders:
             path = each.name if each.holds == "event" else planner.path_of(each.name)
-            folder = Folder(path, each.name, each.holds, each.label or "")
+            folder = Folder(path, each.name, each.holds, each.label or "", each.occasion or "")
             planner.add(folder, each.photos, each.highlights)
         for file in unreadable:
             planner.add_unreadable(file)

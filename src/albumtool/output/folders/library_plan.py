@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
-from albumtool.events.labels import everyday
 from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders.contents import Contents
 from albumtool.output.folders.file_making import (
@@ -96,7 +95,7 @@ class Planner:
         folder = self._plan.folders.setdefault(folder.path, folder)
         keywords = []
         if folder.holds == "event":
-            keywords = [folder.name, *([everyday(folder.label)] if folder.label else [])]
+            keywords = [folder.name, *([folder.occasion] if folder.occasion else [])]
         picked = {photo.digest for photo in highlights}
         for photo in photos:
             highlight = photo.digest in picked

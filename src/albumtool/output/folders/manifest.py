@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args
 
 from albumtool.errors import AlbumtoolError
+from albumtool.events.labels import everyday
 
 MANIFEST_NAME = ".albumtool.json"
 VERSION = 2
@@ -92,6 +93,7 @@ class Folder:
     name: str  # the path that albumtool gave it
     holds: Holds
     label: str = ""
+    occasion: str = ""
 
 
 @dataclass(frozen=True)
@@ -210,11 +212,13 @@ def _from_version_1(manifest: Manifest) -> Manifest:
 
 
 def _folder(record: Any) -> Folder:
+    label = _text(record, "label", _TEXT)
     return Folder(
         path=_text(record, "path", _NAME),
         name=_text(record, "name", _NAME),
         holds=_choice(record, "holds", Holds),
-        label=_text(record, "label", _TEXT),
+        label=label,
+        occasion=_text(record, "occasion", _TEXT) if "occasion" in record else everyday(label),
     )
 
 

@@ -4,12 +4,11 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from albumtool.events.labels import everyday
 from albumtool.output.pages.page import date_span, write_page
 from albumtool.output.pages.thumbnails import LARGE, MEDIUM, SMALL, thumbnails
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.results import UNSURE, Ranking, Summary
+from albumtool.results import Ranking, Summary
 
 # Together these keep a page small enough to mail and to open on a phone, whatever the album.
 MOST_PICKS = 300
@@ -59,9 +58,8 @@ def _heading(result: Summary | Ranking, photos: Iterable[Photo]) -> dict[str, st
     """Names the album by its folder alone, since the rest of a path is private."""
     folder = "" if result.album == "-" else Path(os.path.abspath(result.album)).name
     times = [photo.taken.replace(tzinfo=None) for photo in photos if photo.taken]
-    named = result.event != UNSURE
     return {
-        "title": everyday(result.event) if named else folder or "Photos",
-        "folder": folder if named else "",
+        "title": result.occasion or folder or "Photos",
+        "folder": folder if result.occasion else "",
         "dates": date_span(min(times), max(times)) if times else "",
     }

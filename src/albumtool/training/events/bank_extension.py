@@ -47,22 +47,24 @@ def extend_bank(bank: Bank, events: Sequence[NewEvent], vectors: Vectors) -> Ext
     kinds = np.stack([_centre(meaning, [*k.decisive * 2, *k.typical]) for k in bank.kinds])
     nearness = centres @ kinds.T  # (events, kinds)
     known = places_by_key(bank.labels)
-    old, added, parents = list(bank.kinds), [], {}
+    old, added = list(bank.kinds), []
+    parents: dict[str, str] = {}
     for at, event in enumerate(events):
         place = known.get(label_key(event.name))
         label = event.name if place is None else bank.labels[place]
         order = np.argsort(-nearness[at], kind="stable")
         nearest, parent = nearness[at, order[0]], bank.kinds[order[0]].label
         if place is None and nearest >= SAME_KIND:
-            parents[label] = parent
+            parents |= {label: parent} if parent else {}
             for kind in order[nearness[at, order] >= SIBLING_SHARE * nearest]:
                 has_more = sum(other.label == parent for other in old) > 1
                 if old[kind].label == parent and has_more and nearness[:, kind].argmax() == at:
                     old[kind] = replace(old[kind], label=label)
         groups = dict.fromkeys(name for kind in order[:2] for name in bank.kinds[kind].ordinary)
         typical = _near_captions(bank, meaning, centres[at])
-        added.append(Kind(label, event.sentences, typical, tuple(groups)))
-    labels = [*bank.labels, *(kind.label for kind in added)]
+        same = (bank.kinds[kind].occasion for kind in order if bank.kinds[kind].label == label)
+        added.append(Kind(label, event.sentences, typical, tuple(groups), occasion=next(same, "")))
+    labels = [*bank.labels, *(kind.label for kind in added), ""]
     in_order = sorted([*old, *added], key=lambda kind: labels.index(kind.label))
     changed = tuple(kind for kind in in_order if kind not in bank.kinds)
     nearest_kinds = [old[kind] for kind in np.argsort(-nearness)[:, :RIVALS].flat]

@@ -14,6 +14,7 @@ from albumtool.training.events.synthetic_albums import AlbumMaker, Batch
 
 ALBUMS_PER_STEP = 32
 ATTENTION_WEIGHT = 4.0
+OCCASION_WEIGHT = 0.5
 _MEANING_WIDTH = 96
 _CALIBRATION_ALBUMS = 1024
 
@@ -43,7 +44,9 @@ def train_on_bank(
         progress.advance("Training", step, steps)
         batch = maker.batch(ALBUMS_PER_STEP)
         logits, attention = network(_tokens(batch, start + traits @ to_value), batch.appeal)
-        loss = asymmetric_loss(logits, batch.labels)
+        labels, occasions = logits.tensor_split([len(bank.labels)], dim=1)
+        loss = asymmetric_loss(labels, batch.labels)
+        loss = loss + OCCASION_WEIGHT * nn.functional.cross_entropy(occasions, batch.occasions)
         loss = loss + ATTENTION_WEIGHT * attention_loss(attention, batch.importance)
         optimiser.zero_grad()
         loss.backward()
@@ -61,7 +64,8 @@ def _predict(network: Peta, maker: AlbumMaker) -> tuple[Tensor, Tensor]:
     """The logits of fresh albums, and their labels."""
     batches = [maker.batch(ALBUMS_PER_STEP) for _ in range(_CALIBRATION_ALBUMS // ALBUMS_PER_STEP)]
     logits = [network(_tokens(batch, network.scene_values), batch.appeal)[0] for batch in batches]
-    return torch.cat(logits), torch.cat([batch.labels for batch in batches])
+    labels = torch.cat([batch.labels for batch in batches])
+    return torch.cat(logits)[:, : labels.shape[1]], labels
 
 
 def _tokens(batch: Batch, values: Tensor) -> Tensor:
@@ -75,17 +79,20 @@ def _tokens(batch: Batch, values: Tensor) -> Tensor:
 
 
 def _traits(bank: Bank, vectors: NDArray[np.float32]) -> Tensor:
-    """Per caption: its main directions of meaning, and which event it proves or suggests."""
+    """Per caption: its main directions of meaning, and which label and occasion it points to."""
     centred = torch.from_numpy(vectors - vectors.mean(0))
     directions = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -_MEANING_WIDTH:]
     meaning = centred @ directions
     row = {sentence: row for row, sentence in enumerate(bank.sentences)}
     labels = len(bank.labels)
-    use = torch.zeros(len(vectors), labels + 4)
+    occasions = {each.name: labels + 4 + at for at, each in enumerate(bank.occasions)}
+    use = torch.zeros(len(vectors), labels + 4 + len(occasions))
     for kind in bank.kinds:
         for role, (sentences, strength) in enumerate([(kind.decisive, 1.0), (kind.typical, 0.5)]):
             rows = [row[sentence] for sentence in sentences]
-            use[rows, bank.labels.index(kind.label)] = strength
+            if kind.label:
+                use[rows, bank.labels.index(kind.label)] = strength
+            use[rows, occasions[kind.occasion]] = strength
             use[rows, labels + role] = 0.5
     for role, groups in enumerate([bank.ordinary, bank.no_event], start=2):
         use[[row[sentence] for group in groups.values() for sentence in group], labels + role] = 0.5

@@ -50,6 +50,8 @@ class Learner(nn.Module):
                 positions=recipe.positions,
                 scenes=0,
                 direct=True,
+                occasions=(),
+                calibration=None,
             )
         )
         self.new_labels = list(range(len(labels)))  # those with no head row to start from

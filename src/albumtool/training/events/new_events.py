@@ -19,7 +19,7 @@ from albumtool.training.events.calibration import minimise
 from albumtool.training.events.caption_bank import Kind, load_bank
 from albumtool.training.events.event_losses import asymmetric_loss, attention_loss
 from albumtool.training.events.events_file import NewEvent
-from albumtool.training.events.from_captions import ATTENTION_WEIGHT
+from albumtool.training.events.from_captions import ATTENTION_WEIGHT, OCCASION_WEIGHT
 from albumtool.training.events.per_photo_baseline import VOTES, caption_votes
 from albumtool.training.events.peta_torch import Peta
 from albumtool.training.events.recipe import LOSSES
@@ -81,7 +81,12 @@ def _teach(
         tokens = (batch.shares[..., None, :] @ network.scene_values[batch.scenes])[..., 0, :]
         tokens = tokens + (batch.shares[..., None] * uses[batch.scenes]).sum(-2) @ moves
         logits, attention = network(tokens, batch.appeal)
-        loss = asymmetric_loss(logits + surplus, batch.labels, *LOSSES["cross-entropy"])
+        labels, occasions = logits.tensor_split([len(surplus)], dim=1)
+        loss = asymmetric_loss(labels + surplus, batch.labels, *LOSSES["cross-entropy"])
+        # More scenes for an old label must reach its occasions too, whose share caps its score.
+        has_one = ~batch.labels[:, is_new].any(1)
+        misfit = torch.nn.functional.cross_entropy(occasions, batch.occasions, reduction="none")
+        loss = loss + OCCASION_WEIGHT * (misfit * has_one).mean()
         loss = loss + ATTENTION_WEIGHT * attention_loss(attention, batch.importance)
         targets.append(batch.labels)
         optimiser.zero_grad()

@@ -57,7 +57,7 @@ def caption_votes(bank: Bank) -> NDArray[np.float16]:
     """(captions, labels): 1 where a caption shows the event, and half where it suggests it."""
     row = {sentence: row for row, sentence in enumerate(bank.sentences)}
     votes = np.zeros((len(row), len(bank.labels)), np.float16)
-    for kind in bank.kinds:
+    for kind in (kind for kind in bank.kinds if kind.label):
         column = votes[:, bank.labels.index(kind.label)]
         for sentences, vote in ((kind.typical, 0.5), (kind.decisive, 1.0)):
             rows = [row[sentence] for sentence in sentences]

@@ -47,6 +47,8 @@ class Peta(nn.Module):
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.depth))
         self.norm = nn.LayerNorm(config.width)
         self.head = nn.Linear(config.width, len(config.labels))
+        if config.occasions:
+            self.occasion_head = nn.Linear(config.width, len(config.occasions) + 1)
 
     def tokens(self, embeddings: Tensor) -> Tensor:
         """(..., embedding width), unit length -> (..., width)"""
@@ -59,7 +61,7 @@ class Peta(nn.Module):
         return tokens
 
     def forward(self, tokens: Tensor, appeal: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits (albums, labels), and the CLS token's attention (albums, photos), summing to 1."""
+        """Logits as `peta.forward` gives them, and the CLS token's attention (albums, photos)."""
         x = tokens + appeal[..., None] * self.appeal  # (albums, photos, width)
         if self.config.positions:
             x = x + self.positions
@@ -67,7 +69,11 @@ class Peta(nn.Module):
         for block in self.blocks:
             x, attention = block(x, cls_only=block is self.blocks[-1])
         on_photos = attention[:, :, 0, 1:].mean(1)
-        return self.head(self.norm(x[:, 0])), on_photos / on_photos.sum(-1, keepdim=True)
+        album = self.norm(x[:, 0])
+        logits = self.head(album)
+        if self.config.occasions:
+            logits = torch.cat([logits, self.occasion_head(album)], dim=1)
+        return logits, on_photos / on_photos.sum(-1, keepdim=True)
 
     @classmethod
     def from_model(cls, model: EventModel) -> "Peta":

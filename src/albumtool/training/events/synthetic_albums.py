@@ -30,6 +30,7 @@ APPEAL_IMPORTANCE = 0.55
 
 NO_EVENT_SHARE = 0.08
 TWO_EVENT_SHARE = 0.12
+NO_LABEL_SHARE = 0.2  # of the events: occasions outside the labels
 FEW_DECIDE_SHARE = 0.4  # of the albums whose event allows it
 DETOUR_SHARE = 0.4  # albums with a few photos of some other outing, which earn no label
 
@@ -48,6 +49,7 @@ class Batch:
     appeal: Tensor  # (albums, photos)
     importance: Tensor  # (albums, photos)
     labels: Tensor  # (albums, labels)
+    occasions: Tensor  # (albums, occasions + 1), summing to 1; the last is no occasion
 
 
 class AlbumMaker:
@@ -58,8 +60,10 @@ class AlbumMaker:
         self.generator = torch.Generator().manual_seed(seed)
         self._row = {sentence: row for row, sentence in enumerate(bank.sentences)}
         self._kinds = {
-            label: [kind for kind in bank.kinds if kind.label == label] for label in bank.labels
+            label: [kind for kind in bank.kinds if kind.label == label]
+            for label in (*bank.labels, "")
         }
+        self._occasion_place = {each.name: at for at, each in enumerate(bank.occasions)}
         self._clutter = self._rows([s for group in bank.no_event.values() for s in group])
         self._clutter = np.r_[self._clutter, self._rows(bank.ordinary["accidents"])]
         centred = torch.nn.functional.normalize(torch.from_numpy(vectors - vectors.mean(0)))
@@ -71,19 +75,22 @@ class AlbumMaker:
 
     def batch(self, albums: int) -> Batch:
         made = [self.album() for _ in range(albums)]
-        captions, roles, labels = (torch.from_numpy(np.stack(p)) for p in zip(*made, strict=True))
+        captions, roles, labels, occasions = (
+            torch.from_numpy(np.stack(p)) for p in zip(*made, strict=True)
+        )
         scenes, shares = self._photograph(captions)
         appeal = torch.randn(captions.shape, generator=self.generator)
         appeal *= self._uniform(0, 1, albums, 1) > 0.3  # naming the event is done without it
         importance = ROLE_IMPORTANCE[roles] + APPEAL_IMPORTANCE * appeal
-        return Batch(scenes, shares, appeal, importance, labels)
+        return Batch(scenes, shares, appeal, importance, labels, occasions)
 
-    def album(self) -> tuple[Rows, Rows, NDArray[np.float32]]:
-        """One sample's captions and their roles, and the album's labels."""
+    def album(self) -> tuple[Rows, Rows, NDArray[np.float32], NDArray[np.float32]]:
+        """One sample's captions and their roles, and the album's labels and occasions."""
         rng = self.rng
         labels = np.zeros(len(self.bank.labels), np.float32)
+        occasions = np.zeros(len(self.bank.occasions) + 1, np.float32)
         if rng.random() < NO_EVENT_SHARE:
-            photos = self._no_event()
+            photos, occasions[-1] = self._no_event(), 1
         else:
             kinds = [self._any_kind() for _ in range(1 + (rng.random() < TWO_EVENT_SHARE))]
             split = int(self.size * rng.uniform(0.3, 0.7))
@@ -93,13 +100,15 @@ class AlbumMaker:
                 for label in kind.also:
                     index = self.bank.labels.index(label)
                     labels[index] = max(labels[index], 0.3)
-                labels[self.bank.labels.index(kind.label)] = 1
+                if kind.label:
+                    labels[self.bank.labels.index(kind.label)] = 1
+                occasions[self._occasion_place.get(kind.occasion, -1)] += 1 / len(kinds)
         photos = rng.permutation(photos)
         if rng.random() < 0.1:  # a short album, padded by repetition
             telling = photos[photos[:, 1].argmin(), None]
             photos = np.r_[telling, photos[: rng.integers(2, max(3, self.size // 2))]]
             photos = rng.permutation(np.resize(photos, (self.size, 2)))
-        return photos[:, 0], photos[:, 1], labels
+        return photos[:, 0], photos[:, 1], labels, occasions
 
     def _event(self, kind: Kind, size: int) -> Rows:
         rng = self.rng
@@ -109,7 +118,7 @@ class AlbumMaker:
             decisive, typical, _ = rng.multinomial(size, rng.dirichlet([1.6, 1.8, 1.4]))
             decisive = max(decisive, 2)
         strays, clutter = rng.binomial(size, rng.beta([0.5, 0.2], [10, 8]))
-        sibling = self._pick(self._kinds[kind.label])
+        sibling = self._pick(self._kinds[kind.label]) if kind.label else kind
         groups = [name for name in kind.ordinary if rng.random() < 0.7]
         groups += [self._pick([*self.bank.ordinary]), self._pick(["portraits", "group photos"])]
         ordinary = [sentence for name in groups for sentence in self.bank.ordinary[name]]
@@ -183,6 +192,8 @@ class AlbumMaker:
         return torch.empty(shape).uniform_(low, high, generator=self.generator)
 
     def _any_kind(self) -> Kind:
+        if self._kinds[""] and self.rng.random() < NO_LABEL_SHARE:
+            return self._pick(self._kinds[""])
         return self._pick(self._kinds[self._pick(self.bank.labels)])
 
     def _pick(self, options: Sequence[T]) -> T:

@@ -1,0 +1,155 @@
+"""The development albums that have ratings or picks, and fits that leave some owners out."""
+
+import csv
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from albumtool.api.album import Album
+from albumtool.api.loader import AlbumLoader
+from albumtool.api.options import Options
+from albumtool.events.model_file import load_model
+from albumtool.events.predict import attention_scores
+from albumtool.progress import SILENT
+from albumtool.signals.album_signals import Signals
+from albumtool.signals.junk import find_junk
+from albumtool.summary.preferences import Preferences
+from albumtool.training.datasets.picks import read_picks
+from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
+from albumtool.training.summaries.large_margin import (
+    Settings,
+    learn_mixture,
+    training_examples_from,
+)
+from albumtool.training.summaries.referenced_albums import ReferencedAlbum
+
+# What being among the ten, or the next ten, adds to a photo's rating when appeal is fitted.
+PICK_BONUS = {"1": 0.5, "2": 0.25, "": 0.0}
+SETTINGS = Settings(regularisation=0.3)
+
+
+@dataclass(frozen=True, eq=False)
+class Rated:
+    name: str
+    owner: str
+    embeddings: np.ndarray
+    seconds: np.ndarray
+    quality: np.ndarray | None
+    references: list[list[int]]
+    ratings: np.ndarray  # 0 to 3; for the 20 albums, pick votes less reject votes
+    target: np.ndarray  # the order that appeal is fitted to
+    labels: tuple[str, ...] = ()
+    album: Album | None = None  # only where there are photos
+
+    @cached_property
+    def for_fitting(self):
+        return RatedAlbum(self.embeddings, self.target)
+
+    @cached_property
+    def preferences(self):
+        """The rules that `summarize` would apply. Days are counted from the first photo."""
+        from_camera = np.zeros(len(self.embeddings), bool)
+        junk = (
+            self.album.junk if self.album else find_junk(self.embeddings, self.quality, from_camera)
+        )
+        sharpness = None if self.quality is None else self.quality[:, 0]
+        days = np.nan_to_num(self.seconds // 86400, nan=-1).astype(int)
+        return Preferences(junk=junk != "", sharpness=sharpness, days=days)
+
+    def signals(self, probe):
+        appeal = probe.score(self.embeddings, self.quality)
+        return Signals(
+            embeddings=self.embeddings,
+            appeal=appeal,
+            attention=attention_scores(load_model(), self.embeddings, appeal),
+            seconds=self.seconds,
+            positions=np.full((len(appeal), 2), np.nan),
+        )
+
+
+def shared():
+    return Path(os.environ["ALBUMTOOL_SHARED"])
+
+
+def rows(name):
+    with (shared() / name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def labelled_albums():
+    """The 36 albums in which every photo is rated."""
+    photos = defaultdict(list)
+    for row in rows("labelled/photos.csv"):
+        photos[row["album"]].append(row)
+    albums = []
+    for row in rows("labelled/albums.csv"):
+        own = sorted(photos[row["album"]], key=lambda photo: int(photo["photo"]))
+        arrays = np.load(shared() / f"labelled/{row['album']}.npz")
+        ratings = np.array([int(photo["rating"]) for photo in own])
+        albums.append(
+            Rated(
+                row["album"],
+                row["owner"],
+                arrays["embeddings"],
+                arrays["seconds"],
+                arrays["quality"],
+                [[at for at, photo in enumerate(own) if photo["pick"] == "1"]],
+                ratings,
+                ratings + [PICK_BONUS[photo["pick"]] for photo in own],
+                tuple(row["labels"].split()),
+            )
+        )
+    return albums
+
+
+def picked_albums(exact=False):
+    """The 20 albums with several summaries each: six with photos, then those with embeddings."""
+    against = {(r["album"], r["photo"]): int(r["votes"]) for r in rows("albums/rejects.csv")}
+    albums = []
+    with AlbumLoader(Options(exact=exact), SILENT) as loader:
+        for picked in read_picks(shared() / "albums/picks.csv"):
+            album = loader.load(loader.find(picked.folder))
+            _, references = picked.match(album.photos)
+            rejects = [against.get((picked.name, photo.path.name), 0) for photo in album.photos]
+            votes = _votes(references, len(rejects)) - rejects
+            arrays = album.embeddings, np.full(len(votes), np.nan), album.quality
+            albums.append(
+                Rated(picked.name, picked.name, *arrays, references, votes, votes, album=album)
+            )
+    owners = {row["album"]: row["source"].split("/")[0] for row in rows("embeddings/labels.csv")}
+    picks = defaultdict(lambda: defaultdict(list))
+    for row in rows("embeddings/picks.csv"):
+        picks[row["album"]][row["picker"]].append(int(row["photo"]))
+    for name, by_picker in picks.items():
+        stored, references = np.load(shared() / f"embeddings/{name}.npz"), [*by_picker.values()]
+        votes = _votes(references, len(stored["seconds"]))
+        arrays = stored["embeddings"], stored["seconds"], None
+        albums.append(Rated(name, owners[name], *arrays, references, votes, votes))
+    return albums
+
+
+def _votes(references, count):
+    return np.bincount(np.concatenate(references), minlength=count)
+
+
+def probe_without(albums, owners):
+    return fit_appeal([album.for_fitting for album in albums if album.owner not in owners])
+
+
+def held_out_signals(albums):
+    """Each album's signals, by a probe that saw no album of its owner."""
+    probes = {owner: probe_without(albums, {owner}) for owner in {a.owner for a in albums}}
+    return [album.signals(probes[album.owner]) for album in albums]
+
+
+def mixture_from(albums, progress=SILENT):
+    """Appeal is held out here too, so the weights trust it as far as it deserves on new albums."""
+    examples = [
+        ReferencedAlbum(album.name, signals, tuple(map(tuple, album.references)))
+        for album, signals in zip(albums, held_out_signals(albums), strict=True)
+    ]
+    return learn_mixture(training_examples_from(examples, progress), SETTINGS, progress)

@@ -1,0 +1,97 @@
+"""From PETA's logits and an album's dates to its labels' scores and its occasion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.arrays import Floats
+from albumtool.backbone.numpy_layers import softmax
+from albumtool.events.labels import everyday
+from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date, with_branches
+from albumtool.events.peta import EventModel, PetaConfig
+from albumtool.events.predict import album_logits
+
+# An occasion is named when its branch has this share. A label that none of the branch has is then
+# left with less than the rest, which is under the shipped threshold: the two cannot contradict.
+SURE = 0.6
+_ALSO = 0.3  # how often an occasion's albums have one of its other labels
+_TINY = 1e-6
+
+Times = Sequence[datetime | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Naming:
+    scores: Floats  # from 0 to 1, for each of the model's labels
+    occasion: str | None
+    occasion_score: float
+    takes_months: bool = False
+
+
+def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Naming:
+    return naming_from(model.config, album_logits(model, embeddings), times)
+
+
+def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Floats:
+    return name_album(model, embeddings, times).scores
+
+
+def naming_from(config: PetaConfig, logits: Floats, times: Times) -> Naming:
+    own, of_occasions = np.split(logits.astype(np.float64), [len(config.labels)])
+    if config.calibration is None:
+        return _by_label(config, _sigmoid(own))
+
+    temperature, label_weight, occasion_weight, shift = config.calibration
+    by_date = np.append(log_odds_by_date(config.occasions, times), 0.0)
+    shares = softmax(of_occasions / temperature + by_date)[:-1]  # the last is "no occasion"
+    always, often = _label_shares(config, shares)
+    expected = np.clip(always + _ALSO * often, _TINY, 1 - _TINY)
+    scores = _sigmoid(
+        label_weight * own + occasion_weight * np.log(expected / (1 - expected)) + shift
+    )
+    scores = np.minimum(scores, always + often)
+
+    # An event that the user added is in no occasion, and takes its albums from the other labels.
+    known = {label for occasion in config.occasions for label in occasion.labels}
+    is_added = np.array([label not in known for label in config.labels])
+    added = _sigmoid(own) * is_added
+    scores = np.where(is_added, added, scores * (1 - added.max()))
+    if is_added[scores.argmax()] and scores.max() >= config.threshold:
+        return _by_label(config, scores)
+
+    occasion, share = _narrowest(config.occasions, shares)
+    if occasion is None:
+        return Naming(scores, None, share)
+    return Naming(scores, occasion.name, share, occasion.lasts == MONTHS)
+
+
+def _by_label(config: PetaConfig, scores: Floats) -> Naming:
+    best = int(scores.argmax())
+    name = everyday(config.labels[best]) if scores[best] >= config.threshold else None
+    return Naming(scores, name, float(scores[best]))
+
+
+def _label_shares(config: PetaConfig, shares: Floats) -> tuple[Floats, Floats]:
+    """For each label, the share of the occasions that always have it, and that often do."""
+    place = {label: at for at, label in enumerate(config.labels)}
+    always, often = np.zeros((2, len(place)))
+    for occasion, share in zip(config.occasions, shares, strict=True):
+        always[[place[label] for label in occasion.labels]] += share
+        often[[place[label] for label in occasion.also if label not in occasion.labels]] += share
+    return always, often
+
+
+def _narrowest(occasions: Sequence[Occasion], shares: Floats) -> tuple[Occasion | None, float]:
+    """Branches with over half lie on one path from the root, and parents are listed first."""
+    totals = with_branches(occasions, shares)
+    sure = np.flatnonzero(totals >= SURE)
+    if not len(sure):
+        return None, float(totals.max())
+    return occasions[sure[-1]], float(totals[sure[-1]])
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -1,0 +1,64 @@
+"""The tree of everyday occasions, and how an album's dates bear on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from albumtool.arrays import Floats
+
+A_DAY, DAYS, MONTHS = "a day", "days", "months"
+
+# How the odds of an occasion change. None rules it out: clocks are wrong, and calendars differ.
+_IN_SEASON, _OUT_OF_SEASON = 2.0, 0.05
+_TOO_LONG, _TOO_SHORT = 0.15, 0.4
+_SAD = 0.03
+_LONGEST_DAY = timedelta(hours=60)  # with its eve and the morning after
+_SHORTEST_DAYS = timedelta(hours=18)
+_LEAST_DATED = 3
+
+
+@dataclass(frozen=True)
+class Occasion:
+    name: str
+    parent: str = ""  # a wider occasion, which comes earlier in the tree's order
+    labels: tuple[str, ...] = ()  # those that its own albums have
+    also: tuple[str, ...] = ()  # and those that they often have as well
+    lasts: str = ""  # A_DAY, DAYS or MONTHS, if it has a usual length
+    dates: tuple[str, ...] = ()  # its season, from one MM-DD to another
+    sad: bool = False
+
+
+def with_branches(occasions: Sequence[Occasion], shares: Floats) -> Floats:
+    """Each occasion's share, plus those of all the narrower ones under it."""
+    place = {occasion.name: at for at, occasion in enumerate(occasions)}
+    totals = shares.astype(np.float64)
+    for at in reversed(range(len(occasions))):
+        if parent := occasions[at].parent:
+            totals[place[parent]] += totals[at]
+    return totals
+
+
+def log_odds_by_date(occasions: Sequence[Occasion], times: Sequence[datetime | None]) -> Floats:
+    """What the length and season of an album add to each occasion's logit."""
+    odds = np.array([_SAD if occasion.sad else 1.0 for occasion in occasions])
+    dated = sorted(time.replace(tzinfo=None) for time in times if time)
+    if len(dated) < max(_LEAST_DATED, len(times) / 2):
+        return np.log(odds)
+    strays = len(dated) // 10  # at either end, as from a camera whose clock was never set
+    length = dated[-1 - strays] - dated[strays]
+    days = [f"{time:%m-%d}" for time in dated]
+    for at, occasion in enumerate(occasions):
+        if occasion.lasts == A_DAY and length > _LONGEST_DAY:
+            odds[at] *= _TOO_LONG
+        if occasion.lasts == DAYS and length < _SHORTEST_DAYS:
+            odds[at] *= _TOO_SHORT
+        if occasion.dates:
+            inside = sum(_is_within(day, *occasion.dates) for day in days)
+            odds[at] *= _IN_SEASON if 3 * inside >= len(days) else _OUT_OF_SEASON
+    return np.log(odds)
+
+
+def _is_within(day: str, first: str, last: str) -> bool:
+    return first <= day <= last if first <= last else not last < day < first

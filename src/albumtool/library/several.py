@@ -1,0 +1,54 @@
+"""Whether a folder holds several events."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.events.naming import Times, name_album
+from albumtool.events.peta import EventModel
+from albumtool.library.groups import look_of
+
+_PAUSE = timedelta(days=6)  # longer than a trip goes without a photo
+_LONGEST_TRIP = timedelta(days=50)
+_ALIKE = 0.88
+_LEAST_OTHERS = 4
+_LEAST_SHARE = 0.15
+
+
+def holds_several(model: EventModel, embeddings: NDArray[np.floating], times: Times) -> bool:
+    """Whether many photos are both long apart from the largest event and unlike it.
+
+    Dates alone would not do: a second camera's clock may be years out.
+    """
+    parts = _parts(times)
+    if len(parts) < 2:
+        return False
+    main = max(parts, key=len)
+    look = _look(embeddings[main])
+    others = [row for part in parts if _look(embeddings[part]) @ look < _ALIKE for row in part]
+    others = sorted(set(others) - set(main))
+    if len(others) < max(_LEAST_OTHERS, _LEAST_SHARE * len(times)):
+        return False
+    # A renovation, or a baby's first year, changes its look as it goes.
+    first, second = (name_album(model, embeddings[rows]) for rows in (main, others))
+    return not (first.takes_months and second.takes_months and first.occasion == second.occasion)
+
+
+def _parts(times: Sequence[datetime | None]) -> list[list[int]]:
+    """The dated photos' rows, cut at each long pause and wherever a part grows too long."""
+    dated = sorted((time.replace(tzinfo=None), row) for row, time in enumerate(times) if time)
+    parts: list[list[int]] = []
+    start = last = datetime.min
+    for time, row in dated:
+        if not parts or time - last > _PAUSE or time - start > _LONGEST_TRIP:
+            parts.append([])
+            start = time
+        parts[-1].append(row)
+        last = time
+    return parts
+
+
+def _look(embeddings: NDArray[np.floating]) -> NDArray[np.float32]:
+    return look_of(embeddings.sum(axis=0, dtype=np.float32), len(embeddings))
