@@ -62,7 +62,9 @@ def pick_photos(
         marks=np.array([praise(photo) for photo in photos]),
         about=album.embeddings @ _subject(request.about, loader) if request.about else None,
     )
-    signals = signals_of(album, model, _words_for(request.mixture, album, loader))
+    # Attention is a third of a cached run's time, so it waits for a mixture that weighs it.
+    attending = model if "attention" in request.mixture.rewards else None
+    signals = signals_of(album, attending, _words_for(request.mixture, album, loader))
     picks = [
         Pick(
             photos[choice.index],
@@ -79,12 +81,12 @@ def pick_photos(
 
 
 def signals_of(
-    album: Album, model: EventModel, words: Mapping[str, Floats] | None = None
+    album: Album, model: EventModel | None, words: Mapping[str, Floats] | None = None
 ) -> Signals:
     return Signals(
         embeddings=album.embeddings,
         appeal=album.appeal,
-        attention=album.attention(model),
+        attention=album.attention(model) if model else np.ones(len(album.photos), np.float32),
         seconds=np.array([photo.moment for photo in album.photos], float),
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
