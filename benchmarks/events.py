@@ -20,12 +20,12 @@ from named import (
 )
 from sklearn.metrics import average_precision_score
 
+from albumtool.api.several import holds_several
 from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores, name_album
 from albumtool.events.peta import SCENE_SCALE
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
-from albumtool.library.several import holds_several
 from albumtool.training.events.caption_bank import load_bank
 
 CONFIDENT = 0.8

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from albumtool.api.several import holds_several
 from albumtool.errors import AlbumtoolError
 from albumtool.events.model_file import load_model, save_model
 from albumtool.events.naming import SURE, name_album, naming_from
 from albumtool.events.occasions import Occasion
-from albumtool.library.several import holds_several
 from albumtool.training.events.caption_bank import load_bank
 
 MODEL, BANK = load_model(), load_bank()

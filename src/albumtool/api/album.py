@@ -10,11 +10,11 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.api.several import holds_several
 from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
-from albumtool.library.several import holds_several
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal

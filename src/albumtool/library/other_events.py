@@ -1,4 +1,4 @@
-"""Whether a folder holds several events."""
+"""The photos of a folder that seem to be of other events than its largest."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.events.naming import Times, name_album
-from albumtool.events.peta import EventModel
 from albumtool.library.groups import look_of
 
 _PAUSE = timedelta(days=6)  # longer than a trip goes without a photo
@@ -17,23 +15,21 @@ _LEAST_OTHERS = 4
 _LEAST_SHARE = 0.15
 
 
-def holds_several(model: EventModel, embeddings: NDArray[np.floating], times: Times) -> bool:
-    """Whether many photos are both long apart from the largest event and unlike it.
+def main_and_others(
+    embeddings: NDArray[np.floating], times: Sequence[datetime | None]
+) -> tuple[list[int], list[int]] | None:
+    """The largest event's rows and those both long apart from it and unlike it, if they are many.
 
     Dates alone would not do: a second camera's clock may be years out.
     """
     parts = _parts(times)
     if len(parts) < 2:
-        return False
+        return None
     main = max(parts, key=len)
     look = _look(embeddings[main])
     others = [row for part in parts if _look(embeddings[part]) @ look < _ALIKE for row in part]
     others = sorted(set(others) - set(main))
-    if len(others) < max(_LEAST_OTHERS, _LEAST_SHARE * len(times)):
-        return False
-    # A renovation, or a baby's first year, changes its look as it goes.
-    first, second = (name_album(model, embeddings[rows]) for rows in (main, others))
-    return not (first.takes_months and second.takes_months and first.occasion == second.occasion)
+    return (main, others) if len(others) >= max(_LEAST_OTHERS, _LEAST_SHARE * len(times)) else None
 
 
 def _parts(times: Sequence[datetime | None]) -> list[list[int]]:
