@@ -90,7 +90,8 @@ def _pairs(item: Item, wanted: list[Wanted]) -> Iterator[tuple[Wanted, File | No
     # The rest were named by an earlier release, or stayed behind when the picture was moved.
     by_original = {_original_name(file): file for file in by_name.values()}
     for each, file in zip(named, found, strict=True):
-        file = file or by_original.pop(_original_name(each.file), None)
+        if file is None or (file.form, each.file.form) == ("xmp", "copy"):
+            file = by_original.pop(_original_name(each.file), file)  # a plain copy comes first
         yield each.named(file.name) if file else each, file
 
 
