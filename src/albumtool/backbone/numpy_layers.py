@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import Floats
+
 Array = NDArray[np.float32]
 
 
@@ -21,6 +23,10 @@ def norm(x: Array, weights: Mapping[str, Array], name: str, epsilon: float = 1e-
 
 def gelu(x: Array) -> Array:
     return 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.03567741 * x * x)))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -logits))
 
 
 def softmax(x: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Floats
-from albumtool.backbone.numpy_layers import softmax
+from albumtool.backbone.numpy_layers import sigmoid, softmax
 from albumtool.events.labels import everyday
 from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date, with_branches
 from albumtool.events.peta import EventModel, PetaConfig
@@ -42,14 +42,14 @@ def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Tim
 def naming_from(config: PetaConfig, logits: Floats, times: Times) -> Naming:
     own, of_occasions = np.split(logits.astype(np.float64), [len(config.labels)])
     if config.calibration is None:
-        return _by_label(config, _sigmoid(own))
+        return _by_label(config, sigmoid(own))
 
     temperature, label_weight, occasion_weight, shift = config.calibration
     by_date = np.append(log_odds_by_date(config.occasions, times), 0.0)
     shares = softmax(of_occasions / temperature + by_date)[:-1]  # the last is "no occasion"
     always, often = _label_shares(config, shares)
     expected = np.clip(always + _ALSO * often, _TINY, 1 - _TINY)
-    scores = _sigmoid(
+    scores = sigmoid(
         label_weight * own + occasion_weight * np.log(expected / (1 - expected)) + shift
     )
     scores = np.minimum(scores, always + often)
@@ -57,7 +57,7 @@ def naming_from(config: PetaConfig, logits: Floats, times: Times) -> Naming:
     # An event that the user added is in no occasion, and takes its albums from the other labels.
     known = {label for occasion in config.occasions for label in occasion.labels}
     is_added = np.array([label not in known for label in config.labels])
-    added = _sigmoid(own) * is_added
+    added = sigmoid(own) * is_added
     scores = np.where(is_added, added, scores * (1 - added.max()))
     if is_added[scores.argmax()] and scores.max() >= config.threshold:
         return _by_label(config, scores)
@@ -91,7 +91,3 @@ def _narrowest(occasions: Sequence[Occasion], shares: Floats) -> tuple[Occasion 
     if not len(sure):
         return None, float(totals.max())
     return occasions[sure[-1]], float(totals[sure[-1]])
-
-
-def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)

@@ -27,8 +27,8 @@ def main_and_others(
         return None
     main = max(parts, key=len)
     look = _look(embeddings[main])
-    others = [row for part in parts if _look(embeddings[part]) @ look < _ALIKE for row in part]
-    others = sorted(set(others) - set(main))
+    unlike = (p for p in parts if p is not main and _look(embeddings[p]) @ look < _ALIKE)
+    others = sorted(row for part in unlike for row in part)
     return (main, others) if len(others) >= max(_LEAST_OTHERS, _LEAST_SHARE * len(times)) else None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.backbone.numpy_layers import softmax
+from albumtool.backbone.numpy_layers import sigmoid, softmax
 from albumtool.errors import AlbumtoolError
 from albumtool.events.peta import SCENE_SCALE, EventModel
 from albumtool.training.events.caption_bank import Bank, load_bank
@@ -97,4 +97,4 @@ def linear_confidences(
     linear: NDArray[np.float32], embeddings: NDArray[np.floating]
 ) -> NDArray[np.float32]:
     logits = embeddings @ linear[:, :-1].T + linear[:, -1]
-    return np.exp(-np.logaddexp(0, -logits))
+    return sigmoid(logits)
