@@ -10,6 +10,7 @@ from scipy.optimize import minimize
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.events.naming import naming_from
+from albumtool.events.occasions import log_odds_by_date
 from albumtool.events.peta import Calibration
 from albumtool.events.predict import album_logits
 from albumtool.progress import SILENT
@@ -75,7 +76,7 @@ def fit_calibration(config, logits):
     """The least cross-entropy between the labels' scores and the labels of `logits`' albums."""
     config = without_seasons(config)
     truth = np.array([[label in album.labels for label in config.labels] for album in logits])
-    examples = [(row, album.times()) for album, row in logits.items()]
+    examples = [(row, log_odds_by_date(config.occasions, a.times())) for a, row in logits.items()]
 
     def cost(numbers):
         tried = replace(config, calibration=Calibration(*numbers))

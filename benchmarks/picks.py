@@ -2,7 +2,7 @@
 
     ALBUMTOOL_SHARED=FOLDER python benchmarks/picks.py [--folds N]
 
-Appeal always leaves out one owner. The mixture takes longer, and leaves out one fold of owners.
+Each fit leaves out one owner, which takes half an hour. With --folds, the mixture leaves out more.
 """
 
 import argparse
@@ -59,5 +59,5 @@ def main(folds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--folds", type=int, default=6)
+    parser.add_argument("--folds", type=int, default=1000)
     main(parser.parse_args().folds)

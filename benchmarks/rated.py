@@ -68,6 +68,7 @@ class Rated:
             attention=attention_scores(load_model(), self.embeddings, appeal),
             seconds=self.seconds,
             positions=np.full((len(appeal), 2), np.nan),
+            moments=probe.moments(self.embeddings),
         )
 
 

@@ -26,6 +26,10 @@ def album_of(occasion):
     return np.stack([VECTORS[s] for kind in kinds for s in kind.decisive + kind.typical][:24])
 
 
+def named(config, logits, times):
+    return naming_from(config, logits, log_odds_by_date(config.occasions, times))
+
+
 def logits_for(*occasions):
     """Torn evenly among these."""
     logits = np.zeros(len(CONFIG.labels) + len(NAMES) + 1)
@@ -70,7 +74,7 @@ def test_an_occasion_outside_the_labels_has_none():
     ],
 )
 def test_the_name_is_as_exact_as_the_evidence(torn, expected):
-    assert naming_from(CONFIG, logits_for(*torn), ()).occasion == expected
+    assert named(CONFIG, logits_for(*torn), ()).occasion == expected
 
 
 @pytest.mark.parametrize(
@@ -85,13 +89,13 @@ def test_the_name_is_as_exact_as_the_evidence(torn, expected):
     ],
 )
 def test_the_date_and_length_are_evidence_but_no_proof(torn, times, expected):
-    assert naming_from(CONFIG, logits_for(*torn), times).occasion == expected
+    assert named(CONFIG, logits_for(*torn), times).occasion == expected
 
 
 @given(st.integers(0, 10**6), st.floats(1, 12))
 def test_no_label_contradicts_the_occasion(seed, spread):
     logits = np.random.default_rng(seed).normal(0, spread, len(logits_for()))
-    naming = naming_from(CONFIG, logits, ())
+    naming = named(CONFIG, logits, ())
     assert ((naming.scores >= 0) & (naming.scores <= 1)).all()
     assert (naming.occasion is not None) == (naming.occasion_score >= SURE)
     if naming.occasion:
@@ -103,9 +107,9 @@ def test_an_event_that_the_user_added_takes_its_albums_and_no_others():
     config = replace(CONFIG, labels=(*CONFIG.labels, "half-term camp"))
     plain = logits_for("Camping trip")
     for own, expected in ((5, "Half-term camp"), (-9, "Camping trip")):
-        naming = naming_from(config, np.insert(plain, len(CONFIG.labels), own), ())
+        naming = named(config, np.insert(plain, len(CONFIG.labels), own), ())
         assert naming.occasion == expected
-    assert naming.scores[:-1] == pytest.approx(naming_from(CONFIG, plain, ()).scores, abs=1e-3)
+    assert naming.scores[:-1] == pytest.approx(named(CONFIG, plain, ()).scores, abs=1e-3)
 
 
 @pytest.mark.parametrize(

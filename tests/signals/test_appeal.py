@@ -134,3 +134,10 @@ junk.find_junk(numpy.eye(3, 768), None, numpy.zeros(3, bool))
 assert not {"torch", "transformers", "sklearn", "scipy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_moments_are_the_traits_of_their_names():
+    names = [*tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]]
+    traits = load_appeal().traits
+    moments = load_appeal().moments(traits / np.linalg.norm(traits, axis=1, keepdims=True))
+    assert [names[scores.argmax()] for scores in moments.values()] == [*moments]

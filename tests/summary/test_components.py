@@ -7,7 +7,7 @@ from support.vectors import album, signals_of
 from albumtool.summary import components
 from albumtool.summary.components import BANK
 from albumtool.summary.greedy import plain_greedy
-from albumtool.summary.ground_set import GroundSet, intersections
+from albumtool.summary.ground_set import REWARDS, GroundSet, intersections
 from albumtool.summary.mixture import load_mixture
 from albumtool.summary.select import select
 
@@ -141,3 +141,13 @@ def test_the_best_of_a_dull_scene_is_worth_more_than_the_worst_of_a_lovely_one()
     ground = GroundSet(replace(signals_of(scenes), appeal=appeal), 3)
     assert ground.reward("high_appeal")[6] < ground.reward("high_appeal")[5]
     assert ground.reward("best_of_scene")[6] > ground.reward("best_of_scene")[5]
+
+
+@pytest.mark.parametrize(
+    ("reward", "trait"), [("together", "together"), ("key_moment", "highlight")]
+)
+def test_a_moment_raises_its_own_reward_and_no_other(reward, trait):
+    signals = replace(signals_of(np.eye(4)), moments={trait: np.array([0.0, 0, 1, 0])})
+    ground = GroundSet(signals, 2)
+    assert ground.reward(reward).argmax() == 2
+    assert all(np.ptp(ground.reward(other)) == 0 for other in REWARDS.keys() - {reward})

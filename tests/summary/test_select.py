@@ -67,6 +67,16 @@ def test_photos_closer_in_time_need_less_likeness_to_be_one_shot(apart, enough, 
     assert NearCopies(embeddings, np.array([0, apart, apart])).of(0).tolist() == [0, 1]
 
 
+def test_two_nearly_identical_selfies_taken_minutes_apart_give_one_pick():
+    signals, _ = album(120)
+    signals.embeddings[[5, 9]] = copies_of(signals.embeddings[5], 2, 0.935)
+    signals.appeal[[5, 9]] = 9
+    assert len(NearCopies(signals.embeddings, signals.seconds).of(5)) == 1
+    assert len({5, 9} & set(picks(signals, 40))) == 1
+    starred = np.isin(np.arange(120), [5, 9]) * 0.6
+    assert {5, 9} <= set(picks(signals, 40, marks=starred))
+
+
 def test_a_slow_pan_does_not_chain_into_one_shot():
     angles = np.linspace(0, np.pi, 60)
     pan = signals_of(np.stack([np.cos(angles), np.sin(angles)], axis=1), appeal=angles)

@@ -81,13 +81,13 @@ class Album:
     def classification(self, model: EventModel) -> Classification:
         if model not in self._named:
             named = self.as_one_event(model)
-            if holds_several(model, *self._sample()):
+            if holds_several(model, *self._sample):
                 named = replace(named, labels=(), occasion=None, several=True)
             self._named[model] = named
         return self._named[model]
 
     def as_one_event(self, model: EventModel) -> Classification:
-        naming, config = name_album(model, *self._sample()), model.config
+        naming, config = name_album(model, *self._sample), model.config
         events = tuple(
             EventScore(config.labels[index], float(naming.scores[index]))
             for index in np.argsort(-naming.scores, kind="stable")
@@ -100,6 +100,7 @@ class Album:
             occasion_score=naming.occasion_score,
         )
 
+    @cached_property
     def _sample(self) -> tuple[NDArray[np.float16], list[datetime | None]]:
         rows = spread(self.photos)
         return self.event_embeddings[rows], [self.photos[row].taken for row in rows]

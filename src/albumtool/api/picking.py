@@ -16,6 +16,7 @@ from albumtool.output.pick_reasons import reason_in_words
 from albumtool.progress import Progress
 from albumtool.results import Pick, Summary
 from albumtool.signals.album_signals import Signals
+from albumtool.signals.appeal import load_appeal
 from albumtool.signals.marks import is_ruled_out, praise
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.preferences import Preferences
@@ -90,6 +91,7 @@ def signals_of(
         seconds=np.array([photo.moment for photo in album.photos], float),
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
+        moments=load_appeal().moments(album.embeddings),
     )
 
 

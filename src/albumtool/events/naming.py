@@ -32,21 +32,22 @@ class Naming:
 
 
 def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Naming:
-    return naming_from(model.config, album_logits(model, embeddings), times)
+    by_date = log_odds_by_date(model.config.occasions, times)
+    return naming_from(model.config, album_logits(model, embeddings), by_date)
 
 
 def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Floats:
     return name_album(model, embeddings, times).scores
 
 
-def naming_from(config: PetaConfig, logits: Floats, times: Times) -> Naming:
+def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
     own, of_occasions = np.split(logits.astype(np.float64), [len(config.labels)])
     if config.calibration is None:
         return _by_label(config, sigmoid(own))
 
     temperature, label_weight, occasion_weight, shift = config.calibration
-    by_date = np.append(log_odds_by_date(config.occasions, times), 0.0)
-    shares = softmax(of_occasions / temperature + by_date)[:-1]  # the last is "no occasion"
+    # The last logit is for no occasion.
+    shares = softmax(of_occasions / temperature + np.append(by_date, 0.0))[:-1]
     always, often = _label_shares(config, shares)
     expected = np.clip(always + _ALSO * often, _TINY, 1 - _TINY)
     scores = sigmoid(

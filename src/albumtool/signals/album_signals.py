@@ -18,6 +18,7 @@ class Signals:
     seconds: Floats  # (n,) on one clock; NaN if undated
     positions: Floats  # (n, 2) latitude and longitude in degrees; NaN if unknown
     words: Mapping[str, Floats] = field(default_factory=dict)  # kind -> (n, W), rows sum to 1
+    moments: Mapping[str, Floats] = field(default_factory=dict)  # `AppealModel.moments`
 
     def __len__(self) -> int:
         return len(self.embeddings)
@@ -31,6 +32,7 @@ class Signals:
             seconds=self.seconds[rows],
             positions=self.positions[rows],
             words={kind: counts[rows] for kind, counts in self.words.items()},
+            moments={name: scores[rows] for name, scores in self.moments.items()},
         )
 
 

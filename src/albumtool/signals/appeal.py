@@ -31,6 +31,7 @@ _FAULTS = (
     (Quality.BLOWN, 0.3, 0.8, 1.5),
     (Quality.CONTRAST, 0.08, 0.02, 1.0),
 )
+_MOMENT_TRAITS = {"highlight": 5, "together": 9}  # their places in appeal-prompts.toml
 _SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are weakened
 _BLOCK = 4096  # rows widened to float32 at a time
 
@@ -54,6 +55,13 @@ class AppealModel:
         if quality is not None:
             appeal = standardised(appeal - technical_faults(quality))
         return appeal.astype(np.float32)
+
+    def moments(self, embeddings: Floats) -> dict[str, Floats]:
+        """How far each photo shows a key moment, and people together: two of the traits alone."""
+        return {
+            name: np.einsum("ij,j->i", embeddings, self.traits[row], dtype=np.float32)
+            for name, row in _MOMENT_TRAITS.items()
+        }
 
     def save(self, path: Path) -> None:
         write_vectors(path, {"traits": self.traits, "probe": self.probe})

@@ -10,6 +10,7 @@ from albumtool.signals.geometry import reduced
 _IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
 _SOON_OR_UNDATED, _SOON_SECONDS = 0.925, 30.0
 _LATER = 0.945
+_ALIKE = _SOON_OR_UNDATED
 _COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer dimensions
 _DIMENSIONS = 48
 
@@ -31,6 +32,13 @@ class NearCopies:
         apart = np.abs(self._seconds - self._seconds[index])
         least = np.where(apart > _SOON_SECONDS, _LATER, _SOON_OR_UNDATED)
         least[apart <= _BURST_SECONDS] = _IN_A_BURST
+        return self._within(index, least)
+
+    def look_alikes(self, index: int) -> Indices:
+        """Those that show its scene in much the same way, whenever they were taken."""
+        return self._within(index, np.full(len(self._seconds), _ALIKE))
+
+    def _within(self, index: int, least: Floats) -> Indices:
         # Reducing never lengthens a distance, so this first look misses nothing.
         gaps = self._lengths + self._lengths[index] - 2 * (self._points @ self._points[index])
         close = np.flatnonzero(gaps <= 2 * (1 - least) + 0.01)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from albumtool.arrays import Floats, Indices
-from albumtool.signals.album_signals import Signals
+from albumtool.signals.album_signals import Signals, standardised
 from albumtool.signals.geometry import k_means, nearest, spread
 from albumtool.summary.sketch import LANDMARKS, Sketch, whole
 
@@ -16,6 +16,7 @@ _EARTH_KM = 6371.0
 _MOST_CLUSTERS = 256
 _SCENE_WIDTH = 0.1  # in cosine about the album's mean: how fast a neighbour's weight falls
 _SCENE_SHARE = 0.45
+_MOMENT_SHARE = 0.4
 
 # How much each photo is worth taking; never negative. Appeal is not turned into a rank or a
 # probability: those flatten at the top, where a large album's picks are.
@@ -24,6 +25,8 @@ REWARDS: dict[str, Callable[["GroundSet"], Floats]] = {
     "appeal": lambda ground: (ground.appeal + 2).clip(0.05),
     "high_appeal": lambda ground: np.logaddexp(0, 2 * ground.appeal),
     "best_of_scene": lambda ground: np.logaddexp(0, 2 * ground.appeal_within_scene),
+    "key_moment": lambda ground: np.logaddexp(0, 2 * ground.appeal_leaning_to("highlight")),
+    "together": lambda ground: np.logaddexp(0, 2 * ground.appeal_leaning_to("together")),
     "attention": lambda ground: np.sqrt(ground.signals.attention[ground.rows]),
 }
 
@@ -73,6 +76,12 @@ class GroundSet:
         )
         around = closeness @ self.signals.appeal[landmarks] / closeness.sum(axis=1)
         return (self.appeal - _SCENE_SHARE * around) / (1 - _SCENE_SHARE / 2)
+
+    def appeal_leaning_to(self, moment: str) -> Floats:
+        """Appeal, in the album and in the scene, plus a share of one of `Signals.moments`."""
+        scores = self.signals.moments.get(moment)
+        leaning = 0 if scores is None else standardised(scores)[self.rows]
+        return (self.appeal + self.appeal_within_scene) / 2 + _MOMENT_SHARE * leaning
 
     def similarity(self, feature: str, width: float) -> Similarity:
         """How alike two photos are in `feature`; a smaller `width` asks for a closer match."""

@@ -72,7 +72,7 @@ class Explainer:
         match[wanted] = preferences.subject_match(np.flatnonzero(wanted), len(picks))
         self._facts.append((match > _FITS, Why.FITS_SUBJECT))
         pretty = np.zeros(len(signals), bool)
-        if mixture.rewards & {"appeal", "high_appeal", "best_of_scene"}:
+        if mixture.rewards - {"plain", "attention"}:
             pretty = signals.appeal > np.quantile(signals.appeal[wanted], _TOP)
             self._facts.append((pretty, Why.APPEAL))
         if "attention" in mixture.rewards:

@@ -35,7 +35,7 @@ def select(
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
-    Kept photos come first. Near-copies of a pick, and after them junk, only fill places that
+    Kept photos come first. Look-alikes of a pick, then its near-copies, then junk, only fill places that
     nothing else can. No pick stands for junk or for an excluded or dismissed photo.
     """
     signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
@@ -89,6 +89,8 @@ class _Picking:
         self._copies = copies
         self._unpicked = np.ones(len(signals), bool)
         self._distinct = wanted.copy()  # neither picked nor a near-copy of a pick
+        self._fresh = np.ones(len(signals), bool)  # not even a look-alike of a pick
+        self._is_marked = False if preferences.marks is None else preferences.marks > 0
         self._standing = preferences.standing(signals.appeal)
         days = np.full(len(signals), -1) if preferences.days is None else preferences.days
         self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
@@ -122,10 +124,14 @@ class _Picking:
         for photo in {index, twin}:
             if self._distinct.any():
                 self._distinct[self._copies.of(photo)] = False
+        if self._fresh.any():
+            self._fresh[self._copies.look_alikes(index)] = False
 
     def take_distinct_shots(self) -> None:
         while self._is_choosing() and self._distinct.any():
             pool = self._leaving_room_for_days(self._distinct)
+            if (unlike := pool & (self._fresh | self._is_marked)).any():
+                pool = unlike
             found = self._best(pool)
             shots = self._copies.of(found)
             shots = shots[pool[shots]]

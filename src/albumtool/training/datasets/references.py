@@ -98,6 +98,7 @@ def read_references(
             attention=attention_scores(model, one.embeddings, appeal),
             seconds=one.seconds,
             positions=np.full((len(appeal), 2), np.nan),
+            moments=load_appeal().moments(one.embeddings),
         )
         example = ReferencedAlbum(one.file.stem, signals, one.references)
         albums.append(LoadedReferences(example, np.zeros(len(appeal), int)))
