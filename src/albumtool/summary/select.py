@@ -35,8 +35,8 @@ def select(
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
-    Kept photos come first. Look-alikes of a pick, then its near-copies, then junk, only fill places that
-    nothing else can. No pick stands for junk or for an excluded or dismissed photo.
+    Kept photos come first. Look-alikes of a pick, then its near-copies, then junk, only fill
+    places that nothing else can. No pick stands for junk, or an excluded or dismissed photo.
     """
     signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
     copies = NearCopies(signals.embeddings, signals.seconds)
