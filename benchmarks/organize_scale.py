@@ -29,6 +29,7 @@ from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.kinds import HEADER, QUALITY
 from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
+from albumtool.photos.metadata.facts import DateSource, Stamp
 
 ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")
 HOME = np.array([48.14, 11.58])
@@ -88,7 +89,11 @@ def make_library(folder, size):
             quality = random.uniform(0.5, 0.9, len(Quality)).astype(np.float32)
             quality[[Quality.FLAT, Quality.DARK]] = 0.05
             cache.remember(path, stamp_of(path.stat()), digest)
-            cache.put(HEADER, digest, Header(32, 32, taken, None, position, "Phone").to_bytes())
+            cache.put(
+                HEADER,
+                digest,
+                Header(32, 32, (Stamp(DateSource.EXIF, taken),), position, "Phone").to_bytes(),
+            )
             cache.put(QUALITY, digest, quality.tobytes())
             cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
 

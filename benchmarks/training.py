@@ -22,8 +22,8 @@ from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores
 from albumtool.events.predict import attention_scores
 from albumtool.progress import SILENT
+from albumtool.spreadsheet import read_rows
 from albumtool.training.datasets.dataset_layouts import read_dataset
-from albumtool.training.datasets.spreadsheet import read_rows
 from albumtool.training.events.event_measures import measure_events
 from albumtool.training.events.from_albums import fit_events
 from albumtool.training.events.labelled_albums import LabelledAlbum, truth_of

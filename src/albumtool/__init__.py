@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from albumtool.missing_copies import MissingCopy as MissingCopy
     from albumtool.missing_copies import Verification as Verification
     from albumtool.missing_copies import WhyMissing as WhyMissing
+    from albumtool.photos.metadata.facts import DateSource as DateSource
+    from albumtool.photos.metadata.facts import KnownTo as KnownTo
     from albumtool.photos.photo import Omission as Omission
     from albumtool.photos.photo import Photo as Photo
     from albumtool.progress import Progress as Progress
@@ -74,6 +76,7 @@ _HOMES = {
     "errors": ["AlbumtoolError", "UsageError"],
     "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
     "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
+    "photos.metadata.facts": ["DateSource", "KnownTo"],
     "photos.photo": ["Omission", "Photo"],
     "progress": ["Progress"],
     "results": [

@@ -19,7 +19,7 @@ class Event:
     place: str | None
     photos: tuple[Photo, ...]  # in the order taken
     highlights: tuple[Photo, ...]  # some of the photos, in the order taken
-    cover: Photo
+    cover: Photo | None  # None if every photo is withheld
 
 
 @dataclass(frozen=True, slots=True)

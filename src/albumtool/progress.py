@@ -8,7 +8,7 @@ class Progress:
         """`done` of `total` units of `task` are finished; 0 starts the task."""
 
     def note(self, message: str) -> None:
-        """Something that explains a wait, such as a download."""
+        """Something worth knowing that is no fault, such as the reason for a wait."""
 
     def warn(self, message: str) -> None:
         """Something went wrong, and the job goes on."""

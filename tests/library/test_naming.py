@@ -28,6 +28,11 @@ def photos_at(*positions):
         ((48.8049, 2.1204), "Versailles"),
         ((37.8044, -122.2712), "Oakland"),
         ((40.7282, -74.0776), "Jersey City"),
+        ((42.317, -83.039), "Windsor"),  # nearer to the centre of Detroit than to its own
+        ((48.573, 7.815), "Kehl"),
+        ((42.373, -71.119), "Cambridge"),  # Harvard Square
+        ((42.355, -71.065), "Boston"),
+        ((54.962, -1.602), "Gateshead"),
         (ATLANTIC, None),
         ((23.0, 12.0), None),  # the Sahara
         ((90.0, 0.0), None),

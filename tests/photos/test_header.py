@@ -10,6 +10,7 @@ from albumtool.errors import PhotoError
 from albumtool.photos.formats import png
 from albumtool.photos.header import Header, read_header
 from albumtool.photos.metadata.exif import camera_name
+from albumtool.photos.metadata.facts import DateSource, Stamp
 
 PICTURE = picture(0, (96, 64))
 
@@ -75,7 +76,8 @@ def test_the_equator_and_decimal_minutes_are_positions():
 
 def test_gps_time_is_utc():
     header = header_with(gps={7: (23, 59, 1.5), 29: "2019:12:24"})
-    assert (header.taken, header.utc) == (None, datetime(2019, 12, 24, 23, 59, 1, 500000, UTC))
+    instant = datetime(2019, 12, 24, 23, 59, 1, 500000, UTC)
+    assert (header.taken, header.stamps) == (None, (Stamp(DateSource.GPS, instant, is_utc=True),))
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".webp", ".heic", ".avif", ".png", ".tif"])
@@ -94,9 +96,10 @@ def test_embedded_xmp_fills_what_exif_lacks(suffix):
     assert header.taken.isoformat() == "2018-03-04T05:06:07+01:00"
 
 
-def test_an_editors_creation_date_and_broken_xmp_are_ignored():
-    for packet in (xmp_packet(xmp_CreateDate="2018-03-04T05:06:07"), b"<x:xmpmeta"):
-        assert read_header(encode(PICTURE, options={"xmp": packet}), ".jpg") == Header(96, 64)
+def test_broken_xmp_is_ignored_but_not_a_packet_with_leftovers_after_it():
+    assert read_header(encode(PICTURE, options={"xmp": b"<x:xmpmeta"}), ".jpg") == Header(96, 64)
+    packet = xmp_packet(xmp_Rating=3) + b'ing="5"/></rdf:RDF>\xff\0'
+    assert read_header(encode(PICTURE, options={"xmp": packet}), ".jpg").stars == 3
 
 
 def test_stars_given_in_windows():
@@ -116,7 +119,9 @@ def test_png_exif_after_the_pixels_or_as_hex():
 @pytest.mark.parametrize(("magic", "suffix"), [(b"II*\0", ".nef"), (b"IIRO", ".orf")])
 def test_raw_tags_are_read_and_a_cut_is_seen(magic, suffix):
     data = magic + encode_dng(PICTURE, taken="2020-01-02T03:04:05", orientation=8)[4:]
-    expected = Header(96, 64, datetime(2020, 1, 2, 3, 4, 5), camera="Test camera")
+    expected = Header(
+        96, 64, (Stamp(DateSource.EXIF, datetime(2020, 1, 2, 3, 4, 5)),), camera="Test camera"
+    )
     assert read_header(data, suffix) == expected
     with pytest.raises(PhotoError, match="cut short"):
         read_header(data[:-100], suffix)

@@ -5,7 +5,7 @@ import struct
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from support.pictures import xmp_packet
 
@@ -16,14 +16,29 @@ from albumtool.photos.formats import boxes, ifd, jpeg, png, webp
 from albumtool.photos.limits import check_size
 from albumtool.photos.metadata import takeout
 from albumtool.photos.metadata.clock_shifts import Shift, parse_shift
-from albumtool.photos.metadata.dates import parse_time, time_in_name
+from albumtool.photos.metadata.dates import parse_stamp
 from albumtool.photos.metadata.exif import Exif
+from albumtool.photos.metadata.facts import DateSource
+from albumtool.photos.metadata.file_names import in_name
+from albumtool.photos.metadata.spelled_dates import Neighbours
 from albumtool.photos.metadata.xmp import parse_xmp
 
 times = st.datetimes(datetime(1971, 1, 1), datetime(2049, 1, 1))
-seconds = times.map(lambda time: time.replace(microsecond=0))
+seconds = st.datetimes(datetime(1990, 1, 1), datetime(2026, 1, 1)).map(
+    lambda time: time.replace(microsecond=0)
+)
 zones = st.integers(-48, 56).map(lambda quarters: timezone(timedelta(minutes=15 * quarters)))
 date_like = st.text("0123456789:-+. _TZPM\0", max_size=30) | st.text()
+
+
+def parse_time(*texts):
+    stamp = parse_stamp(DateSource.EXIF, *texts)
+    return stamp and stamp.time
+
+
+def time_in_name(stem):
+    stamp = Neighbours((), ()).settle(in_name(stem))
+    return stamp and stamp.time
 
 
 @given(times, zones)
@@ -82,6 +97,19 @@ def test_times_in_names(time, pattern):
         ("2019-12-24 party 3", datetime(2019, 12, 24, 12)),
         ("1985-07-13_001", datetime(1985, 7, 13, 12)),
         ("PXL_20211225_033000123.MP", datetime(2021, 12, 25, 3, 30, 0, 123000, UTC)),
+        ("25.12.2019", datetime(2019, 12, 25, 12)),
+        ("Foto 12-25-2019 14 30", datetime(2019, 12, 25, 12)),
+        ("IMG_25122019_143000", datetime(2019, 12, 25, 14, 30)),
+        ("4.4.2019", datetime(2019, 4, 4, 12)),
+        ("Nana 3rd May 1985", datetime(1985, 5, 3, 12)),
+        ("Photo Jun 05 2021, 2 03 00 PM", datetime(2021, 6, 5, 12)),
+        ("3. März 2004", datetime(2004, 3, 3, 12)),
+        ("FB_IMG_1566040800052", datetime(2019, 8, 17, 11, 20, 0, 52000, UTC)),
+        ("Screenshot_1566040800", datetime(2019, 8, 17, 11, 20, tzinfo=UTC)),
+        ("IMG_1566040800", None),
+        ("1566040800052", None),
+        ("IMG_25122019", None),
+        ("harbour_20120304_o", None),
         ("DSC_0001", None),
         ("P1010101", None),
         ("19120304", None),
@@ -96,6 +124,20 @@ def test_times_in_names(time, pattern):
 )
 def test_names_with_a_day_only_or_none(stem, time):
     assert time_in_name(stem) == time
+
+
+@given(
+    st.sampled_from(["IMG_", "DSC", "DSCF", "P", "scan ", "", "GOPR", "image-"]),
+    st.integers(0, 9_999_999),
+    st.sampled_from(["", " (2)", "_1", "-01", "_01_02"]),
+    st.sampled_from(["received_{}", "Snapchat-{}", "1234_{}_5678_n", "{}_a1b2c3d4e5_o"]),
+    st.integers(0, 10**18) | seconds.map("{:%Y%m%d%H%M%S}".format) | st.integers(10**9, 2 * 10**9),
+)
+@example("IMG_", 20210, "", "received_{}", 7305182644)
+def test_no_counter_or_id_becomes_a_date(prefix, counter, ending, pattern, number):
+    # IMG_2019_01_02 is a date as much as a counter.
+    assume(ending != "_01_02" or not 1900 <= counter < 2100)
+    assert in_name(f"{prefix}{counter:04}{ending}") == in_name(pattern.format(number)) == {}
 
 
 @given(st.text(min_size=1), st.text(min_size=1))
@@ -133,7 +175,7 @@ json_values = st.recursive(
 @given(st.dictionaries(st.sampled_from(["photoTakenTime", "geoData", "title"]), json_values))
 def test_any_json_gives_sane_facts(record):
     facts, _ = takeout.parse_takeout(json.dumps(record).encode())
-    assert facts.utc is None or 1826 <= facts.utc.year < 2100
+    assert all(1826 <= stamp.time.year < 2100 for stamp in facts.stamps)
     assert facts.position is None or (abs(facts.position[0]) <= 90 and any(facts.position))
 
 

@@ -7,8 +7,20 @@ import subprocess
 
 import pytest
 from PIL import Image, ImageCms
-from support.pictures import FORMATS, difference, encode, exif_tags, picture, xmp_packet
+from support.pictures import (
+    FORMATS,
+    STORED,
+    difference,
+    encode,
+    encode_dng,
+    exif_tags,
+    picture,
+    xmp_packet,
+)
 
+from albumtool.errors import PhotoError
+from albumtool.photos import libraw
+from albumtool.photos.decode import decode
 from albumtool.photos.formats.jpeg import picture_alone
 from albumtool.photos.header import read_header
 from albumtool.photos.sharing import as_jpeg
@@ -86,3 +98,16 @@ def test_other_files_become_upright_jpegs_that_keep_their_time(suffix):
 def test_a_cmyk_jpeg_becomes_rgb():
     image = Image.open(io.BytesIO(as_jpeg(encode(PICTURE.convert("CMYK")), ".jpg")))
     assert image.mode == "RGB"
+
+
+def test_a_raw_that_cannot_be_developed_gives_its_preview_and_says_so(monkeypatch):
+    def refuse(*_):
+        raise PhotoError("the sensor data cannot be read")
+
+    monkeypatch.setattr(libraw, "develop", refuse)  # as for Nikon's newest compression
+    image, warnings = picture(3, (320, 240)), []
+    data = encode_dng(image, preview=image.transpose(STORED[6]), orientation=6)
+    assert difference(decode(as_jpeg(data, ".dng", warnings.append), ".jpg"), image) < 4
+    assert ["preview" in warning for warning in warnings] == [True]
+    with pytest.raises(PhotoError):
+        as_jpeg(encode_dng(image), ".dng")

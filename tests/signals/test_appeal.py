@@ -13,8 +13,8 @@ from albumtool.indexing.quality import measure_quality
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.signals import vector_file
 from albumtool.signals.appeal import AppealModel, load_appeal, whiten
+from albumtool.spreadsheet import read_rows
 from albumtool.storage import shipped
-from albumtool.training.datasets.spreadsheet import read_rows
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.summary_measures import spearman
 

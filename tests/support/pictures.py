@@ -222,6 +222,8 @@ def xmp_packet(**properties):
         '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
         '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" '
         'xmlns:exif="http://ns.adobe.com/exif/1.0/" '
+        'xmlns:digiKam="http://www.digikam.org/ns/1.0/" xmlns:darktable="http://darktable.sf.net/" '
+        'xmlns:xmpDM="http://ns.adobe.com/xmp/1.0/DynamicMedia/" '
         f'xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {values}/>'
         '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'
     ).encode()

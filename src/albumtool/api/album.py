@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.api.several import holds_several
+from albumtool.arrays import Indices
 from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
+from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
@@ -78,16 +80,23 @@ class Album:
         from_camera = np.array([photo.camera is not None for photo in self.photos])
         return find_junk(self.embeddings, self.quality, from_camera)
 
+    @cached_property
+    def days(self) -> Indices:
+        """Each photo's local calendar day, or -1."""
+        return np.array([time.toordinal() if (time := _day_known(p)) else -1 for p in self.photos])
+
     def classification(self, model: EventModel) -> Classification:
         if model not in self._named:
             named = self.as_one_event(model)
-            if holds_several(model, *self._sample):
+            embeddings, photos = self._sample
+            if holds_several(model, embeddings, [photo.taken for photo in photos]):
                 named = replace(named, labels=(), occasion=None, several=True)
             self._named[model] = named
         return self._named[model]
 
     def as_one_event(self, model: EventModel) -> Classification:
-        naming, config = name_album(model, *self._sample), model.config
+        embeddings, photos = self._sample
+        naming, config = name_album(model, embeddings, [*map(_day_known, photos)]), model.config
         events = tuple(
             EventScore(config.labels[index], float(naming.scores[index]))
             for index in np.argsort(-naming.scores, kind="stable")
@@ -101,9 +110,9 @@ class Album:
         )
 
     @cached_property
-    def _sample(self) -> tuple[NDArray[np.float16], list[datetime | None]]:
+    def _sample(self) -> tuple[NDArray[np.float16], list[Photo]]:
         rows = spread(self.photos)
-        return self.event_embeddings[rows], [self.photos[row].taken for row in rows]
+        return self.event_embeddings[rows], [self.photos[row] for row in rows]
 
     def named_fields(self, model: EventModel) -> NamedFields:
         named = self.classification(model)
@@ -115,6 +124,10 @@ class Album:
         if model not in self._attention:
             self._attention[model] = attention_scores(model, self.event_embeddings, self.appeal)
         return self._attention[model]
+
+
+def _day_known(photo: Photo) -> datetime | None:
+    return None if photo.known_to is KnownTo.MONTH else photo.taken
 
 
 def result_fields(name: str, catalog: Catalog) -> ResultFields:

@@ -1,10 +1,13 @@
 """Checks of the arguments, made before any photo is embedded."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from albumtool.api.loader import AlbumFiles, optional_path
 from albumtool.api.options import PathLike
 from albumtool.errors import UsageError
+from albumtool.photos.photo import Photo
+from albumtool.progress import Progress
 from albumtool.summary.mixture import Mixture, load_mixture
 
 
@@ -49,3 +52,12 @@ def file_sizes(found: AlbumFiles) -> list[int]:
         with suppress(OSError):  # reading the album reports it
             files.add((path.name, path.stat().st_size))
     return [size for _, size in files]
+
+
+def note_undated(album: str, photos: Sequence[Photo], progress: Progress) -> None:
+    undated = sum(photo.taken is None for photo in photos)
+    if 10 * undated > len(photos):
+        progress.note(
+            f"{album}: {undated:,} of {len(photos):,} photos have no date. To date them, put it in "
+            "their folder's name, as in '2015-08-14 Lake', or keep an export's JSON or CSV files"
+        )

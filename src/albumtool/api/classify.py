@@ -1,3 +1,4 @@
+from albumtool.api.checks import note_undated
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
 from albumtool.progress import SILENT, Progress
@@ -12,4 +13,5 @@ def classify(
         found = loader.find(album)
         model = loader.model()
         loaded = loader.load_for_events(found, model.config.backbone)
+    note_undated(loaded.name, loaded.catalog.photos, progress)
     return loaded.classification(model)

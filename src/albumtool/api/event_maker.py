@@ -13,6 +13,7 @@ from albumtool.library.places import place_of
 from albumtool.library_results import Event
 from albumtool.photos.photo import Photo
 from albumtool.results import UNSURE
+from albumtool.signals.marks import is_ruled_out
 from albumtool.summary.mixture import Mixture
 
 MOST_HIGHLIGHTS = 50
@@ -64,6 +65,7 @@ class EventMaker:
         highlights = self._highlights(group, album)
         appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
         shown = [photo for photo in highlights if photo.digest not in group.deleted]
+        shown = shown or [photo for photo in group.photos if not is_ruled_out(photo)]
         return Event(
             name=name,
             label=label,
@@ -73,12 +75,14 @@ class EventMaker:
             place=place,
             photos=group.photos,
             highlights=highlights,
-            cover=max(shown or group.photos, key=lambda photo: appeal[photo.digest]),
+            cover=max(shown, key=lambda photo: appeal[photo.digest], default=None),
         )
 
     def _highlights(self, group: FiledEvent, album: Album) -> tuple[Photo, ...]:
-        if self._k == 0 or (not group.changed and self._k in (None, len(group.highlights))):
-            return group.highlights
+        written = tuple(photo for photo in group.highlights if not is_ruled_out(photo))
+        is_current = not group.changed and written == group.highlights
+        if self._k == 0 or (is_current and self._k in (None, len(written))):
+            return written
         k = self._k or default_highlights(len(group.photos))
         request = Request(k, self._mixture, dismissed=group.deleted)
         picks = pick_photos(album, self._model, request, self._loader)

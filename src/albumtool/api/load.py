@@ -1,7 +1,5 @@
 from collections.abc import Iterable
 
-import numpy as np
-
 from albumtool.api.album import Album
 from albumtool.api.checks import check_about, check_k_and_out, check_top, usable_mixture
 from albumtool.api.constraints import Constraints
@@ -11,6 +9,7 @@ from albumtool.api.picking import DEFAULT_K, Request, summary_of
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification, RankedPhoto, Ranking, Summary
+from albumtool.signals.marks import ranked
 
 
 def load(
@@ -45,7 +44,7 @@ class LoadedAlbum:
         check_top(top)
         album = self._album
         scores = album.attention(self._model)
-        best = np.argsort(-scores, kind="stable")[:top]
+        best = ranked(album.photos, scores)[:top]
         photos = tuple(RankedPhoto(album.photos[row], float(scores[row])) for row in best)
         return Ranking(**album.named_fields(self._model), photos=photos)
 

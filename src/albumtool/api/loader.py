@@ -163,7 +163,7 @@ class AlbumLoader:
         if not catalog.photos:
             raise UnusableAlbum(
                 f"no usable photo in {where}; "
-                "give a folder with JPEG, HEIC, AVIF, WebP, PNG, TIFF or RAW files",
+                "give a folder with JPEG, HEIC, AVIF, JPEG XL, WebP, PNG, TIFF or RAW files",
                 result_fields(found.name, catalog),
             )
         if catalog.skipped and self.options.strict:

@@ -11,6 +11,7 @@ from albumtool.library_results import Organization
 from albumtool.missing_copies import MissingCopy, WhyMissing
 from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.photos import names
+from albumtool.photos.bundles import is_preview
 from albumtool.photos.inventory import LEADS_UP, Entry, every_file
 from albumtool.photos.photo import Omission
 
@@ -59,7 +60,8 @@ def find_not_copied(
         is_declined = why in _INTENDED or (
             not videos and _is_video(file.path) and file.path not in used
         )
-        is_fault = names.is_photo_or_video(file.path.name) and not (link or is_declined)
+        is_own = names.is_photo_or_video(file.path.name) and not is_preview(file.path)
+        is_fault = is_own and not (link or is_declined)
         missing.append(MissingCopy(file.path, why, detail, is_fault))
     for each in inventory.unreadable:
         may_be_folder = os.path.isdir(each.path) or not each.path.suffix

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from albumtool.api.album import Album
-from albumtool.api.checks import check_k_and_out, file_sizes, usable_mixture
+from albumtool.api.checks import check_k_and_out, file_sizes, note_undated, usable_mixture
 from albumtool.api.earlier_outputs import with_last_copies, without_copies
 from albumtool.api.event_maker import EventMaker
 from albumtool.api.loader import AlbumLoader, optional_path
@@ -29,7 +29,7 @@ from albumtool.output.folders.library_folder import (
     open_library_folder,
 )
 from albumtool.photos.names import UNSUPPORTED, split_suffix
-from albumtool.photos.photo import Catalog, Omission, Photo
+from albumtool.photos.photo import Catalog, Omission, Photo, order_taken
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE
 
@@ -86,6 +86,7 @@ def organize(
             folder.require_space(file_sizes(found))
 
         album = loader.load(found, model.config.backbone)
+        note_undated(album.name, album.catalog.photos, progress)
         filing = _split(album)
         if folder:
             filing = (regrouped if regroup else join_written)(filing, folder.written(album.photos))
@@ -129,11 +130,12 @@ def _unreadable(catalog: Catalog) -> list[Path]:
 def _split(album: Album) -> Filing:
     photos = album.photos
     split = split_roll(photos, album.embeddings, album.junk)
-    events = [tuple(photos[row] for row in rows.tolist()) for rows in split]
+    events = [tuple(sorted((photos[row] for row in rows), key=order_taken)) for rows in split]
     is_free = np.ones(len(photos), bool)
     for rows in split:
         is_free[rows] = False
-    loose = tuple(p for p, free in zip(photos, is_free, strict=True) if free and p.taken)
+    free = (photos[row] for row in np.flatnonzero(is_free))
+    loose = tuple(sorted((photo for photo in free if photo.taken), key=order_taken))
     undated = tuple(photo for photo in album.catalog.photos if photo.taken is None)
     return Filing(tuple(map(FiledEvent, events)), loose, undated)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from albumtool.api.album import Album
-from albumtool.api.checks import check_room
+from albumtool.api.checks import check_room, note_undated
 from albumtool.api.loader import AlbumLoader, UnusableAlbum
 from albumtool.arrays import Floats
 from albumtool.events.peta import EventModel
@@ -39,6 +39,7 @@ class Request:
 
 def summary_of(album: Album, model: EventModel, request: Request, loader: AlbumLoader) -> Summary:
     check_room(len(request.keep), request.k)
+    note_undated(album.name, album.catalog.photos, loader.progress)
     picks = pick_photos(album, model, request, loader)
     _explain_shortfall(album, len(picks), request.k, loader.progress)
     return Summary(**album.named_fields(model), picks=picks)
@@ -58,7 +59,7 @@ def pick_photos(
         ],
         dismissed=[row for row, photo in enumerate(photos) if photo.digest in request.dismissed],
         junk=album.junk != "",
-        days=np.array([photo.taken.toordinal() if photo.taken else -1 for photo in photos]),
+        days=album.days,
         sharpness=album.quality[:, Quality.SHARPNESS],
         marks=np.array([praise(photo) for photo in photos]),
         about=album.embeddings @ _subject(request.about, loader) if request.about else None,
@@ -88,7 +89,7 @@ def signals_of(
         embeddings=album.embeddings,
         appeal=album.appeal,
         attention=album.attention(model) if model else np.ones(len(album.photos), np.float32),
-        seconds=np.array([photo.moment for photo in album.photos], float),
+        seconds=np.array([p.moment if p.is_timed else None for p in album.photos], float),
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
         moments=load_appeal().moments(album.embeddings),
@@ -119,12 +120,13 @@ def _explain_shortfall(album: Album, picked: int, k: int, progress: Progress) ->
     count = len(album.photos)
     if picked == 0:
         raise UnusableAlbum(
-            f"every photo in {album.name} is excluded, rejected or archived", album.result_fields
+            f"every photo in {album.name} is excluded, rejected, private or archived",
+            album.result_fields,
         )
     if picked == count < k:
         progress.warn(f"--k is {k}, but the album has only {count} photos: returning all of them")
     elif picked < k:
         progress.warn(
             f"--k is {k}, but only {picked} of the album's {count} photos may be picked; "
-            "the rest are excluded, rejected, archived or were deleted from the summary"
+            "the rest are excluded, rejected, private, archived or were deleted from the summary"
         )

@@ -101,7 +101,9 @@ def summarize(
 
         loaded = loader.load(found, model.config.backbone)
         kept, excluded = constraints.digests(loaded)
-        kept |= _staying(refilled, loaded, excluded, progress) if refilled else set()
+        if refilled:
+            withheld = {photo.digest for photo in loaded.photos if photo.is_withheld} - kept
+            kept |= _staying(refilled, loaded, excluded | withheld, progress)
         k = max(k, len(kept)) if grows else k
         dismissed = refilled.state.deleted if refilled else set()
         request = Request(k, weights, kept, excluded, dismissed, about)
@@ -131,5 +133,7 @@ def _staying(
     state = folder.state
     theirs = state.added | {digest: name for digest, (_, name) in state.renamed.items()}
     for digest in sorted(excluded.intersection(theirs)):
-        progress.warn(f"{theirs[digest]} is excluded, but it is your own file: delete it yourself")
+        progress.warn(
+            f"{theirs[digest]} is not to be picked, but it is your own file: delete it yourself"
+        )
     return {digest for digest in state.present if digest in album.places} - excluded

@@ -10,9 +10,20 @@ def main() -> None:
     # Pillow reads this as it is imported. glibc keeps freed blocks of up to 32 MiB for each
     # thread, so with smaller ones large photos would pile up.
     os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
+    _stand_in_for_closed_streams()
     try:
         from albumtool.cli.app import app
 
         app(prog_name="albumtool")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+
+
+def _stand_in_for_closed_streams() -> None:
+    """Or a file that is opened later would get a stream's number, and all that is printed to it."""
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115

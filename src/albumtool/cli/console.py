@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from albumtool.errors import AlbumtoolError
 from albumtool.output.wording import counted, duration, openable, printable
@@ -143,12 +143,20 @@ class Console(Progress):
 
     def _say(self, message: str) -> None:
         self.stop_bar()
-        print(printable(message), file=sys.stderr, flush=True)
+        try:
+            print(printable(message), file=sys.stderr, flush=True)
+        except OSError:  # nobody reads the notices, which is no reason to drop the results
+            discard(sys.stderr)
 
     def _write(self, content: bytes) -> None:
         self.stop_bar()
         sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
+
+
+def discard(stream: TextIO) -> None:
+    """Python flushes a broken stream once more on exit, and would complain a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def omissions(listed: "Iterable[Omission | MissingCopy]") -> list[dict[str, object]]:

@@ -2,20 +2,19 @@
 
 import functools
 import inspect
-import os
 import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import typer
 
 from albumtool.api.options import AlbumSource
 from albumtool.cli import INTERRUPTED
-from albumtool.cli.console import Console
+from albumtool.cli.console import Console, discard
+from albumtool.cli.path_list import read_path_list
 from albumtool.cli.shared_options import album_options, console_options
-from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.errors import AlbumtoolError
 
 Command = Callable[..., None]
 _COMMON: dict[str, Callable[..., Any]] = {"console": console_options, "options": album_options}
@@ -72,10 +71,10 @@ def _status_of(work: Callable[[], None], console: Console) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        _drop_stdout()
+        discard(sys.stdout)
         return 0
     except OSError as error:
-        _drop_stdout()
+        discard(sys.stdout)
         console.fail(AlbumtoolError(f"{error.filename or 'input or output'}: {error.strerror}"))
         return 1
     except MemoryError:
@@ -90,21 +89,10 @@ def outliving_the_pipe() -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
-        _drop_stdout()
-
-
-def _drop_stdout() -> None:
-    """Python flushes stdout once more on exit, and would complain a second time."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
 
 
 def album_source(album: str, console: Console) -> AlbumSource:
     """The folder, or for `-` the paths on stdin."""
     console.album = album
-    if album != "-":
-        return album
-    listed = sys.stdin.buffer.read()
-    if not console.null and b"\0" in listed:
-        raise UsageError("the paths on stdin end with NUL; add -0")
-    names = listed.split(b"\0") if console.null else listed.splitlines()
-    return [Path(os.fsdecode(name)) for name in names if name]
+    return read_path_list(console.null) if album == "-" else album

@@ -17,7 +17,7 @@ from albumtool.cli.shared_options import (
     SidecarStyle,
     sidecar_options,
 )
-from albumtool.output.wording import counted
+from albumtool.output.wording import counted, iso
 
 if TYPE_CHECKING:
     from albumtool.library_results import Event, Organization
@@ -126,8 +126,8 @@ def _event_fields(event: "Event") -> dict[str, object]:
         "name": event.name,
         "label": event.label,
         "occasion": event.occasion,
-        "start": event.start.isoformat(timespec="seconds"),
-        "end": event.end.isoformat(timespec="seconds"),
+        "start": iso(event.start, event.photos[0].known_to),
+        "end": iso(event.end, event.photos[-1].known_to),
         "place": event.place,
         "photos": _paths(event.photos),
         "summary": _paths(event.highlights),

@@ -1,12 +1,11 @@
 from collections.abc import Sequence
-from datetime import datetime
 
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import MODEL_OPTIONS, AlbumArgument
-from albumtool.output.wording import when
+from albumtool.output.wording import iso, when
 from albumtool.photos.photo import Photo
 
 
@@ -17,12 +16,12 @@ def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
     if console.json:
         photos = [_fields(photo) for photo in result.photos]
         cameras = [
-            {"camera": c.name, "count": c.count, "first": _iso(c.first), "last": _iso(c.last)}
+            {"camera": c.name, "count": c.count, "first": iso(c.first), "last": iso(c.last)}
             for c in result.cameras
         ]
         console.print_result(result, {"photos": photos, "cameras": cameras})
     elif console.wants_table:
-        columns = ("Photo", "Size", "Taken", "Position", "Companions")
+        columns = ("Photo", "Size", "Taken", "Position", "Marks", "Companions")
         console.print_table(columns, map(_row, result.photos))
     else:
         console.print_paths(photo.path for photo in result.photos)
@@ -39,10 +38,15 @@ def _fields(photo: Photo) -> dict[str, object]:
         "path": photo.path,
         "width": photo.width,
         "height": photo.height,
-        "taken": _iso(photo.taken),
+        "taken": iso(photo.taken, photo.known_to),
+        "dated_by": photo.dated_by,
         "latitude": photo.latitude,
         "longitude": photo.longitude,
         "camera": photo.camera,
+        "stars": max(photo.stars, 0),
+        "favourite": photo.favourite,
+        "rejected": photo.rejected,
+        "private": photo.private,
         "companions": photo.companions,
     }
 
@@ -50,8 +54,7 @@ def _fields(photo: Photo) -> dict[str, object]:
 def _row(photo: Photo) -> Sequence[object]:
     position = "" if photo.latitude is None else f"{photo.latitude:.4f}, {photo.longitude:.4f}"
     companions = ", ".join(path.name for path in photo.companions)
-    return photo.path, f"{photo.width} x {photo.height}", when(photo.taken), position, companions
-
-
-def _iso(moment: datetime | None) -> str | None:
-    return moment.isoformat(timespec="seconds") if moment else None
+    taken = f"{when(photo.taken, photo.known_to)} ({photo.dated_by})" if photo.taken else ""
+    flags = [name for name in ("favourite", "rejected", "private") if getattr(photo, name)]
+    marks = " ".join(["*" * photo.stars, *flags]).strip()
+    return photo.path, f"{photo.width} x {photo.height}", taken, position, marks, companions

@@ -91,7 +91,7 @@ def summarize(
         console.print_result(result, {**named, "summary": picks})
     elif console.wants_table:
         rows = [
-            (path, when(pick.photo.taken), pick.pick, "; ".join(pick.reasons))
+            (path, when(pick.photo.taken, pick.photo.known_to), pick.pick, "; ".join(pick.reasons))
             for path, pick in zip(shown, result.picks, strict=True)
         ]
         console.print_table(("Photo", "Taken", "Pick", "Why"), rows, heading(result))

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from albumtool.photos.photo import Photo
+from albumtool.photos.names import PRIVATE_FOLDER
+from albumtool.photos.photo import Photo, order_taken
 
 EVERYDAY = "Everyday"
 UNDATED = "Undated"
@@ -68,13 +69,15 @@ class FolderContents:
 def folders_outside_events(
     loose: Sequence[Photo], undated: Sequence[Photo]
 ) -> list[FolderContents]:
-    """A folder for each month's everyday photos, and one for the undated."""
-    months = defaultdict(list)
-    for photo in loose:
-        if taken := photo.taken:
-            months[f"{EVERYDAY}/{taken.year:04}-{taken.month:02}"].append(photo)
-    folders = [FolderContents(name, "loose", tuple(photos)) for name, photos in months.items()]
-    return [*folders, FolderContents(UNDATED, "undated", tuple(undated))] if undated else folders
+    """A folder for each month's everyday photos, one for the undated and one for the private."""
+    folders = defaultdict(list)
+    for photo in (*loose, *undated):
+        month = f"{EVERYDAY}/{photo.taken.isoformat()[:7]}" if photo.taken else UNDATED
+        folders[PRIVATE_FOLDER if photo.private else month].append(photo)
+    return [
+        FolderContents(name, "undated" if name == UNDATED else "loose", tuple(photos))
+        for name, photos in folders.items()
+    ]
 
 
 def join_written(split: Filing, written: Written) -> Filing:
@@ -91,7 +94,7 @@ def join_written(split: Filing, written: Written) -> Filing:
             if (folder := home.get(photo.digest)) is None:
                 new.append(photo)
             else:
-                (joined[folder] if folder.is_event else rest).append(photo)
+                (joined[folder] if folder.is_event and not photo.private else rest).append(photo)
         return new
 
     for event in (each.photos for each in split.events):
@@ -143,7 +146,7 @@ def regrouped(split: Filing, written: Written) -> Filing:
 
 def _filing(events: list[FiledEvent], rest: list[Photo]) -> Filing:
     return Filing(
-        events=tuple(sorted(events, key=lambda e: (_moment(e.photos[0]), e.photos[0].digest))),
+        events=tuple(sorted(events, key=lambda event: order_taken(event.photos[0]))),
         loose=_in_order(photo for photo in rest if photo.taken is not None),
         undated=tuple(photo for photo in rest if photo.taken is None),
     )
@@ -160,7 +163,7 @@ def _among(digests: frozenset[str], photos: Iterable[Photo]) -> frozenset[str]:
 
 
 def _in_order(photos: Iterable[Photo]) -> tuple[Photo, ...]:
-    return tuple(sorted(photos, key=lambda photo: (_moment(photo), photo.digest)))
+    return tuple(sorted(photos, key=order_taken))
 
 
 def _moment(photo: Photo) -> float:

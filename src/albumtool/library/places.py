@@ -8,12 +8,16 @@ from functools import cache
 import numpy as np
 
 from albumtool.library.globe import kilometres, points_of
+from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
 
 FURTHEST_KM = 25.0
 _LEAST_POPULATION = 5000
 # A town's radius, from its population: 4 km for Florence, 10 for Paris and 21 for London.
 _KM_PER_ROOT_PERSON = 0.007
+_CENTRE, _EDGE = 0.6, 0.7  # in radii
+_LARGE_TOWN, _METROPOLIS = 50_000, 1_000_000
+_TWIN_SHARE = 0.22  # of the larger town's people: only in a metropolis has a district so many
 _KM_PER_DEGREE = 111.0
 _SAMPLE = 24
 _MOST = 0.6  # the share of the photos that a name must hold for
@@ -61,15 +65,18 @@ class _Gazetteer:
         self._countries = {code: c["name"].strip() for code, c in source.get_countries().items()}
         self._names = [city["name"] for city in cities]
         self._regions = np.array([f"{city['countrycode']}.{city['admin1code']}" for city in cities])
+        self._zones = np.array([city["timezone"] for city in cities])
         self._latitudes = np.array([city["latitude"] for city in cities])
         self._points = points_of([(city["latitude"], city["longitude"]) for city in cities])
         people = np.array([max(city["population"], _LEAST_POPULATION) for city in cities])
+        self._people = people
         self._radii = _KM_PER_ROOT_PERSON * np.sqrt(people)
 
     def town_at(self, latitude: float, longitude: float) -> Town | None:
         """The largest town that reaches here (Paris, not Passy), else the nearest for its size.
 
-        A town reaches no further than its own region: Jersey City is not New York.
+        A town reaches no further than its own time zone and region: Windsor is not Detroit, nor
+        Jersey City New York. Nor does it reach into the centre of a large town on its edge.
         """
         band = FURTHEST_KM / _KM_PER_DEGREE
         first, last = np.searchsorted(self._latitudes, (latitude - band, latitude + band))
@@ -77,15 +84,27 @@ class _Gazetteer:
         near = first + np.flatnonzero(distances <= FURTHEST_KM)
         if not len(near):
             return None
+        in_zone = near[self._zones[near] == zone_name((latitude, longitude))]
+        near = in_zone if len(in_zone) else near
         distances = distances[near - first]
         in_region = self._regions[near] == self._regions[near[distances.argmin()]]
-        near, radii_away = near[in_region], (distances / self._radii[near])[in_region]
+        near, distances = near[in_region], distances[in_region]
+        radii_away = distances / self._radii[near]
         reaching = near[radii_away <= 1]
         best = (
             reaching[self._radii[reaching].argmax()] if len(reaching) else near[radii_away.argmin()]
         )
+        is_central = (radii_away <= _CENTRE) & (distances < distances[near == best][0])
+        central = near[is_central][np.argsort(radii_away[is_central])]
+        best = next((town for town in central if self._stands_apart(town, best)), best)
         code = str(self._regions[best]).partition(".")[0]
         return Town(self._names[best], self._countries.get(code, code))
+
+    def _stands_apart(self, town: int, larger: int) -> bool:
+        apart = kilometres(self._points[town], self._points[larger]) / self._radii[larger]
+        share = self._people[town] / self._people[larger]
+        is_twin = share >= _TWIN_SHARE and self._people[larger] < _METROPOLIS
+        return bool(is_twin or (apart >= _EDGE and self._people[town] >= _LARGE_TOWN))
 
 
 @cache

@@ -12,6 +12,7 @@ from albumtool.library.homes import Whereabouts, find_whereabouts
 from albumtool.library.outings import SHORT_PAUSE, join_outings, runs_of
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
 from albumtool.library.trips import trips_by_content, trips_by_position
+from albumtool.library.untimed import with_untimed
 from albumtool.photos.photo import Photo
 from albumtool.signals.junk import Junk
 
@@ -33,7 +34,8 @@ def split_roll(
 
     The dated photos must be in the order taken. `junk` is `find_junk`'s verdict on each.
     """
-    dated = np.array([photo.moment is not None for photo in photos], bool)
+    shown = np.array([not photo.private for photo in photos], bool)
+    dated = shown & np.array([photo.is_timed for photo in photos], bool)
     located = np.array([photo.latitude is not None for photo in photos], bool)
     no_scene = np.isin(junk, (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.BLACK_FRAME, Junk.BLANK_FRAME))
     scenes = np.flatnonzero(dated & ~no_scene)
@@ -41,7 +43,8 @@ def split_roll(
     events = [scenes[rows] for rows in _events(roll)]
     # A menu or a pocket shot makes no event, but stays with the one at which it was taken.
     extras = np.flatnonzero(dated & no_scene & ((junk != Junk.SCREENSHOT) | located))
-    return _with_extras(events, extras, np.array([photo.moment for photo in photos], float))
+    events = _with_extras(events, extras, np.array([photo.moment for photo in photos], float))
+    return with_untimed(events, np.flatnonzero(shown & ~dated & ~no_scene), photos, embeddings)
 
 
 def _events(roll: Roll) -> list[Rows]:

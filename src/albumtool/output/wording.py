@@ -38,8 +38,14 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def when(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d %H:%M}" if moment else ""
+def when(moment: datetime | None, known_to: str = "time") -> str:
+    return (iso(moment, known_to) or "")[:16].replace("T", " ")
+
+
+def iso(moment: datetime | None, known_to: str = "time") -> str | None:
+    """ISO 8601, and no more exact than is known: 2015-08, 2015-08-14 or 2015-08-14T09:30:00."""
+    length = {"month": 7, "day": 10}.get(known_to)
+    return moment.isoformat(timespec="seconds")[:length] if moment else None
 
 
 def counted(count: int, noun: str) -> str:

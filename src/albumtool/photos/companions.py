@@ -2,85 +2,115 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from albumtool.errors import PhotoError
 from albumtool.photos import names
+from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.files import read_file
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata import takeout
-from albumtool.photos.metadata.facts import Facts
+from albumtool.photos.metadata.facts import UNREAD, DateSource, Facts
 from albumtool.photos.metadata.xmp import parse_xmp
 from albumtool.photos.photo import Omission
-from albumtool.photos.shots import Shot
+from albumtool.photos.shots import Corrections, Shot, Still
 from albumtool.progress import Progress
+
+_NOT_PICKED = "It may hide or reject its photo, which is therefore not picked"
 
 
 class _File(NamedTuple):
     name: names.Name
-    shot: (
-        Shot | None
-    )  # None for a skipped still or a video of its own: no other photo gets its sidecar
+    shot: Shot | None  # None for a file that is not used: no other photo gets its sidecar
+
+
+def corrections_in(extras: Sequence[Path]) -> Corrections:
+    """Reads an XMP sidecar ahead of the rest, for a pair whose own times disagree."""
+    by_name = cache(lambda: {names.fold(os.path.abspath(path)): path for path in extras})
+
+    def corrections(still: Still) -> list[datetime]:
+        times: list[datetime] = []
+        for name in (still.path.name, still.name.stem):
+            if path := by_name().get(names.fold(os.path.join(still.folder, f"{name}.xmp"))):
+                with suppress(PhotoError, ValueError):
+                    stamps = parse_xmp(read_file(path, MAX_SIDECAR_BYTES)[0]).stamps
+                    times += (each.time for each in stamps if each.source is DateSource.SIDECAR)
+        return times
+
+    return corrections
 
 
 def attach_extras(
     shots: list[Shot], unusable: Iterable[Path], extras: Iterable[Path], progress: Progress
-) -> tuple[list[Omission], list[Omission]]:
+) -> tuple[list[Omission], list[Path]]:
     """Adds to the shots. Returns the extras that are skipped, and those that belong to none."""
-    by_folder = defaultdict(list)
-    for path in extras:
-        folder, file = os.path.split(path)
-        by_folder[folder].append((names.parse_name(file), path))
-    files = defaultdict(list)
-    for shot in shots:
-        for still in shot.stills:
-            if still.folder in by_folder:
-                files[still.folder].append(_File(still.name, shot))
-    for path in unusable:
-        folder, file = os.path.split(path)
-        files[folder].append(_File(names.parse_name(file), None))
-
-    skipped, left_out = [], []
-    for folder, found in by_folder.items():
-        owners = _Owners(files[folder])
-        # Videos come first, because they have sidecars of their own.
-        for name, path in sorted(found, key=lambda extra: extra[0].suffix not in names.VIDEO):
-            try:
-                if not owners.attach(name, path, progress):
-                    left_out.append(Omission(path, names.why_unused(path.name)))
-            except PhotoError as error:
-                skipped.append(Omission(path, str(error)))
-    return skipped, left_out
+    absolute = cache(os.path.abspath)
+    files = [(still.folder, _File(still.name, shot)) for shot in shots for still in shot.stills]
+    files += [(absolute(p.parent), _File(names.parse_name(p.name), None)) for p in unusable]
+    # Videos come first, because they have sidecars of their own.
+    waiting = [(absolute(os.path.dirname(p)), names.parse_name(p.name), p) for p in extras]
+    waiting.sort(key=lambda extra: extra[1].suffix not in names.VIDEO)
+    skipped: list[Omission] = []
+    # A file's own folder has the first claim, before the same folder in an export's other parts.
+    keys: tuple[Callable[[str], str], ...] = (str, as_one_export)
+    for key in keys:
+        owners = {key(folder): _Owners(skipped, progress) for folder, _, _ in waiting}
+        for folder, file in files:
+            if here := owners.get(key(folder)):
+                here.add(file)
+        waiting = [each for each in waiting if not owners[key(each[0])].attach(*each[1:])]
+        if not any(as_one_export(folder) != folder for folder, _, _ in waiting):
+            break
+    return skipped, [path for _, _, path in waiting]
 
 
 class _Owners:
     """The files of one folder, by each name that a sidecar of theirs could have."""
 
-    def __init__(self, files: list[_File]) -> None:
-        self._files = files
+    def __init__(self, skipped: list[Omission], progress: Progress) -> None:
+        self._skipped = skipped
+        self._progress = progress
         self._by_shot: dict[str, list[_File]] = defaultdict(list)
         self._by_key: dict[takeout.Key, list[_File]] = defaultdict(list)
-        for file in files:
-            self._by_shot[file.name.shot].append(file)
 
-    def attach(self, name: names.Name, path: Path, progress: Progress) -> bool:
+    def add(self, file: _File) -> None:
+        self._by_shot[file.name.shot].append(file)
+
+    def attach(self, name: names.Name, path: Path) -> bool:
+        """Whether the file is accounted for, as a companion or as skipped."""
         if name.suffix == ".json":
-            return self._attach_takeout(name, path, progress)
+            return self._attach_takeout(name, path)
         shot = self._named_by(name)
         if name.suffix in names.VIDEO:
-            self._files.append(video := _File(name, shot))
-            self._by_shot[name.shot].append(video)
+            self.add(_File(name, shot))
+        first = names.first_version(path.name)
+        if shot is None and first != path.name and not os.path.lexists(path.with_suffix("")):
+            shot = self._named_by(names.parse_name(first))
         if shot is None:
             return False
         if name.suffix == ".xmp":
+            content = self._content(path)
             try:
-                shot.sidecars.append(parse_xmp(read_file(path, MAX_SIDECAR_BYTES)[0]))
+                shot.sidecars.append(UNREAD if content is None else parse_xmp(content))
             except ValueError as error:
-                progress.warn(f"{path} is not valid XMP, so what it says is ignored: {error}")
+                self._progress.warn(f"{path} is not valid XMP: {error}. {_NOT_PICKED}")
+                shot.sidecars.append(UNREAD)
+            if content is None:
+                return True
         shot.extras.append(path)
         return True
+
+    def _content(self, path: Path) -> bytes | None:
+        try:
+            return read_file(path, MAX_SIDECAR_BYTES)[0]
+        except PhotoError as error:
+            self._skipped.append(Omission(path, f"{error}. {_NOT_PICKED}"))
+            return None
 
     def _named_by(self, name: names.Name) -> Shot | None:
         """The owner of x.xmp or of x.jpg.xmp."""
@@ -98,31 +128,37 @@ class _Owners:
         typical = [file for file in usable if file.name.suffix in likely]
         return _only_shot(same_case) or _only_shot(usable) or _only_shot(typical)
 
-    def _attach_takeout(self, name: names.Name, path: Path, progress: Progress) -> bool:
+    def _attach_takeout(self, name: names.Name, path: Path) -> bool:
         if not self._by_key:
-            for file in self._files:
+            for file in (file for files in self._by_shot.values() for file in files):
                 for key in takeout.photo_keys(file.name):
                     self._by_key[key].append(file)
         target, counter = takeout.sidecar_key(name.stem)
         files = self._by_key.get((target, counter), [])
         # Long names that clip alike get sidecars with a counter which they themselves lack.
         alike = self._by_key.get((target, ""), []) if len(target) >= takeout.CLIPPED_LENGTH else []
-        if not any(file.shot for file in files or alike):
+        candidates = files or alike
+        if not any(file.shot for file in candidates):
             return False
+        content, facts, title = self._content(path), UNREAD, ""
         try:
-            facts, title = takeout.parse_takeout(read_file(path, MAX_SIDECAR_BYTES)[0])
+            facts, title = (facts, title) if content is None else takeout.parse_takeout(content)
         except ValueError as error:
-            progress.warn(f"{path} is not valid JSON, so what it says is ignored: {error}")
-            facts, title = Facts(), ""
-        shot = _only_shot(files)
-        if shot is None:
-            wanted = names.split_suffix(title)
-            shot = _only_shot([file for file in files if name.stem.startswith(file.name.stem)])
-            shot = shot or _only_shot([file for file in files or alike if file.name[:2] == wanted])
+            self._progress.warn(f"{path} is not valid JSON: {error}. {_NOT_PICKED}")
+        wanted = names.split_suffix(title)
+        shot = (
+            _only_shot(files)
+            or _only_shot([file for file in files if name.stem.startswith(file.name.stem)])
+            or _only_shot([file for file in alike or files if file.name[:2] == wanted])
+            or _only_shot([f for f in files if takeout.split_counter(f.name.shot)[1] == counter])
+        )
         if shot is not None:
             shot.sidecars.append(facts)
-            shot.extras.append(path)
-        return shot is not None
+            shot.extras += [] if content is None else [path]
+        elif facts.hidden or facts.trashed or facts.unread:  # it is meant for one of them
+            for each in filter(None, {file.shot for file in candidates}):
+                each.sidecars.append(Facts(hidden=facts.hidden, unread=not facts.hidden))
+        return shot is not None or content is None
 
 
 def _only_shot(files: list[_File]) -> Shot | None:

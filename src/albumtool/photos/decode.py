@@ -37,8 +37,12 @@ def decode(
         image = decode_pixels(kind, data, layout, min_side)
         if layout.video_colour:
             image = video_colour.to_srgb(image, *layout.video_colour)
-        if layout.orientation in _TURNS:
-            image = image.transpose(_TURNS[layout.orientation])
+        return upright(image, layout)
+
+
+def upright(image: Image.Image, layout: Layout) -> Image.Image:
+    if layout.orientation in _TURNS:
+        image = image.transpose(_TURNS[layout.orientation])
     image.info = {}
     return image
 

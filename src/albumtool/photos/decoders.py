@@ -35,6 +35,8 @@ def decode_pixels(kind: Format, data: bytes, layout: Layout, min_side: int | Non
         return _heif(data, min_side)
     if kind is Format.RAW:
         return _raw(data, layout, min_side)
+    if kind is Format.JXL:
+        return _jxl(data, layout, min_side)
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
         if kind is Format.TIFF:
             return _tiff(data, min_side)
@@ -190,12 +192,28 @@ def _heif(data: bytes, min_side: int | None) -> Image.Image:
         return colour.to_srgb(_by_bands(size, min_side, band), profile)
 
 
+def _jxl(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+    from pillow_jxl import Decoder
+
+    with _PIXELS_IN_FLIGHT.claim(4 * math.prod(layout.size)):  # libjxl works in floats
+        is_jpeg, facts, content, profile, _ = Decoder(num_threads=0)(data)
+        if not is_jpeg:
+            image = Image.frombytes(
+                facts.mode[:1] if facts.mode == "F;16" else facts.mode,
+                (facts.width, facts.height),
+                content,
+            )
+            image.info["icc_profile"] = profile
+            return _finish(image, min_side)
+    return _jpeg(bytes(content), min_side)
+
+
 def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
     # Where the file states no length, only developing it shows that the sensor data is all there.
     if (
         min_side
         and raw.states_its_length(data)
-        and (preview := _raw_preview(data, layout, min_side))
+        and (preview := raw_preview(data, layout, min_side))
     ):
         return preview
     halve = min_side is not None and min(layout.size) >= 2 * min_side
@@ -204,7 +222,7 @@ def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
         return _finish(Image.frombytes(*libraw.develop(data, halve)), min_side)
 
 
-def _raw_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | None:
+def raw_preview(data: bytes, layout: Layout, min_side: int | None) -> Image.Image | None:
     """The camera's own picture, if it is large enough and lies as the sensor does."""
     try:
         embedded = libraw.preview(data)
@@ -215,4 +233,4 @@ def _raw_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | No
     except (PhotoError, SyntaxError, OSError, ValueError, TypeError):
         return None
     shape = preview.width * layout.size[1] / (preview.height * layout.size[0])
-    return preview if min(preview.size) >= min_side and abs(shape - 1) < 0.04 else None
+    return preview if min(preview.size) >= (min_side or 0) and abs(shape - 1) < 0.04 else None

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.photos.limits import MAX_PHOTO_BYTES
+from albumtool.photos.names import is_clutter
 
 
 class FileFault(StrEnum):
@@ -94,3 +95,12 @@ def _stat(path: Path, limit: int) -> os.stat_result:
         size = -(-status.st_size >> 20)
         raise PhotoError(f"too large: {size:,} MiB is over the limit of {limit >> 20:,} MiB")
     return status
+
+
+def names_in(folder: Path) -> list[str]:
+    """Less the clutter. A folder that is missing or may not be listed holds nothing."""
+    try:
+        return sorted(name for name in os.listdir(folder) if not is_clutter(name))
+    except OSError as error:
+        reason_for(folder, error)
+        return []

@@ -5,15 +5,16 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.photos import names
-from albumtool.photos.files import FileFault, reason_for
+from albumtool.photos import export_parts, names
+from albumtool.photos.bundles import NOT_AN_ORIGINAL, holds_no_originals
+from albumtool.photos.files import FileFault, names_in, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
 
-MANIFEST_NAME = ".albumtool.json"
 _EXTRA = names.SIDECAR | names.LIVE_VIDEO
 
 Written = Callable[[Path], Collection[Path]]
@@ -28,6 +29,7 @@ class Listing:
     skipped: tuple[Omission, ...] = ()
     left_out: tuple[Omission, ...] = ()
     outputs: tuple[Path, ...] = ()  # subfolders that albumtool wrote into
+    root: Path | None = None  # the album's folder, unless it is a list
 
 
 def _nothing_written(folder: Path) -> Collection[Path]:
@@ -113,7 +115,7 @@ class _Finder:
                 self.skipped.append(Omission(folder, reason_for(folder, error)))
                 continue
             is_subfolder = folder is not root or not is_album
-            if is_subfolder and any(entry.name == MANIFEST_NAME for entry in entries):
+            if is_subfolder and any(entry.name == names.MANIFEST_NAME for entry in entries):
                 self.outputs.append(folder)
                 self.ours.update(self.written(folder))
             prefix = os.path.join(real_folder, "")
@@ -166,15 +168,19 @@ class _Finder:
             for link in folders or links:
                 self.follow(link)
         stills, extras = [], []
+        is_derived = cache(lambda folder: holds_no_originals(Path(os.path.abspath(folder))))
         for path in self.files.values():
             suffix = names.split_suffix(path.name)[1]
-            if suffix in names.STILL:
+            if is_derived(os.path.dirname(path)):
+                self.left_out.append(Omission(path, NOT_AN_ORIGINAL))
+            elif suffix in names.STILL:
                 stills.append(path)
             elif suffix in _EXTRA:
                 extras.append(path)
             else:
                 self.left_out.append(Omission(path, names.why_unused(path.name)))
         more_stills, more_extras = self.beside(stills) if look_beside else ([], [])
+        more_extras += self.in_other_parts(stills)
         stills = sorted(stills + more_stills, key=str)
         return Listing(
             stills=tuple(stills),
@@ -184,7 +190,23 @@ class _Finder:
             skipped=in_path_order(self.skipped),
             left_out=in_path_order(self.left_out),
             outputs=tuple(self.outputs),
+            root=self.roots[0] if self.roots else None,
         )
+
+    def in_other_parts(self, stills: list[Path]) -> list[Path]:
+        """The sidecars that lie at the stills' paths in parts of a Takeout beside the album."""
+        listed = cache(names_in)
+        folders = {os.path.abspath(folder) for folder in {*map(os.path.dirname, stills)}}
+        others = {
+            o for folder in folders for o in export_parts.in_other_parts(Path(folder), listed)
+        }
+        return [
+            other / name
+            for other in others
+            if str(other) not in folders and os.path.realpath(other) not in self.walked
+            for name in listed(other)
+            if name.lower().endswith(".json")
+        ]
 
     def beside(self, stills: list[Path]) -> tuple[list[Path], list[Path]]:
         """The unlisted stills, and the sidecars and videos, that may belong to listed stills."""

@@ -5,42 +5,54 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from albumtool.photos.metadata.facts import Facts, Position
+from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Position, Stamp
+from albumtool.photos.metadata.precedence import CAMERA
 
 if TYPE_CHECKING:
     from albumtool.photos.formats.layout import Layout
 
-HEADER_VERSION = 2  # raise it when the same bytes would give another Header
+HEADER_VERSION = 3  # raise it when the same bytes would give another Header
 
 
 @dataclass(frozen=True, slots=True)
 class Header:
     width: int  # upright
     height: int
-    taken: datetime | None = None  # the camera's wall time, with its offset if stated
-    utc: datetime | None = None  # from the GPS receiver
+    stamps: tuple[Stamp, ...] = ()
     position: Position | None = None
     camera: str | None = None
     stars: int = 0
+    rejected: bool = False
+
+    @property
+    def taken(self) -> datetime | None:
+        """The camera's wall time, with its offset if stated."""
+        for stamp in self.stamps:
+            if stamp.source in CAMERA and stamp.known_to is KnownTo.TIME:
+                return stamp.time
+        return None
 
     def to_bytes(self) -> bytes:
-        times = [time and time.isoformat() for time in (self.taken, self.utc)]
-        fields = [self.width, self.height, *times, self.position, self.camera, self.stars]
-        return json.dumps(fields, separators=(",", ":")).encode()
+        stamps = [(s.source, s.time.isoformat(), s.known_to, s.is_utc) for s in self.stamps]
+        fields = [self.width, self.height, stamps, self.position, self.camera]
+        return json.dumps([*fields, self.stars, self.rejected], separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Header":
         """Raises ValueError for anything that `to_bytes` did not write."""
         try:
-            width, height, taken, utc, position, camera, stars = json.loads(stored.decode())
+            width, height, stamps, position, camera, stars, rejected = json.loads(stored.decode())
             return cls(
                 int(width),
                 int(height),
-                None if taken is None else datetime.fromisoformat(taken),
-                None if utc is None else datetime.fromisoformat(utc),
+                tuple(
+                    Stamp(DateSource(source), datetime.fromisoformat(time), KnownTo(known), is_utc)
+                    for source, time, known, is_utc in stamps
+                ),
                 None if position is None else (float(position[0]), float(position[1])),
                 None if camera is None else str(camera),
                 int(stars),
+                bool(rejected),
             )
         except (TypeError, LookupError, OverflowError) as error:
             raise ValueError("not a stored header") from error
@@ -55,13 +67,17 @@ def read_header(data: bytes, suffix: str) -> Header:
 
 def header_of(layout: "Layout") -> Header:
     exif, xmp = layout.exif.facts(), _embedded_xmp(layout.xmp)
+    stamps: dict[tuple[datetime, bool], Stamp] = {}  # a camera repeats its time in several tags
+    every = (*exif.stamps, *xmp.stamps, *layout.iptc)
+    for stamp in sorted(every, key=lambda stamp: stamp.source not in CAMERA):
+        stamps.setdefault((stamp.time, stamp.is_utc), stamp)
     return Header(
         *layout.upright_size,
-        taken=exif.taken or xmp.taken,
-        utc=exif.utc,
+        tuple(stamps.values()),
         position=exif.position or xmp.position,
         camera=exif.camera,
         stars=(exif.stars or 0) if xmp.stars is None else xmp.stars,
+        rejected=bool(xmp.rejected),
     )
 
 

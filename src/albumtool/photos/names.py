@@ -4,18 +4,21 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+MANIFEST_NAME = ".albumtool.json"
+PRIVATE_FOLDER = "Private"  # in an organized library
+
 
 def _suffixes(words: str) -> frozenset[str]:
     return frozenset("." + word for word in words.split())
 
 
-JPEG = _suffixes("jpg jpeg jpe jfif mpo")
+JPEG = _suffixes("jpg jpeg jpe jfif mpo insp")
 HEIF = _suffixes("heic heif hif")
 RAW = _suffixes(
     "3fr arw cr2 cr3 crw dcr dng erf fff iiq k25 kdc mef mos mrw nef nrw orf ori pef raf raw rw2 "
     "rwl sr2 srf srw x3f"
 )
-STILL = JPEG | HEIF | RAW | _suffixes("avif bmp gif png tif tiff webp")
+STILL = JPEG | HEIF | RAW | _suffixes("avif bmp gif jxl png tif tiff webp")
 LIVE_VIDEO = _suffixes("mov mp4 mp")
 VIDEO = LIVE_VIDEO | _suffixes(
     "360 3g2 3gp 3gpp asf avi braw crm divx dv flv insv lrv m2t m2ts m2v m4v mjpeg mjpg mkv mod "
@@ -23,7 +26,7 @@ VIDEO = LIVE_VIDEO | _suffixes(
 )
 SIDECAR = _suffixes("xmp aae json dop pp3")
 UNSUPPORTED = _suffixes(
-    "bay cap eip exr gpr hdr heics ico insp j2k jp2 jpf jps jpx jxl jxr mdc pcd pct pcx pgm pict "
+    "bay cap eip exr gpr hdr heics ico j2k jp2 jpf jps jpx jxr mdc pcd pct pcx pgm pict "
     "ppm psb psd ptx pxn rwz svg tga wdp xcf"
 )
 
@@ -42,11 +45,17 @@ _LITTER = re.compile(
 _HIDDEN = re.compile(r"\.[^. ]")  # "...and then" is a sentence
 
 # Google Photos writes "-edited" in the language of the account.
-_EDIT_WORDS = (
-    r"-(?:edited|bearbeitet|modifié|editado|editada|ha editado|editat|modificato|bewerkt|"
-    r"edytowane|redigerad|redigert|redigeret|muokattu|upraveno|szerkesztett|düzenlendi|"
-    r"изменено|編集済み|수정됨|已修改|已編輯)"
+_EDITS = (
+    "edited|bearbeitet|modifié|editado|editada|ha editado|editat|modificato|bewerkt|edytowane|"
+    "redigerad|redigert|redigeret|muokattu|upraveno|szerkesztett|düzenlendi|изменено|編集済み|"
+    "수정됨|已修改|已編輯"
 )
+_EDIT_WORDS = rf"[-_](?:{_EDITS})"
+_CLIPPED_STEMS = (46, 47)  # Takeout cuts a name to 51 characters, even inside those words
+_CLIPPED_EDIT = re.compile(r"-([^-(]*)(\(\d+\))?\Z")
+# iCloud's website, and the Photos app inside its library, add these to a Live Photo's video.
+_LIVE_ENDING = re.compile(r"_hevc(?=(?: ?\(\d+\))?\Z)|(?<=-[0-9a-f]{12})_3\Z")
+_DARKTABLE_VERSION = re.compile(r"(.+)_\d\d(\.\w+\.xmp)", re.IGNORECASE | re.DOTALL)
 _PIXEL_WORDS = r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?"
 _PICK_NUMBER = r"(?:\d+[a-z]*_)?"  # before the names in a summary folder
 _EDITED = re.compile(rf"{_EDIT_WORDS}(?=(?:\(\d+\))?$)")
@@ -84,11 +93,29 @@ def split_suffix(name: str) -> tuple[str, str]:
 def parse_name(name: str) -> Name:
     stem, suffix = split_suffix(name)
     shot, edits = _EDITED.subn("", fold(stem))
+    if not edits and len(shot) >= _CLIPPED_STEMS[0]:
+        shot, edits = _without_clipped_edit(shot)
+    if suffix in LIVE_VIDEO:
+        shot = _LIVE_ENDING.sub("", shot)
     if apple := _APPLE_VERSION.match(shot):
         shot, edits = apple[1] + shot[apple.end() :], edits or apple[2] == "e"
     elif _PIXEL.match(shot):
         shot = _PIXEL_VERSION.sub("", shot)
     return Name(stem, suffix, shot, bool(edits))
+
+
+def _without_clipped_edit(stem: str) -> tuple[str, bool]:
+    cut = _CLIPPED_EDIT.search(stem)
+    is_cut = cut and cut.end(1) in _CLIPPED_STEMS
+    if cut and is_cut and any(word.startswith(cut[1]) for word in _EDITS.split("|")):
+        return stem[: cut.start()] + (cut[2] or ""), True
+    return stem, False
+
+
+def first_version(sidecar: str) -> str:
+    """x.jpg.xmp for x_01.jpg.xmp, in which darktable keeps a second version of x.jpg."""
+    match = _DARKTABLE_VERSION.fullmatch(sidecar)
+    return match[1] + match[2] if match else sidecar
 
 
 def shot_of(name: str) -> str:

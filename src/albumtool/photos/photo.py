@@ -1,10 +1,15 @@
 """What the rest of albumtool knows about a photo."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
+
+from albumtool.photos.metadata.facts import DateSource, KnownTo
+from albumtool.photos.names import natural_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +37,27 @@ class Photo:
     favourite: bool = False
     archived: bool = False
     companions: tuple[Path, ...] = ()
+    dated_by: DateSource | None = None
+    known_to: KnownTo = KnownTo.TIME  # how much of `taken` is known; the rest is a filler
+    rejected: bool = False
+    private: bool = False  # hidden, locked or deleted
+    marks_unread: bool = False  # a file that may reject or hide it cannot be read
+
+    @property
+    def is_timed(self) -> bool:
+        return self.taken is not None and self.known_to is KnownTo.TIME
+
+    @property
+    def is_withheld(self) -> bool:
+        """Not to be shown, unless the user asks for this very photo."""
+        return self.rejected or self.private or self.marks_unread
+
+
+def order_taken(photo: Photo) -> tuple[float, Any, str]:
+    """A sort key. Where the time of day is unknown, the counters in the names decide."""
+    if photo.moment is None:
+        return math.inf, natural_key(str(photo.path)), photo.digest
+    return photo.moment, () if photo.is_timed else natural_key(str(photo.path)), photo.digest
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,26 @@
 """`--jpeg`: a JPEG for other people, which holds the picture, its time and its camera alone."""
 
 import io
+from collections.abc import Callable
 
 from PIL import Image
 
+from albumtool.errors import PhotoError
 from albumtool.photos import colour
-from albumtool.photos.decode import decode
-from albumtool.photos.decoders import open_jpeg
+from albumtool.photos.decode import decode, upright
+from albumtool.photos.decoders import open_jpeg, raw_preview
 from albumtool.photos.formats import jpeg
 from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
+from albumtool.photos.formats.layout import Layout
 from albumtool.photos.header import Header, read_header
 from albumtool.photos.metadata import exif
+from albumtool.progress import SILENT
 
 _COLOUR_SPACE, _INTEROPERABILITY_INDEX = 40961, 1
 _SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"
 
 
-def as_jpeg(data: bytes, suffix: str) -> bytes:
+def as_jpeg(data: bytes, suffix: str, warn: Callable[[str], None] = SILENT.warn) -> bytes:
     """Upright and full size. A JPEG that is so already is not compressed again."""
     kind, layout = inspect(data, suffix)
     with blaming_the_file(kind):
@@ -27,7 +31,7 @@ def as_jpeg(data: bytes, suffix: str) -> bytes:
             if bare := jpeg.picture_alone(data, tags.tobytes() if tags else b""):
                 return bare
         output = io.BytesIO()
-        decode(data, suffix).save(
+        _picture(data, suffix, (kind, layout), warn).save(
             output,
             "JPEG",
             quality=95,
@@ -36,6 +40,20 @@ def as_jpeg(data: bytes, suffix: str) -> bytes:
             icc_profile=colour.srgb_profile(),
         )
     return output.getvalue()
+
+
+def _picture(
+    data: bytes, suffix: str, inspected: tuple[Format, Layout], warn: Callable[[str], None]
+) -> Image.Image:
+    kind, layout = inspected
+    try:
+        return decode(data, suffix, None, inspected)
+    except PhotoError:
+        preview = raw_preview(data, layout, None) if kind is Format.RAW else None
+        if preview is None:
+            raise
+    warn(f"LibRaw cannot develop it, so its JPEG is the camera's {max(preview.size)}-pixel preview")
+    return upright(preview, layout)
 
 
 def _capture_tags(header: Header, original: exif.Exif) -> Image.Exif:

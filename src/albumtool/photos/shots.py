@@ -1,28 +1,34 @@
 """Groups stills into shots: RAW with JPEG, an original with its edit, and exact copies."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from albumtool.photos import names
+from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.header import Header
-from albumtool.photos.metadata.facts import Facts
+from albumtool.photos.metadata.dates import seconds_between
+from albumtool.photos.metadata.facts import Facts, KnownTo
+
+_ONE_PRESS = 30  # seconds; a phone in night mode stamps its RAW well after its JPEG
 
 
 @dataclass(slots=True, eq=False)
 class Still:
     path: Path
-    folder: str
+    folder: str  # absolute
     name: names.Name
     digest: str
     header: Header
 
-    @classmethod
-    def at(cls, path: Path, digest: str, header: Header) -> "Still":
-        folder, file = os.path.split(path)
-        return cls(path, folder, names.parse_name(file), digest, header)
+    @property
+    def own_time(self) -> datetime | None:
+        return next((s.time for s in self.header.stamps if s.known_to is KnownTo.TIME), None)
+
+
+Corrections = Callable[[Still], list[datetime]]  # the times in a still's XMP sidecars
 
 
 @dataclass(slots=True, eq=False)
@@ -31,27 +37,30 @@ class Shot:
 
     stills: list[Still]
     extras: list[Path] = field(default_factory=list)  # sidecars and a Live Photo's video
-    sidecars: list[Facts] = field(default_factory=list)
+    sidecars: list[Facts] = field(default_factory=list)  # and what other sources say of it
 
     @property
     def main(self) -> Still:
         return self.stills[0]
 
 
-def pair_stills(stills: Iterable[Still]) -> list[Shot]:
+def pair_stills(stills: Iterable[Still], corrections: Corrections) -> list[Shot]:
     by_name = defaultdict(list)
     for still in stills:
-        by_name[still.folder, still.name.shot].append(still)
+        by_name[as_one_export(still.folder), still.name.shot].append(still)
     shots: list[Shot] = []
     for group in by_name.values():
-        shots += [Shot(group)] if len(group) == 1 else _split(group)
+        shots += [Shot(group)] if len(group) == 1 else _split(group, corrections)
     return _join_across_folders(shots)
 
 
-def _split(group: list[Still]) -> list[Shot]:
+def _split(group: list[Still], corrections: Corrections) -> list[Shot]:
     shots: list[Shot] = []
     for still in sorted(group, key=lambda still: (still.name.rank, still.digest, still.path)):
-        fitting = [shot for shot in shots if all(_is_version(s, still) for s in shot.stills)]
+        fitting = [
+            shot for shot in shots if all(_is_version(s, still, corrections) for s in shot.stills)
+        ]
+        fitting.sort(key=lambda shot: shot.main.folder != still.folder)
         same_case = [shot for shot in fitting if shot.main.name.stem == still.name.stem]
         if fitting:
             (same_case or fitting)[0].stills.append(still)
@@ -60,12 +69,16 @@ def _split(group: list[Still]) -> list[Shot]:
     return shots
 
 
-def _is_version(first: Still, second: Still) -> bool:
+def _is_version(first: Still, second: Still, corrections: Corrections) -> bool:
     """Whether two stills with one name show the same shot."""
     a, b = first.header.taken, second.header.taken
-    gap = abs(a.replace(tzinfo=None) - b.replace(tzinfo=None)).total_seconds() if a and b else None
+    gap = abs(seconds_between(a, b)) if a and b else None
     if first.name.rank[:2] != second.name.rank[:2]:  # RAW and developed, or edited and not
-        return gap is None or gap <= 1  # phones stamp the two files one after the other
+        if not (a and b) or (gap or 0) <= _ONE_PRESS:
+            return True
+        pairs = [(a, time) for time in corrections(second)]
+        pairs += [(time, b) for time in corrections(first)]
+        return any(abs(seconds_between(*pair)) <= _ONE_PRESS for pair in pairs)
     differ = first.name.rank != second.name.rank or (
         first.name.suffix != second.name.suffix and first.name.suffix not in names.JPEG
     )
@@ -73,24 +86,24 @@ def _is_version(first: Still, second: Still) -> bool:
 
 
 def _join_across_folders(shots: list[Shot]) -> list[Shot]:
-    """Joins a RAW in a folder of its own to the picture with its name, second and camera."""
-
-    def key(still: Still) -> tuple[object, ...]:
-        taken = still.header.taken
-        return still.name.shot, still.header.camera, taken and taken.timetuple()[:6]
-
+    """Joins a RAW in a folder of its own to the picture with its name, time and camera."""
     lone = [s for s in shots if s.main.name.suffix in names.RAW and s.main.header.taken]
     if not lone:
         return shots
-    developed: dict[tuple[object, ...], Shot] = {}
+    developed = defaultdict(list)
     for shot in sorted(shots, key=lambda shot: shot.main.digest):
         if not any(still.name.suffix in names.RAW for still in shot.stills):
-            developed.setdefault(key(shot.main), shot)
+            developed[shot.main.name.shot, shot.main.header.camera].append(shot)
     joined = set()
     for shot in lone:
-        if partner := developed.pop(key(shot.main), None):
-            partner.stills += shot.stills
-            joined.add(shot)
+        partners = developed[shot.main.name.shot, shot.main.header.camera]
+        for partner in partners:
+            a, b = shot.main.header.taken, partner.main.header.taken
+            if a and b and abs(seconds_between(a, b)) <= _ONE_PRESS:
+                partner.stills += shot.stills
+                partners.remove(partner)
+                joined.add(shot)
+                break
     return [shot for shot in shots if shot not in joined]
 
 
@@ -99,7 +112,7 @@ def group_copies(shots: list[Shot]) -> list[list[Shot]]:
 
     def preference(shot: Shot) -> tuple[object, ...]:
         main = shot.main
-        is_trashed = any(facts.trashed for facts in shot.sidecars)
+        is_trashed = any(facts.trashed or facts.deleted for facts in shot.sidecars)
         fullness = -len(shot.stills), -len(shot.extras)
         return is_trashed, main.name.rank[:2], fullness, len(main.name.stem), str(main.path)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from albumtool.arrays import Floats, Indices, Mask
+from albumtool.signals.marks import FAVOURITE, FIVE_STARS
 
 # In units of an average pick's gain.
 _MARK_BONUS = 0.6
@@ -27,6 +28,17 @@ class Preferences:
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
     marks: Floats | None = None  # 0 to 1, from stars and favourites
     about: Floats | None = None  # cosine to a sentence
+
+    def unpraised_junk(self, count: int) -> Mask:
+        junk = np.zeros(count, bool) if self.junk is None else self.junk
+        return junk if self.marks is None else junk & (self.marks < FAVOURITE)
+
+    def best_marked(self, wanted: Mask, k: int) -> list[Mask]:
+        """Those of five stars, and then the favourites, as long as they leave half the places."""
+        if self.marks is None:
+            return []
+        tiers = (wanted & (self.marks >= least) for least in (FIVE_STARS, FAVOURITE))
+        return [tier for tier in tiers if 0 < tier.sum() <= max(1, k // 2)]
 
     def subject_match(self, rows: Indices, k: int) -> Floats:
         """From 0 for the photos that fit the sentence least to 1 for the few that fit best."""

@@ -35,8 +35,9 @@ def select(
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
-    Kept photos come first. Look-alikes of a pick, then its near-copies, then junk, only fill
-    places that nothing else can. No pick stands for junk, or an excluded or dismissed photo.
+    Kept photos come first, and then the owner's few best. Look-alikes of a pick, then its
+    near-copies, then junk, only fill places that nothing else can. No pick stands for junk, or for
+    an excluded or dismissed photo.
     """
     signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
     copies = NearCopies(signals.embeddings, signals.seconds)
@@ -45,7 +46,7 @@ def select(
     allowed[list(preferences.exclude)] = False
     for index in preferences.dismissed:
         allowed[copies.of(index)] = False
-    wanted = allowed.copy() if preferences.junk is None else allowed & ~preferences.junk
+    wanted = allowed & ~preferences.unpraised_junk(len(signals))
     allowed[keep] = wanted[keep] = True
     k = min(max(k, len(keep)), int(allowed.sum()))
     if k == 0:
@@ -56,7 +57,9 @@ def select(
     picking = _Picking(signals, mixture, k, preferences, wanted, allowed, copies)
     for index in keep:
         picking.take(index)
-    picking.take_distinct_shots()
+    for best_marked in preferences.best_marked(wanted, k):
+        picking.take_distinct_shots(best_marked)
+    picking.take_distinct_shots(wanted)
     picking.fill_from(wanted)
     picking.fill_from(allowed)
     picking.take_the_rest(allowed)
@@ -127,16 +130,15 @@ class _Picking:
         if self._fresh.any():
             self._fresh[self._copies.look_alikes(index)] = False
 
-    def take_distinct_shots(self) -> None:
-        while self._is_choosing() and self._distinct.any():
-            pool = self._leaving_room_for_days(self._distinct)
+    def take_distinct_shots(self, photos: Mask) -> None:
+        while self._is_choosing() and (distinct := self._distinct & photos).any():
+            pool = self._leaving_room_for_days(distinct)
             if (unlike := pool & (self._fresh | self._is_marked)).any():
                 pool = unlike
             found = self._best(pool)
             shots = self._copies.of(found)
-            shots = shots[pool[shots]]
-            best = max([found, *shots.tolist()], key=lambda shot: self._standing[shot])
-            self.rivals[best] = len(shots) - 1
+            best = max([found, *shots[pool[shots]].tolist()], key=lambda shot: self._standing[shot])
+            self.rivals[best] = int(self._distinct[shots].sum()) - 1
             self.take(best, found)
 
     def fill_from(self, photos: Mask) -> None:

@@ -8,7 +8,8 @@ import pytest
 from support.folders import album_of, contents, organize, stamps, summarize
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.folders.manifest import MANIFEST_NAME, MAX_BYTES, written_files
+from albumtool.output.folders.manifest import MAX_BYTES, written_files
+from albumtool.photos.names import MANIFEST_NAME
 
 
 def places(record, path=()):

@@ -6,6 +6,7 @@ import re
 import sys
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -188,4 +189,4 @@ def test_an_unwritable_place_is_refused_beforehand(summary, tmp_path, name):
     ],
 )
 def test_a_span_of_days_repeats_nothing(first, text):
-    assert date_span(first, datetime(2024, 1, 2, 20)) == text
+    assert date_span(Photo(Path(), "", 1, 1, t) for t in (first, datetime(2024, 1, 2, 20))) == text

@@ -30,6 +30,9 @@ class Contents:
         self._inside = os.path.join(real(path), "")
         self.digests = Digests(cache)
         self.originals = Originals(album, path, self.digests)
+        self.set_aside: set[str] = (
+            set()
+        )  # digests of earlier versions that have a copy of their own
 
     def status(self, name: str) -> os.stat_result | None:
         """Of the file or link called `name`; None if it is missing or lies behind a link."""
@@ -87,6 +90,8 @@ class Contents:
             return None
         if not self.is_unedited(file):
             return "it was edited"
+        if file.digest in self.set_aside:
+            return None
         if file.form != "link" and file.source and not self.originals.exists(file.source):
             return "its original was not found unchanged, so this may be the last copy"
         return None

@@ -15,7 +15,6 @@ from albumtool.indexing.cache import Cache
 from albumtool.output.folders.contents import Contents, Reusable
 from albumtool.output.folders.file_making import Wanted, make
 from albumtool.output.folders.manifest import (
-    MANIFEST_NAME,
     VERSION,
     File,
     Kind,
@@ -25,6 +24,8 @@ from albumtool.output.folders.manifest import (
 )
 from albumtool.output.folders.private_paths import hide_origins, restore_origins
 from albumtool.photos.inventory import is_plain_folder
+from albumtool.photos.names import MANIFEST_NAME
+from albumtool.progress import Progress
 from albumtool.rights import UNLIMITED, Rights, common_rights, narrow
 from albumtool.storage import PARTIAL_PREFIX, write_atomically
 
@@ -58,7 +59,9 @@ class Destination(Contents):
         """An unused hidden name. What is left under one goes with this run or the next."""
         return self.path / f"{self._partial_stem}-{next(self._partial_count)}"
 
-    def prepare(self, wanted: Wanted, partial: Path, reusable: Reusable) -> File:
+    def prepare(
+        self, wanted: Wanted, partial: Path, reusable: Reusable, progress: Progress
+    ) -> File:
         """Finish a file under `partial`, if possible as a second name for an old one."""
         old = reusable.pop(self.content(wanted.file), None) if reusable else None
         if old and self.is_unedited(old):
@@ -66,7 +69,7 @@ class Destination(Contents):
                 os.link(self.path / old.name, partial)
                 narrow(partial, wanted.rights)
                 return old.standing_for(wanted.file)
-        return make(wanted, partial)
+        return make(wanted, partial, progress)
 
     def put_in_place(self, partial: Path, name: str) -> None:
         """Give a finished file its name, which must be free."""

@@ -79,7 +79,7 @@ class CopyOptions:
         compose = partial(
             sidecars.sidecar,
             keywords=tuple(keywords),
-            stars=photo.stars,
+            stars=photo.stars or -photo.rejected,
             highlight=highlight,
             upright=self.mode == "jpeg",
         )
@@ -91,7 +91,7 @@ class CopyOptions:
         return [each for each in wanted if folded(each.file.name) != folded(name)] + [sidecar]
 
 
-def make(wanted: Wanted, path: Path) -> File:
+def make(wanted: Wanted, path: Path, progress: Progress) -> File:
     """Write `wanted` to the unused `path`. Raises PhotoError if its original is not as it was."""
     file, source = wanted.file, wanted.file.source
     if source is None or file.form == "xmp":
@@ -122,7 +122,10 @@ def make(wanted: Wanted, path: Path) -> File:
         if file.form == "jpeg":
             from albumtool.photos.sharing import as_jpeg
 
-            jpeg = as_jpeg(b"".join(chunks), Path(source.path).suffix)
+            name = Path(source.path)
+            jpeg = as_jpeg(
+                b"".join(chunks), name.suffix, lambda why: progress.warn(f"{name}: {why}")
+            )
             target.write(jpeg)
             size, digest = len(jpeg), hashlib.sha256(jpeg).hexdigest()
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from albumtool.photos import names
-from albumtool.photos.metadata import takeout
+from albumtool.photos.metadata import flickr, takeout
 
 # Three levels of these stay under Windows' 260 characters, with room for the output's own path.
 MAX_NAME_BYTES = 80
@@ -76,7 +76,9 @@ def _candidates(name: str, picture: str, stem: str, others: Sequence[str]) -> It
 
 def _reads_as_companion(name: str, others: Sequence[str]) -> bool:
     if not _is_json(name):
-        return names.shot_of(name) == names.shot_of(others[0])
+        return names.shot_of(others[0]) in map(names.shot_of, (name, names.first_version(name)))
+    if flickr.describes(name, others[0]):
+        return True
     key = takeout.sidecar_key(stem_of(name))
     return any(key in takeout.photo_keys(names.parse_name(other)) for other in others)
 

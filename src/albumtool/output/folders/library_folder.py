@@ -26,9 +26,12 @@ from albumtool.output.folders.library_updates import follow_retagged
 from albumtool.output.folders.manifest import Folder, Item, Manifest
 from albumtool.output.folders.opening import explained, open_destination
 from albumtool.photos.inventory import Entry, every_file
+from albumtool.photos.names import PRIVATE_FOLDER
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.rights import narrow
+
+_RESERVED = (EVERYDAY, UNDATED, PRIVATE_FOLDER, UNREADABLE, EARLIER)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +92,7 @@ class LibraryFolder:
         top = {name.partition("/")[0] for name in names}
         empty = [name for name in self._listing.folders if "/" not in name and name not in top]
         self._reusable_names = {folded(name): name for name in (*empty, *ours)}
-        self._names = Names((EVERYDAY, UNDATED, UNREADABLE, EARLIER, *top.difference(ours)))
+        self._names = Names((*_RESERVED, *top.difference(ours)))
 
     def written_files(self) -> set[Path]:
         """As `manifest.written_files`, but after the user's moves even in a dry run."""
@@ -117,6 +120,7 @@ class LibraryFolder:
                 f.path, f.holds == "event", f.path != f.name, f.label or None, f.occasion or None
             )
             for f in self._manifest.folders
+            if f.name != PRIVATE_FOLDER  # a photo that is private no more is filed afresh
         }
         items = [item for item in self._manifest.items if item.role in ("photo", "highlight")]
         return Written(
@@ -166,7 +170,10 @@ class LibraryFolder:
         return without_copy(originals, copies, self.digests.remembered, progress, known)
 
     def _plan(self, folders: Sequence[FolderContents], unreadable: Sequence[Path]) -> Plan:
-        planner = Planner(self._output, self._manifest, self._listing, self._options, self._regroup)
+        present = {photo.digest for each in folders for photo in each.photos}
+        planner = Planner(
+            self._output, self._manifest, self._listing, self._options, self._regroup, present
+        )
         for each in folders:
             path = each.name if each.holds == "event" else planner.path_of(each.name)
             folder = Folder(path, each.name, each.holds, each.label or "", each.occasion or "")
@@ -219,6 +226,13 @@ class LibraryFolder:
             progress.advance("Copying", len(work), len(work))
 
         staying = []
+        leaving = {file.digest for item in plan.former for file in item.files}
+        lone = (file for item in items if item.role == "file" for file in item.files)
+        output.set_aside = {
+            file.digest
+            for file in lone
+            if file.digest in leaving and file.form == "copy" and output.is_unedited(file)
+        }
         for item in plan.former:
             if not output.must_stay(item, progress):
                 gone = [file for file in item.files if output.remove(file)]
@@ -241,7 +255,7 @@ class LibraryFolder:
         for wanted in step.wanted:
             name, partial = wanted.file.name, output.partial()
             try:
-                made = output.prepare(wanted, partial, reusable)
+                made = output.prepare(wanted, partial, reusable, self._options.progress)
             except PhotoError as error:
                 partial.unlink(missing_ok=True)
                 output.originals.require_album()

@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from albumtool.output.folders.file_names import Names, folded
 from albumtool.output.folders.library_moves import HIGHLIGHTS, OutputListing
 from albumtool.output.folders.library_updates import Update, plan_update
 from albumtool.output.folders.manifest import File, Folder, Form, Item, Manifest, Role
+from albumtool.photos.names import PRIVATE_FOLDER, SIDECAR, split_suffix
 from albumtool.photos.photo import Omission, Photo
 from albumtool.rights import UNLIMITED, Rights
 
@@ -58,6 +59,7 @@ class Planner:
         listing: OutputListing,
         options: CopyOptions,
         regroup: bool,
+        present: Collection[str],  # the digests of the library's photos
     ) -> None:
         self._output = output
         self._listing = listing
@@ -81,6 +83,13 @@ class Planner:
         self._names: dict[str, Names] = {}
         self._not_folders = set(map(folded, listing.files))
         self._originals: set[str] = set()
+        self._copies = {
+            file.source.path: file
+            for item in manifest.items
+            if item.role == "photo" and item.photo not in present and self._has_its_original(item)
+            for file in item.files
+            if file.source and file.form == "copy"
+        }
         self._lone_files: dict[str, Step] = {}  # by digest
 
     def path_of(self, name: str) -> str:
@@ -105,7 +114,8 @@ class Planner:
                 self._plan.skipped.append(Omission(photo.path, str(error)))
                 continue
             self._originals.update(each.file.source.path for each in wanted[:1] if each.file.source)
-            step = self._step(photo.path, photo.digest, "photo", folder.path, wanted)
+            once = [wanted[0], *(each for each in wanted[1:] if not self._is_filed(each))]
+            step = self._step(photo.path, photo.digest, "photo", folder.path, once)
             self._plan.steps.append(step)
             self._keep_own_sidecars(photo, step)
             if item := self._unseen.pop((photo.digest, "file"), None):
@@ -120,6 +130,22 @@ class Planner:
                 else:
                     self._retire(item)
 
+    def _has_its_original(self, item: Item) -> bool:
+        source = item.picture and item.picture.source
+        return (
+            source is not None and self._output.digests.remembered(Path(source.path)) == item.photo
+        )
+
+    def _is_outdated(self, highlight: Item) -> bool:
+        """Its original is there, but is now another photo's companion, a preview or in the bin."""
+        return not highlight.moved and self._has_its_original(highlight)
+
+    def _is_filed(self, companion: Wanted) -> bool:
+        """Whether an earlier run took this file for a photo of its own, or for part of one."""
+        source = companion.file.source
+        file = self._copies.get(source.path) if source else None
+        return file is not None and self._output.looks_intact(file)
+
     def add_unreadable(self, path: Path) -> None:
         """A picture that albumtool cannot decode is still the user's."""
         self._add_lone_file(path, UNREADABLE, "link" if self._options.mode == "link" else "copy")
@@ -131,6 +157,8 @@ class Planner:
             picture = item.picture
             if picture and picture.form == "link" and picture.content[1] in self._originals:
                 self._retire(item)  # the original was edited, and has a new link
+            elif item.role == "highlight" and self._is_outdated(item):
+                self._retire(item)
             elif item.files:
                 plan.steps.append(Step(item))
         # Lone files come first, as an old version is set aside before it is replaced.
@@ -144,11 +172,13 @@ class Planner:
         for each in wanted:
             self._plan.common_rights &= each.rights
         item = self._unseen.pop((digest, role), None)
-        follows_home = role == "highlight" or (self._regroup and role == "photo")
+        crosses = item is not None and self.path_of(PRIVATE_FOLDER) in (home, item.home)
+        follows_home = role == "highlight" or (role == "photo" and (self._regroup or crosses))
         if item and item.picture and item.home != home and follows_home:
             if self._is_the_users_doing(item):
                 item = replace(item, home=home)
             else:
+                self._set_old_sidecars_aside(item)
                 self._retire(item)
                 item = None
 
@@ -185,6 +215,15 @@ class Planner:
                 spares.append((file.name, replace(file, name=spare.item.main, form="copy")))
         wanted = tuple(update.wanted)
         return Step(update.item, path, wanted, frozenset(update.retagged), tuple(spares))
+
+    def _set_old_sidecars_aside(self, item: Item) -> None:
+        """Or the very change that hid a photo would keep its copy in the event."""
+        output = self._output
+        for file in item.files:
+            is_sidecar = file.form == "copy" and split_suffix(file.name)[1] in SIDECAR
+            if is_sidecar and output.reason_to_stay(file) and output.is_unedited(file):
+                home = posixpath.join(EARLIER, item.home).rstrip("/")
+                self._add_lone_file(output.path / file.name, home, "copy", again=True)
 
     def _keep_own_sidecars(self, photo: Photo, step: Step) -> None:
         """A sidecar that `--xmp` adds to has no identical copy beside its photo."""

@@ -13,8 +13,8 @@ from typing import Any, Literal, TypeVar, get_args
 
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
+from albumtool.photos.names import MANIFEST_NAME
 
-MANIFEST_NAME = ".albumtool.json"
 VERSION = 2
 MAX_BYTES = 512 * 2**20  # 100,000 photos take about 40 MB
 

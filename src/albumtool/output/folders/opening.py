@@ -10,8 +10,9 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.cache import Cache
 from albumtool.output.folders.destination import Destination, nearest_existing
 from albumtool.output.folders.locking import locked
-from albumtool.output.folders.manifest import MANIFEST_NAME, Kind, written_files
+from albumtool.output.folders.manifest import Kind, written_files
 from albumtool.output.folders.originals import real
+from albumtool.photos.names import MANIFEST_NAME
 
 
 @contextmanager

@@ -150,7 +150,7 @@ class SummaryFolder:
             for wanted in plan.wanted:
                 partial = partials[wanted.file.name] = output.partial()
                 with _about(wanted.file.source.path if wanted.file.source else plan.name):
-                    made.append(output.prepare(wanted, partial, reusable))
+                    made.append(output.prepare(wanted, partial, reusable, self._progress))
             for each in plan.unchanged:
                 output.narrow(each.file.name, each.rights)
             picks.append(dataclasses.replace(plan.item, pending=tuple(made)))

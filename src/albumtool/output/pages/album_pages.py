@@ -40,15 +40,16 @@ def write_summary_page(summary: Summary, target: Path, progress: Progress = SILE
 
 def write_ranking_page(ranking: Ranking, target: Path, progress: Progress = SILENT) -> None:
     """The photos best first, with their scores; the leaders are larger."""
-    photos = [ranked.photo for ranked in ranking.photos]
+    shown = [ranked for ranked in ranking.photos if not ranked.photo.is_withheld]
+    photos = [ranked.photo for ranked in shown]
     write_page(
         "ranking.html",
         target,
         photos,
         **_heading(ranking, photos),
         ranking=ranking,
-        leaders=ranking.photos[:_LEADERS],
-        others=ranking.photos[_LEADERS:MOST_RANKED],
+        leaders=shown[:_LEADERS],
+        others=shown[_LEADERS:MOST_RANKED],
         pictures=thumbnails(photos[:_LEADERS], LARGE, progress)
         | thumbnails(photos[_LEADERS:MOST_RANKED], MEDIUM, progress),
     )
@@ -57,9 +58,8 @@ def write_ranking_page(ranking: Ranking, target: Path, progress: Progress = SILE
 def _heading(result: Summary | Ranking, photos: Iterable[Photo]) -> dict[str, str]:
     """Names the album by its folder alone, since the rest of a path is private."""
     folder = "" if result.album == "-" else Path(os.path.abspath(result.album)).name
-    times = [photo.taken.replace(tzinfo=None) for photo in photos if photo.taken]
     return {
         "title": result.occasion or folder or "Photos",
         "folder": folder if result.occasion else "",
-        "dates": date_span(min(times), max(times)) if times else "",
+        "dates": date_span(photos),
     }

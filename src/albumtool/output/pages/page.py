@@ -10,6 +10,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.output.wording import counted
+from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Photo
 from albumtool.rights import common_rights
 from albumtool.storage import PARTIAL_PREFIX, write_atomically
@@ -45,7 +46,7 @@ def write_page(template: str, target: Path, photos: Iterable[Photo], **context: 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, day=_day, legible=_legible)
+    environment.filters.update(counted=counted, taken=_taken, legible=_legible)
     page = environment.get_template(template).render(context)
     check_page_target(target)
     try:
@@ -57,8 +58,14 @@ def write_page(template: str, target: Path, photos: Iterable[Photo], **context: 
         raise _unwritable(target, error) from error
 
 
-def date_span(first: datetime, last: datetime) -> str:
-    """`3 to 5 May 2024`: what the two days share is said once."""
+def date_span(photos: Iterable[Photo]) -> str:
+    """`3 to 5 May 2024`: what the first and last day share is said once."""
+    dated = sorted((p.taken.replace(tzinfo=None), p.known_to) for p in photos if p.taken)
+    if not dated:
+        return ""
+    first, last = dated[0][0], dated[-1][0]
+    if KnownTo.MONTH in (dated[0][1], dated[-1][1]):
+        return " to ".join(dict.fromkeys(f"{time:%B %Y}" for time in (first, last)))
     if first.date() == last.date():
         return _day(last)
     if first.year != last.year:
@@ -83,6 +90,10 @@ def _unwritable(target: Path, error: OSError) -> AlbumtoolError:
 
 def _day(time: datetime) -> str:
     return f"{time.day} {time:%B %Y}"
+
+
+def _taken(photo: Photo) -> str:
+    return date_span([photo]) + (f", {photo.taken:%H:%M}" if photo.is_timed else "")
 
 
 def _legible(name: str) -> str:

@@ -13,7 +13,6 @@ from albumtool.progress import SILENT, Progress
 def write_timeline(result: Organization, target: Path, progress: Progress = SILENT) -> None:
     # By the date that is shown, which around New Year need not follow the order taken.
     events = sorted(result.events, key=lambda event: event.start.year)
-    times = [photo.taken.replace(tzinfo=None) for photo in result.photos if photo.taken]
     folder = "" if result.library == "-" else Path(os.path.abspath(result.library)).name
     write_page(
         "timeline.html",
@@ -21,8 +20,8 @@ def write_timeline(result: Organization, target: Path, progress: Progress = SILE
         result.photos,
         title=folder or "Photos",
         folder="",
-        dates=date_span(min(times), max(times)) if times else "",
+        dates=date_span(result.photos),
         result=result,
         years=[(year, [*some]) for year, some in itertools.groupby(events, lambda e: e.start.year)],
-        covers=thumbnails([event.cover for event in events], MEDIUM, progress),
+        covers=thumbnails([event.cover for event in events if event.cover], MEDIUM, progress),
     )

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from albumtool.errors import PhotoError
 from albumtool.photos import names
-from albumtool.photos.formats import boxes, heif, jpeg, png, raw, tiff, webp
+from albumtool.photos.formats import boxes, heif, jpeg, jxl, png, raw, tiff, webp
 from albumtool.photos.formats.layout import Layout
 from albumtool.photos.limits import check_size
 
@@ -19,6 +19,7 @@ class Format(StrEnum):
     TIFF = "TIFF"
     HEIF = "HEIF"
     AVIF = "AVIF"
+    JXL = "JPEG XL"
     RAW = "RAW"
     GIF = "GIF"
     BMP = "BMP"
@@ -39,6 +40,8 @@ def identify(data: bytes, suffix: str) -> Format:
         return Format.WEBP
     if data.startswith((b"GIF87a", b"GIF89a")):
         return Format.GIF
+    if data.startswith(jxl.SIGNATURES):
+        return Format.JXL
     brands = set(boxes.brands(data))
     if brands & {b"avif", b"avis"}:
         return Format.AVIF
@@ -73,6 +76,7 @@ _READERS: dict[Format, Callable[[bytes], Layout]] = {
     Format.TIFF: tiff.read_layout,
     Format.HEIF: heif.read_heic_layout,
     Format.AVIF: heif.read_avif_layout,
+    Format.JXL: jxl.read_layout,
     Format.RAW: raw.read_layout,
     Format.GIF: _gif_layout,
     Format.BMP: _bmp_layout,

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from albumtool.errors import PhotoError
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.metadata.exif import Exif
+from albumtool.photos.metadata.iptc import iptc_stamps
 
 END = b"\xff\xd9"
 _APP0, _APP1, _APP2, _ADOBE, _SCAN, _END = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA, 0xD9
+_PHOTOSHOP = 0xED  # its resources hold the IPTC record
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _PROGRESSIVE = frozenset({0xC2, 0xCA})
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
@@ -32,12 +34,14 @@ def segments(data: bytes) -> Iterator[tuple[int, int, int]]:
 
 
 def read_layout(data: bytes) -> Layout:
-    size, exif, xmp = None, b"", b""
+    size, exif, xmp, has_iptc = None, b"", b"", False
     for marker, start, end in segments(data):
         if marker == _APP1 and data.startswith(b"Exif\0", start):
             exif = exif or data[start:end]
         elif marker == _APP1 and data.startswith(_XMP, start):
             xmp = xmp or data[start + len(_XMP) : end]
+        elif marker == _PHOTOSHOP:
+            has_iptc = True
         elif marker in _FRAMES and end - start >= 5:
             height, width = struct.unpack_from(">HH", data, start + 1)
             size = width, height
@@ -47,7 +51,8 @@ def read_layout(data: bytes) -> Layout:
             if end == len(data):
                 break
             tags = Exif.parse(exif)
-            return Layout(size, tags.orientation or 1, tags, xmp)
+            iptc = iptc_stamps(data) if has_iptc else ()
+            return Layout(size, tags.orientation or 1, tags, xmp, iptc=iptc)
     raise cut_short()
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from albumtool.errors import PhotoError
 from albumtool.photos.metadata.exif import Exif
+from albumtool.photos.metadata.facts import Stamp
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,7 @@ class Layout:
     exif: Exif = field(default_factory=Exif.parse)
     xmp: bytes = b""
     video_colour: tuple[int, int] | None = None  # codes of primaries and transfer, if no profile
+    iptc: tuple[Stamp, ...] = ()
 
     @property
     def upright_size(self) -> tuple[int, int]:

@@ -63,9 +63,9 @@ def _metadata(data: bytes) -> tuple[Exif, bytes]:
     if data.startswith(_PANASONIC) and _panasonic_length(data) > len(data):
         raise cut_short()
     exif, xmp = Exif.parse(data), first.raw(ifd.XMP)
-    if exif.facts().taken is None and (start := data.find(b"Exif\0\0")) >= 0:
+    if exif.taken is None and (start := data.find(b"Exif\0\0")) >= 0:
         of_preview = Exif.parse(data[start : start + 0xFFFF])
-        if of_preview.facts().taken or not exif.facts().camera:
+        if of_preview.taken or not exif.facts().camera:
             exif = of_preview
     return exif, xmp
 

@@ -3,8 +3,10 @@
 from albumtool.photos.formats import ifd
 from albumtool.photos.formats.layout import Layout, cut_short
 from albumtool.photos.metadata.exif import EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD, Exif
+from albumtool.photos.metadata.iptc import iptc_stamps
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_IPTC = 33723
 _SENSOR_DATA = (32803, 34892)  # photometric interpretations: colour filter array, linear RAW
 
 
@@ -23,7 +25,8 @@ def read_layout(data: bytes) -> Layout:
         raise cut_short()
     size = first.integer(ifd.WIDTH), first.integer(ifd.HEIGHT)
     exif = Exif.parse(data)
-    return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP))
+    iptc = iptc_stamps(data) if _IPTC in first else ()
+    return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP), iptc=iptc)
 
 
 def without_metadata(data: bytes) -> bytes:

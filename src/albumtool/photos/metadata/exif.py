@@ -5,16 +5,28 @@ import math
 import struct
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
 from albumtool.photos.formats import ifd
 from albumtool.photos.metadata import dates
 from albumtool.photos.metadata.exif_tags import Tags
-from albumtool.photos.metadata.facts import Facts, Position, position_of, stars_of
+from albumtool.photos.metadata.facts import (
+    DateSource,
+    Facts,
+    Position,
+    Stamp,
+    position_of,
+    stars_of,
+    stated,
+)
 
 MAKE, MODEL, RATING, EXIF_IFD, GPS_IFD = 271, 272, 18246, 34665, 34853
 INTEROPERABILITY_IFD = 40965
 TIME_ORIGINAL, OFFSET_ORIGINAL, SUBSECONDS_ORIGINAL = 36867, 36881, 37521
+_TIME_TAGS = {
+    DateSource.EXIF: (TIME_ORIGINAL, SUBSECONDS_ORIGINAL, OFFSET_ORIGINAL),
+    DateSource.DIGITIZED: (36868, 37522, 36882),
+}
 _PIXEL_WIDTH, _PIXEL_HEIGHT = 40962, 40963
 _LATITUDE, _LONGITUDE, _GPS_TIME, _GPS_DATE = 2, 4, 7, 29
 
@@ -52,10 +64,14 @@ class Exif:
     def stated_size(self) -> tuple[int, int]:
         return self.photo.integer(_PIXEL_WIDTH), self.photo.integer(_PIXEL_HEIGHT)
 
+    @property
+    def taken(self) -> Stamp | None:
+        source = DateSource.EXIF
+        return _stamp(self.photo, source) or _stamp(self.main, source)  # as TIFF/EP has it
+
     def facts(self) -> Facts:
         return Facts(
-            taken=_taken(self.photo) or _taken(self.main),  # TIFF/EP keeps it in the first
-            utc=_gps_time(self.gps),
+            stated(self.taken, _stamp(self.photo, DateSource.DIGITIZED), _gps_time(self.gps)),
             position=_position(self.gps),
             camera=camera_name(self.make, self.model),
             stars=stars_of(self.main.integer(RATING)) or None,
@@ -92,20 +108,19 @@ def _as_classic_tiff(big_tiff: bytes) -> bytes:
     return block.removeprefix(b"Exif\0\0")
 
 
-def _taken(tags: Tags) -> datetime | None:
-    return dates.parse_time(
-        tags.text(TIME_ORIGINAL), tags.text(SUBSECONDS_ORIGINAL), tags.text(OFFSET_ORIGINAL)
-    )
+def _stamp(tags: Tags, source: DateSource) -> Stamp | None:
+    return dates.parse_stamp(source, *map(tags.text, _TIME_TAGS[source]))
 
 
-def _gps_time(gps: Tags) -> datetime | None:
-    day, clock = dates.parse_time(gps.text(_GPS_DATE)), gps.numbers(_GPS_TIME)
+def _gps_time(gps: Tags) -> Stamp | None:
+    day, clock = dates.parse_stamp(DateSource.GPS, gps.text(_GPS_DATE)), gps.numbers(_GPS_TIME)
     if day is None or len(clock) != 3 or not all(0 <= part <= 60 for part in clock):
         return None
     since_midnight = timedelta(hours=clock[0], minutes=clock[1], seconds=clock[2])
     if since_midnight > timedelta(days=1):
         return None
-    return datetime(day.year, day.month, day.day, tzinfo=UTC) + since_midnight
+    midnight = day.time.replace(hour=0, minute=0, second=0, tzinfo=UTC)
+    return Stamp(DateSource.GPS, midnight + since_midnight, is_utc=True)
 
 
 def _position(gps: Tags) -> Position | None:

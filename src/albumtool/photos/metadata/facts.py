@@ -2,20 +2,68 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 Position = tuple[float, float]  # latitude and longitude; south and west are negative
 
 
+class DateSource(StrEnum):
+    """Where a time taken comes from, the most trusted first."""
+
+    SIDECAR = "sidecar"
+    EXIF = "exif"
+    XMP = "xmp"
+    IPTC = "iptc"
+    TAKEOUT = "takeout"
+    ICLOUD = "icloud"
+    FACEBOOK = "facebook"
+    FLICKR = "flickr"
+    DIGITIZED = "digitized"
+    GPS = "gps"
+    NAME = "name"
+    FOLDER = "folder"
+
+
+class KnownTo(StrEnum):
+    """How exactly a time is known, the most exact first."""
+
+    TIME = "time"
+    DAY = "day"  # held as its noon
+    MONTH = "month"  # held as noon on its 15th
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """One source's word on when a photo was taken."""
+
+    source: DateSource
+    time: datetime  # local wall time, with its offset if stated
+    known_to: KnownTo = KnownTo.TIME
+    is_utc: bool = False  # `time` is then an instant, whose local time is not stated
+
+
 @dataclass(frozen=True, slots=True)
 class Facts:
-    taken: datetime | None = None  # local wall time, with its offset if stated
-    utc: datetime | None = None  # an instant whose local time is not stated
+    """None is unsaid, and leaves the word to another source."""
+
+    stamps: tuple[Stamp, ...] = ()
     position: Position | None = None
     camera: str | None = None
-    stars: int | None = None  # None is unsaid; 0 is a rating taken away
+    stars: int | None = None  # 0 is a rating taken away, and -1 a rejection
+    rejected: bool | None = None  # by a flag, whatever the stars
     favourite: bool = False
     archived: bool = False
-    trashed: bool | None = None  # None from a source that knows no bin
+    trashed: bool | None = None  # in Google's bin, and so no part of the album
+    hidden: bool = False
+    deleted: bool = False
+    unread: bool = False  # the source is there, might hide or reject the photo, and is unreadable
+
+
+UNREAD = Facts(unread=True)
+
+
+def stated(*stamps: Stamp | None) -> tuple[Stamp, ...]:
+    return tuple(filter(None, stamps))
 
 
 def position_of(latitude: float, longitude: float) -> Position | None:

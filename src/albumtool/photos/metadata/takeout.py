@@ -1,13 +1,11 @@
 """Google Takeout's JSON sidecars: what they say, and which photo each is named after."""
 
-import json
-import math
 import re
-from typing import Any
 
 from albumtool.photos import names
-from albumtool.photos.metadata import dates
-from albumtool.photos.metadata.facts import Facts, position_of
+from albumtool.photos.metadata.dates import from_unix
+from albumtool.photos.metadata.facts import DateSource, Facts, position_of, stated
+from albumtool.photos.metadata.records import number_at, parse_json
 
 CLIPPED_LENGTH = 46  # of a sidecar's name, before its "(1)" and ".json"
 _SUPPLEMENT = "supplemental-metadata"
@@ -18,36 +16,27 @@ Key = tuple[str, str]  # the photo's name, perhaps clipped, and its "(1)" or not
 
 def parse_takeout(content: bytes) -> tuple[Facts, str]:
     """The facts, and the name that the photo was uploaded with. Raises ValueError if not JSON."""
-    try:
-        record = json.loads(content)
-    except RecursionError as error:
-        raise ValueError("nested too deeply") from error
+    record = parse_json(content)
     if not isinstance(record, dict):
         return Facts(), ""
     positions = (
-        position_of(_number(record, place, "latitude"), _number(record, place, "longitude"))
+        position_of(number_at(record, place, "latitude"), number_at(record, place, "longitude"))
         for place in ("geoData", "geoDataExif")
     )
     facts = Facts(
-        utc=dates.from_unix(_number(record, "photoTakenTime", "timestamp")),
+        stated(from_unix(DateSource.TAKEOUT, number_at(record, "photoTakenTime", "timestamp"))),
         position=next(filter(None, positions), None),
         favourite=record.get("favorited") is True,
         archived=record.get("archived") is True,
         trashed=record.get("trashed") is True,
+        hidden=record.get("inLockedFolder") is True,
     )
     return facts, str(record.get("title", ""))
 
 
-def _number(record: Any, group: str, name: str) -> float:
-    try:
-        return float(record[group][name])
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return math.nan
-
-
 def sidecar_key(stem: str) -> Key:
     """("x.jpg", "(1)") for x.jpg(1).json, x.jpg.supplemental-metadata(1).json and clipped forms."""
-    name, counter = _split_counter(names.fold(stem))
+    name, counter = split_counter(names.fold(stem))
     head, dot, tail = name.rpartition(".")
     return head if dot and _SUPPLEMENT.startswith(tail) else name, counter
 
@@ -56,7 +45,7 @@ def photo_keys(name: names.Name) -> set[Key]:
     """The keys of the sidecars that could be this file's. An edit goes by its original's."""
     keys = set()
     for stem in {names.fold(name.stem), name.shot}:
-        bare, counter = _split_counter(stem)
+        bare, counter = split_counter(stem)
         keys.add((bare, counter))  # some exports drop the photo's suffix
         for whole, number in ((stem + name.suffix, ""), (bare + name.suffix, counter)):
             keys.add((whole, number))
@@ -65,6 +54,6 @@ def photo_keys(name: names.Name) -> set[Key]:
     return keys
 
 
-def _split_counter(stem: str) -> tuple[str, str]:
+def split_counter(stem: str) -> tuple[str, str]:
     match = _COUNTER.fullmatch(stem) if stem.endswith(")") else None
     return (match[1], match[2] or "") if match else (stem, "")

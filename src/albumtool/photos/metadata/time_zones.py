@@ -9,6 +9,7 @@ from albumtool.photos.metadata.dates import EPOCH
 from albumtool.photos.metadata.facts import Position
 
 _QUARTER_HOUR = 900
+_ONE_TOWN = 0.3  # degrees
 
 
 class KnownTime(NamedTuple):
@@ -17,6 +18,7 @@ class KnownTime(NamedTuple):
     wall: datetime | None  # local, with its offset if stated
     utc: datetime | None  # used if there is no wall time; otherwise it hints at the offset
     position: Position | None
+    is_timed: bool = True  # if not, `wall` only stands for a day or a month
 
 
 class _Offsets:
@@ -37,6 +39,10 @@ def resolve(known_times: Sequence[KnownTime]) -> list[tuple[datetime | None, flo
     """Each photo's local time, and its seconds on the album's one clock."""
     taken = [known_time.wall for known_time in known_times]
     offsets = [_stated_offset(wall) for wall in taken]
+    if _may_cross_zones(known_times):
+        for index, (wall, _, position, is_timed) in enumerate(known_times):
+            if wall is not None and is_timed and offsets[index] is None:
+                offsets[index] = _offset_at(position, wall)
     in_utc = {i: r.utc for i, r in enumerate(known_times) if r.wall is None and r.utc is not None}
     neighbours = None
     for index, utc in in_utc.items():
@@ -61,6 +67,12 @@ def resolve(known_times: Sequence[KnownTime]) -> list[tuple[datetime | None, flo
     return list(zip(taken, moments, strict=True))
 
 
+def _may_cross_zones(known_times: Sequence[KnownTime]) -> bool:
+    """Looking zones up takes a tenth of a second, which an album from one town is spared."""
+    positions = [known.position for known in known_times if known.position]
+    return any(max(axis) - min(axis) > _ONE_TOWN for axis in zip(*positions, strict=True))
+
+
 def _naive(time: datetime) -> datetime:
     return time.replace(tzinfo=None) if time.tzinfo else time
 
@@ -77,7 +89,7 @@ def _stated_offset(time: datetime | None) -> float | None:
 
 def _clue(known_time: KnownTime) -> tuple[float, float] | None:
     """An instant and the offset that held then, if this photo shows one."""
-    wall, utc, position = known_time
+    wall, utc, position, _ = known_time
     if wall is None:
         offset = _offset_at(position, utc) if utc else None
         return None if utc is None or offset is None else (utc.timestamp(), offset)
@@ -99,12 +111,16 @@ def _offset_at(position: Position | None, time: datetime) -> float | None:
     return _stated_offset(time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone))
 
 
+def zone_name(position: Position) -> str:
+    import tzfpy
+
+    return tzfpy.get_tz(position[1], position[0])
+
+
 def _zone(position: Position) -> tzinfo | None:
     from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-    import tzfpy
-
-    name = tzfpy.get_tz(position[1], position[0])
+    name = zone_name(position)
     try:
         return ZoneInfo(name) if name else None
     except ZoneInfoNotFoundError:  # a zone newer than this system's tables

@@ -1,64 +1,99 @@
-"""The rating, capture time and position in an XMP packet or sidecar."""
+"""The marks, capture time and position in an XMP packet or sidecar."""
 
+import io
 import math
 import re
+from xml.etree.ElementTree import Element
 
-from albumtool.photos.metadata import dates
-from albumtool.photos.metadata.facts import Facts, position_of, stars_of
+from albumtool.photos.metadata.dates import parse_stamp
+from albumtool.photos.metadata.facts import DateSource, Facts, Stamp, position_of, stars_of, stated
 
-_EXIF = "{http://ns.adobe.com/exif/1.0/}"
-_RATING = "{http://ns.adobe.com/xap/1.0/}Rating"
-# Editors set xmp:CreateDate, and inside a picture the second of these, when they make the file.
-_TIMES = (_EXIF + "DateTimeOriginal", "{http://ns.adobe.com/photoshop/1.0/}DateCreated")
-_LATITUDE, _LONGITUDE = _EXIF + "GPSLatitude", _EXIF + "GPSLongitude"
-_WANTED = {_RATING, *_TIMES, _LATITUDE, _LONGITUDE}
+_EXIF, _XMP = "{http://ns.adobe.com/exif/1.0/}", "{http://ns.adobe.com/xap/1.0/}"
+_MEDIA = "{http://ns.adobe.com/xmp/1.0/DynamicMedia/}"
+_DARKTABLE = "{http://darktable.sf.net/}"
 _OTHER_FILES = "{http://ns.adobe.com/xap/1.0/mm/}"  # its history and ingredients describe those
+_TAKEN = (_EXIF + "DateTimeOriginal", "{http://ns.adobe.com/photoshop/1.0/}DateCreated")
+_DIGITIZED = (_EXIF + "DateTimeDigitized", _XMP + "CreateDate")
+_REJECT_FLAGS = {
+    "{http://www.digikam.org/ns/1.0/}PickLabel": "1",
+    _MEDIA + "pick": "-1",  # Lightroom writes these two
+    _MEDIA + "good": "false",
+}
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
 _COORDINATE = re.compile(rf"([-+]?)({_NUMBER}(?:, ?{_NUMBER}){{0,2}}) ?([NSEW]?)", re.ASCII)
 
 
 def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
     """Raises ValueError if the packet is not XML, or declares entities."""
-    values = _properties(packet)
-    try:
-        stars = stars_of(float(values.get(_RATING, "")))
-    except ValueError:
-        stars = None
-    times = (
-        dates.parse_time(values.get(name, "")) for name in (_TIMES[:1] if embedded else _TIMES)
-    )
+    values = _properties(_root(packet))
+    sources = dict.fromkeys(_TAKEN, DateSource.XMP if embedded else DateSource.SIDECAR)
+    if not _is_made_by_an_editor(values):
+        sources |= dict.fromkeys(_DIGITIZED, DateSource.DIGITIZED)
+    stamps: dict[DateSource, Stamp | None] = {}
+    for name, source in sources.items():
+        stamps[source] = stamps.get(source) or parse_stamp(source, values.get(name, ""))
+    flags = [values[name].lower() == no for name, no in _REJECT_FLAGS.items() if name in values]
     return Facts(
-        taken=next(filter(None, times), None),
-        position=position_of(*(_degrees(values.get(name, "")) for name in (_LATITUDE, _LONGITUDE))),
-        stars=stars,
+        stated(*stamps.values()),
+        position_of(*(_degrees(values, axis) for axis in ("GPSLatitude", "GPSLongitude"))),
+        stars=_stars(values),
+        rejected=any(flags) if flags else None,
     )
 
 
-def _properties(packet: bytes) -> dict[str, str]:
+def _root(packet: bytes) -> Element:
+    """Reads no further than the root's end: editors leave the tail of a longer packet there."""
     from defusedxml import ElementTree
 
     if not packet.startswith((b"\xff\xfe", b"\xfe\xff")):
         packet = packet.strip(b"\0 \t\r\n")  # writers pad the packet to edit it in place
+    depth = 0
     try:
-        pending = [ElementTree.fromstring(packet)]
+        for event, element in ElementTree.iterparse(io.BytesIO(packet), ("start", "end")):
+            depth += 1 if event == "start" else -1
+            if depth == 0:
+                return element
     except (ElementTree.ParseError, LookupError) as error:
         raise ValueError(str(error)) from error
+    raise ValueError("it is empty")
+
+
+def _properties(root: Element) -> dict[str, str]:
     values: dict[str, str] = {}
+    pending = [root]
     while pending:
         element = pending.pop()
         if element.tag.startswith(_OTHER_FILES):
             continue
         for name, value in (*element.attrib.items(), (element.tag, element.text)):
-            if name in _WANTED and value:
+            if value and not value.isspace():
                 values.setdefault(name, value.strip())
         pending.extend(reversed(element))
     return values
 
 
-def _degrees(text: str) -> float:
-    """From "48,51.5N", "48,51,30N" or "-48.86"."""
-    match = _COORDINATE.fullmatch(text.upper())
+def _is_made_by_an_editor(values: dict[str, str]) -> bool:
+    """Photoshop gives a file that had no date the time at which it was saved."""
+    created, saved = (values.get(_XMP + name) for name in ("CreateDate", "ModifyDate"))
+    return (
+        created is not None and created == saved and "Adobe" in values.get(_XMP + "CreatorTool", "")
+    )
+
+
+def _stars(values: dict[str, str]) -> int | None:
+    try:
+        stars = stars_of(float(values.get(_XMP + "Rating", "")))
+    except ValueError:
+        return None
+    # darktable gives every photo one star on import.
+    return None if stars == 1 and any(name.startswith(_DARKTABLE) for name in values) else stars
+
+
+def _degrees(values: dict[str, str], axis: str) -> float:
+    """From "48,51.5N", "48,51,30N" or "-48.86". Apple puts the letter in a field of its own."""
+    match = _COORDINATE.fullmatch(values.get(_EXIF + axis, "").upper())
     if not match:
         return math.nan
     degrees = sum(float(part) / 60**index for index, part in enumerate(match[2].split(",")))
-    return -degrees if match[1] == "-" or match[3] in ("S", "W") else degrees
+    side = match[3] or values.get(f"{_EXIF}{axis}Ref", "")[:1].upper()
+    return -degrees if match[1] == "-" or side in ("S", "W") else degrees

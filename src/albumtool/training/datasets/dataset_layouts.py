@@ -14,10 +14,10 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
 from albumtool.photos.names import STILL, is_clutter
 from albumtool.progress import SILENT, Progress
+from albumtool.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.datasets.cufed import is_cufed, read_event_types
 from albumtool.training.datasets.entries import SIDES, Dataset, Entry, Side
 from albumtool.training.datasets.picks_csv import find_folder
-from albumtool.training.datasets.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.events.label_spelling import label_key, places_by_key
 
 _LABEL_HEADINGS = ("event", "event type", "event name", "class", "category")

@@ -10,8 +10,8 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
+from albumtool.spreadsheet import Row
 from albumtool.training.datasets.album_search import loose
-from albumtool.training.datasets.spreadsheet import Row
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from albumtool.photos.names import STILL
+from albumtool.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.datasets.album_search import loose, photo_files
 from albumtool.training.datasets.picked_album import PickedAlbum
-from albumtool.training.datasets.spreadsheet import Row, plain_number, read_rows
 
 COLUMNS = {
     "album": ("album name", "album folder", "album id", "folder", "directory", "collection"),

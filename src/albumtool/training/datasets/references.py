@@ -21,12 +21,12 @@ from albumtool.photos.photo import Omission
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.appeal import AppealModel, load_appeal
 from albumtool.signals.visual_words import WORD_KINDS, visual_words
+from albumtool.spreadsheet import Row, plain_number, read_rows
 from albumtool.summary.preferences import Preferences
 from albumtool.training.datasets.embedded_picks import holds_embedded_picks, read_embedded_picks
 from albumtool.training.datasets.picked_album import PickedAlbum
 from albumtool.training.datasets.picks import read_picks
 from albumtool.training.datasets.picks_csv import find_folder
-from albumtool.training.datasets.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 
@@ -44,7 +44,7 @@ class LoadedReferences:
             return Preferences()
         return Preferences(
             junk=self.album.junk != "",
-            days=np.array([p.taken.toordinal() if p.taken else -1 for p in self.album.photos]),
+            days=self.album.days,
             sharpness=self.album.quality[:, Quality.SHARPNESS],
         )
 

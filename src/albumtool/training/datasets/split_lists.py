@@ -11,8 +11,8 @@ from pathlib import Path
 
 from albumtool.api.options import PathLike
 from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.spreadsheet import Row, plain_number, read_text
 from albumtool.training.datasets.entries import SIDES, Dataset, Entry, Side
-from albumtool.training.datasets.spreadsheet import Row, plain_number, read_text
 from albumtool.training.events.label_spelling import label_key
 
 _LIST_NAME = re.compile(rf"({'|'.join(SIDES)})(?:[_-](?:split|list))?\.txt")

@@ -1,0 +1,144 @@
+"""From a photo's files, and those of its exact copies, to its time, position and marks."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
+from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
+from albumtool.photos.metadata.precedence import CAMERA, most_trusted
+from albumtool.photos.metadata.sources import SOURCES
+from albumtool.photos.metadata.surroundings import Subject, Surroundings
+from albumtool.photos.metadata.time_zones import KnownTime, resolve
+from albumtool.photos.photo import Photo
+from albumtool.photos.shots import Shot, Still
+from albumtool.progress import Progress
+
+Copies = list[Shot]  # the shot to keep, then its exact copies
+
+
+def consult_sources(
+    shots: Sequence[Shot], root: Path | None, strays: list[Path], progress: Progress
+) -> list[Path]:
+    """Adds what exports' records, names and folders say. Returns the `strays` that are left."""
+    by_folder: dict[str, list[Still]] = defaultdict(list)
+    owners: dict[Subject, Shot] = {}
+    for shot in shots:
+        for still in shot.stills:
+            by_folder[still.folder].append(still)
+            owners[still] = shot
+    if not by_folder:
+        return strays
+    top = Path(os.path.abspath(root) if root else _common_folder([*by_folder]))
+    records = [path for path in strays if path.suffix.lower() == ".json"]
+    around = Surroundings(top, {Path(f): each for f, each in by_folder.items()}, records, progress)
+    claimed = set()
+    for source in SOURCES:
+        for subject, facts, file in source(around):
+            owners[subject].sidecars.append(facts)
+            if file and file not in claimed:
+                owners[subject].extras.append(file)
+                claimed.add(file)
+    return [path for path in strays if path not in claimed]
+
+
+def _common_folder(folders: list[str]) -> str:
+    return os.path.commonpath([f for f in folders if Path(f).anchor == Path(folders[0]).anchor])
+
+
+def describe(
+    groups: Sequence[Copies], companions: Sequence[tuple[Path, ...]], shifts: Sequence[Shift]
+) -> list[Photo]:
+    """A photo for each group. All are needed at once, to put them on one clock."""
+    cameras = [next(filter(None, (s.header.camera for s in _stills(g))), None) for g in groups]
+    amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
+    timings = [_timing(g, amounts.get(c or "")) for g, c in zip(groups, cameras, strict=True)]
+    times = resolve([known for _, known in timings])
+    photos = []
+    for group, own, camera, (stamp, known), (taken, moment) in zip(
+        groups, companions, cameras, timings, times, strict=True
+    ):
+        main, said, stars = group[0].main, _said(group), _stars(group)
+        latitude, longitude = known.position or (None, None)
+        photos.append(
+            Photo(
+                path=main.path,
+                digest=main.digest,
+                width=main.header.width,
+                height=main.header.height,
+                taken=taken,
+                moment=moment,
+                latitude=latitude,
+                longitude=longitude,
+                camera=camera,
+                stars=stars,
+                favourite=any(facts.favourite for facts in said),
+                archived=any(facts.archived for facts in said),
+                companions=own,
+                dated_by=stamp.source if stamp else None,
+                known_to=stamp.known_to if stamp else KnownTo.TIME,
+                rejected=stars < 0 or _is_flagged(group),
+                private=any(facts.hidden for facts in said) or _is_deleted(group),
+                marks_unread=any(facts.unread for facts in said),
+            )
+        )
+    return photos
+
+
+def is_trashed(group: Copies) -> bool:
+    """Some copy is in Google's bin, and no other copy's sidecar says that it was kept."""
+    verdicts = [{facts.trashed for facts in shot.sidecars} for shot in group if shot.sidecars]
+    return any(True in said for said in verdicts) and not any(
+        False in said and True not in said for said in verdicts
+    )
+
+
+def _is_deleted(group: Copies) -> bool:
+    """Deleting a duplicate does not delete the photo."""
+    return all(any(facts.deleted for facts in shot.sidecars) for shot in group)
+
+
+def _stills(group: Copies) -> list[Still]:
+    return group[0].stills if len(group) == 1 else [s for shot in group for s in shot.stills]
+
+
+def _said(group: Copies) -> list[Facts]:
+    return group[0].sidecars if len(group) == 1 else [f for shot in group for f in shot.sidecars]
+
+
+def _timing(group: Copies, shift: timedelta | None) -> tuple[Stamp | None, KnownTime]:
+    stills, said = _stills(group), _said(group)
+    stamps = [stamp for still in stills for stamp in still.header.stamps]
+    position = next(filter(None, (still.header.position for still in stills)), None)
+    if said:  # sorted, so that it does not matter which of the copies is kept
+        stamps += sorted((s for f in said for s in f.stamps), key=lambda s: s.time.isoformat())
+        position = position or min(filter(None, (facts.position for facts in said)), default=None)
+    best = most_trusted(stamps)
+    if best is None:
+        return None, KnownTime(None, None, position)
+    if shift and best.known_to is KnownTo.TIME and not _is_correction(best, stamps):
+        best = replace(best, time=best.time + shift)
+    if best.is_utc:
+        return best, KnownTime(None, best.time, position)
+    utc = next((stamp.time for stamp in reversed(stamps) if stamp.is_utc), None)
+    return best, KnownTime(best.time, utc, position, best.known_to is KnownTo.TIME)
+
+
+def _is_correction(best: Stamp, stamps: Sequence[Stamp]) -> bool:
+    """The owner has already set this photo's time right."""
+    return best.source not in CAMERA and any(stamp.source is DateSource.EXIF for stamp in stamps)
+
+
+def _stars(group: Copies) -> int:
+    """A sidecar overrules what is embedded; among copies and versions the best rating counts."""
+    ratings = [facts.stars for facts in _said(group) if facts.stars is not None]
+    ratings = ratings or [still.header.stars for still in _stills(group)]
+    return max(filter(None, ratings), default=0)
+
+
+def _is_flagged(group: Copies) -> bool:
+    flags = [facts.rejected for facts in _said(group) if facts.rejected is not None]
+    return any(flags or (still.header.rejected for still in _stills(group)))

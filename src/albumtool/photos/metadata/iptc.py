@@ -1,0 +1,42 @@
+"""The date and time in a JPEG's or TIFF's IPTC record."""
+
+import io
+import re
+import struct
+
+from albumtool.photos.metadata.dates import parse_stamp
+from albumtool.photos.metadata.facts import DateSource, Stamp, stated
+
+# Datasets of record 2: each date, CCYYMMDD, and its time, HHMMSS with an offset.
+_DATASETS = {DateSource.IPTC: (55, 60), DateSource.DIGITIZED: (62, 63)}
+_DATE = re.compile(r"(\d{4})[-:]?(\d\d)[-:]?(\d\d)")
+_TIME = re.compile(r"(\d\d):?(\d\d):?(\d\d)(.*)")
+
+
+def iptc_stamps(picture: bytes) -> tuple[Stamp, ...]:
+    from PIL import IptcImagePlugin, JpegImagePlugin, TiffImagePlugin
+
+    is_jpeg = picture.startswith(b"\xff")
+    opener = JpegImagePlugin.JpegImageFile if is_jpeg else TiffImagePlugin.TiffImageFile
+    try:
+        record = IptcImagePlugin.getiptcinfo(opener(io.BytesIO(picture))) or {}
+    except (SyntaxError, OSError, ValueError, TypeError, LookupError, struct.error):
+        return ()  # a metadata fault never drops the photo
+    texts = {n: v.decode("latin-1") for (r, n), v in record.items() if r == 2 and type(v) is bytes}
+    return stated(
+        *(
+            _stamp(s, texts.get(day, ""), texts.get(time, ""))
+            for s, (day, time) in _DATASETS.items()
+        )
+    )
+
+
+def _stamp(source: DateSource, day: str, time: str) -> Stamp | None:
+    date, clock = _DATE.match(day.strip()), _TIME.match(time.strip())
+    if date is None:
+        return None
+    if date[3] == "00":  # the standard's way to leave the day unsaid
+        return parse_stamp(source, f"{date[1]}-{date[2]}")
+    hours = f" {clock[1]}:{clock[2]}:{clock[3]}{clock[4]}" if clock else ""
+    text = "-".join(date.groups())
+    return parse_stamp(source, text + hours) or parse_stamp(source, text)

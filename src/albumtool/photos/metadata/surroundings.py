@@ -1,0 +1,56 @@
+"""What the sources outside a photo's own files get to look at."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from albumtool.photos.files import names_in
+from albumtool.photos.metadata.facts import Facts
+from albumtool.photos.names import Name
+from albumtool.progress import Progress
+
+
+class Subject(Protocol):
+    """A file to be described."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def name(self) -> Name: ...
+
+    @property
+    def own_time(self) -> datetime | None:
+        """The time that the file itself states, if it states more than a day."""
+
+
+class Finding(NamedTuple):
+    subject: Subject
+    facts: Facts
+    file: Path | None = None  # one that describes this subject alone, and so travels with it
+
+
+Findings = Iterator[Finding]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Folders are absolute, with links left as they are."""
+
+    root: Path  # the album's folder, or the one that holds all of a list's paths
+    folders: Mapping[Path, Sequence[Subject]]
+    records: Sequence[Path]  # the album's JSON files that are no photo's sidecar
+    progress: Progress
+    _listed: dict[Path, list[str]] = field(default_factory=dict)
+
+    def names_in(self, folder: Path) -> list[str]:
+        """Of any folder, in the album or beside it."""
+        if folder not in self._listed:
+            self._listed[folder] = names_in(folder)
+        return self._listed[folder]
+
+    def below_root(self, folder: Path) -> list[Path]:
+        """`folder` and those around it, up to and including the root."""
+        return [each for each in (folder, *folder.parents) if each.is_relative_to(self.root)]
