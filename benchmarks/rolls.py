@@ -1,4 +1,4 @@
-"""How well `organize` splits simulated camera rolls, against the best fixed time gap.
+"""How well `organize` splits a real camera roll and simulated ones, against the best fixed time gap.
 
     ALBUMTOOL_SHARED=../shared python benchmarks/rolls.py [--seeds 100-139]
 
@@ -27,6 +27,7 @@ HOUR, DAY = 3600, 86400
 GAPS = [0.5, 1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 30, 36, 48, 72]  # hours
 GPS = ("all", "some", "none")
 START = datetime(2023, 1, 1)
+LARGE_EVENT = 8
 STRAY_ALBUMS = 4  # lend their photos to everyday shots, and are no event
 
 
@@ -220,10 +221,34 @@ def by_gap(photos, hours):
     return np.where(np.bincount(labels)[labels] >= LEAST_SHOTS, labels, -1)
 
 
+def journey(shared):
+    """A real year of travel without positions, and the owner's folder of each photo."""
+    stored = np.load(shared / "rolls/journey.npz")
+    order = np.argsort(stored["taken"], kind="stable")
+    photos = [
+        Photo(Path(f"{number}.jpg"), str(number), 4, 3, time, (time - START).total_seconds())
+        for number, time in enumerate(stored["taken"][order].tolist())
+    ]
+    return photos, stored["embeddings"][order], stored["event"][order]
+
+
+def report_journey(shared):
+    photos, embeddings, truth = journey(shared)
+    large = np.bincount(truth)[truth] >= LARGE_EVENT
+    found = {"albumtool": by_albumtool(photos, embeddings), "A 48 h gap": by_gap(photos, 48)}
+    for name, labels in found.items():
+        precision, recall, f1 = pairwise(truth, labels)
+        print(
+            f"{name} on the real roll: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}; "
+            f"{np.sum(labels[large] < 0)} of the {large.sum()} photos of larger events left loose"
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", default="100-139")
     first, last = map(int, parser.parse_args().seeds.split("-"))
+    report_journey(Path(os.environ["ALBUMTOOL_SHARED"]))
     albums = load_albums(Path(os.environ["ALBUMTOOL_SHARED"]))
     simulations = [Simulation(albums, seed) for seed in range(first, last + 1)]
     photos = np.mean([len(simulation.shots) for simulation in simulations])

@@ -40,14 +40,21 @@ def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Tim
     return name_album(model, embeddings, times).scores
 
 
+def occasion_share(model: EventModel, embeddings: NDArray[np.floating], name: str) -> float:
+    """The belief, by the photos alone, in this occasion or one under it."""
+    config = model.config
+    shares = _shares(config, album_logits(model, embeddings), np.zeros(len(config.occasions)))
+    names = [occasion.name for occasion in config.occasions]
+    return float(with_branches(config.occasions, shares)[names.index(name)])
+
+
 def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
-    own, of_occasions = np.split(logits.astype(np.float64), [len(config.labels)])
+    own = logits[: len(config.labels)].astype(np.float64)
     if config.calibration is None:
         return _by_label(config, sigmoid(own))
 
-    temperature, label_weight, occasion_weight, shift = config.calibration
-    # The last logit is for no occasion.
-    shares = softmax(of_occasions / temperature + np.append(by_date, 0.0))[:-1]
+    _, label_weight, occasion_weight, shift = config.calibration
+    shares = _shares(config, logits, by_date)
     always, often = _label_shares(config, shares)
     expected = np.clip(always + _ALSO * often, _TINY, 1 - _TINY)
     scores = sigmoid(
@@ -67,6 +74,12 @@ def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
     if occasion is None:
         return Naming(scores, None, share)
     return Naming(scores, occasion.name, share, occasion.lasts == MONTHS)
+
+
+def _shares(config: PetaConfig, logits: Floats, by_date: Floats) -> Floats:
+    temperature = config.calibration.temperature if config.calibration else 1.0
+    of_occasions = logits[len(config.labels) :].astype(np.float64) / temperature
+    return softmax(of_occasions + np.append(by_date, 0.0))[:-1]  # the last is for no occasion
 
 
 def _by_label(config: PetaConfig, scores: Floats) -> Naming:

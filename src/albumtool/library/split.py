@@ -11,6 +11,7 @@ from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts, find_whereabouts
 from albumtool.library.outings import SHORT_PAUSE, join_outings, runs_of
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
+from albumtool.library.thin_trips import join_thin_days
 from albumtool.library.trips import trips_by_content, trips_by_position
 from albumtool.library.untimed import with_untimed
 from albumtool.photos.photo import Photo
@@ -19,7 +20,7 @@ from albumtool.signals.junk import Junk
 LONGEST_EVENT_DAYS = 31
 LEAST_SHOTS = 5
 _LEAST_QUICK_SHOTS = 8  # make an event however little time they took
-_LEAST_TRIP_SHOTS = 12  # where no position shows it to be one
+_LEAST_TRIP_SHOTS = 8  # where no position shows it to be one
 _OCCASION_SECONDS = 120
 _LONGEST_USUAL_PAUSE = HOUR  # a photo now and then through the day is no event
 _SAME_SHOT_COSINE = 0.95
@@ -61,6 +62,7 @@ def _events(roll: Roll) -> list[Rows]:
     in_order += runs_of(rows[done:], roll)
 
     groups = trips_by_content(join_outings(Group.of(run, roll, where) for run in in_order))
+    groups = join_thin_days(groups, roll)
     groups += join_outings(Group.of(run, roll, where) for run in meanwhile)
     events = (leg for group in groups for leg in _legs(group.rows, roll))
     return sorted((rows for rows in events if _is_event(rows, roll, where)), key=lambda r: r[0])

@@ -17,7 +17,7 @@ _DAY_OUT_KM = 250
 _TRAVEL_KM_PER_HOUR = 500
 
 _LONGEST_UNPLACED_REST = 2.2 * DAY
-_LONGEST_UNPLACED_DAYS = 21
+LONGEST_UNPLACED_DAYS = 21
 _LIKENESSES = (0.86, 0.9, 0.94)  # the stricter ones are for where the first links too many days
 _ON_TOUR_DISCOUNT = 0.05  # for the day before or after a run that is already a trip
 _ON_TOUR_REST = 26 * HOUR
@@ -119,7 +119,7 @@ def _linked(
         if reach > index:
             continue
         span = range(first, index + 1)
-        if groups[index].last_day - groups[first].first_day >= _LONGEST_UNPLACED_DAYS:
+        if groups[index].last_day - groups[first].first_day >= LONGEST_UNPLACED_DAYS:
             yield from _linked(groups, span, likenesses[1:], {})
         elif len(span) > 1:
             yield span
@@ -173,6 +173,6 @@ def _continues(first: Group, second: Group) -> bool:
     return (
         _may_join(first, second)
         and second.start - first.end <= _ON_TOUR_REST
-        and second.last_day - first.first_day < _LONGEST_UNPLACED_DAYS
+        and second.last_day - first.first_day < LONGEST_UNPLACED_DAYS
         and first.likeness(second) >= _LIKENESSES[0] - _ON_TOUR_DISCOUNT
     )

@@ -131,7 +131,7 @@ class Planner:
                     self._retire(item)
 
     def _has_its_original(self, item: Item) -> bool:
-        source = item.picture and item.picture.source
+        source = item.picture.source if item.picture else None
         return (
             source is not None and self._output.digests.remembered(Path(source.path)) == item.photo
         )
