@@ -1,4 +1,4 @@
-"""How well `organize` splits a real camera roll and simulated ones, against the best fixed time gap.
+"""How well `organize` splits a real camera roll and simulated ones, against a fixed time gap.
 
     ALBUMTOOL_SHARED=../shared python benchmarks/rolls.py [--seeds 100-139]
 
@@ -239,7 +239,7 @@ def report_journey(shared):
     for name, labels in found.items():
         precision, recall, f1 = pairwise(truth, labels)
         print(
-            f"{name} on the real roll: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}; "
+            f"{name}, real roll: precision {precision:.3f}, recall {recall:.3f}, F1 {f1:.3f}; "
             f"{np.sum(labels[large] < 0)} of the {large.sum()} photos of larger events left loose"
         )
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from albumtool.photos.metadata.facts import KnownTo as KnownTo
     from albumtool.photos.photo import Omission as Omission
     from albumtool.photos.photo import Photo as Photo
+    from albumtool.photos.photo import Video as Video
     from albumtool.progress import Progress as Progress
     from albumtool.results import AlbumResult as AlbumResult
     from albumtool.results import Camera as Camera
@@ -77,7 +78,7 @@ _HOMES = {
     "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
     "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
     "photos.metadata.facts": ["DateSource", "KnownTo"],
-    "photos.photo": ["Omission", "Photo"],
+    "photos.photo": ["Omission", "Photo", "Video"],
     "progress": ["Progress"],
     "results": [
         "AlbumResult",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.missing_copies import MissingCopy
-from albumtool.photos.photo import Omission, Photo
+from albumtool.photos.photo import Omission, Photo, Video, order_taken
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,9 +17,15 @@ class Event:
     start: datetime
     end: datetime
     place: str | None
-    photos: tuple[Photo, ...]  # in the order taken
+    photos: tuple[Photo, ...]  # in the order taken, and then any undated ones
     highlights: tuple[Photo, ...]  # some of the photos, in the order taken
-    cover: Photo | None  # None if every photo is withheld
+    cover: Photo | None  # a video if it has no photo; None if all are withheld
+    videos: tuple[Video, ...] = ()
+
+    @property
+    def dated(self) -> list[Photo]:
+        """Its dated photos and videos, in the order taken."""
+        return sorted((p for p in (*self.photos, *self.videos) if p.taken), key=order_taken)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +36,7 @@ class FileChange:
 
 @dataclass(frozen=True, kw_only=True)
 class Organization:
-    """Each file of the library is in one place: a photo, its companion, skipped or left out."""
+    """Each file of the library is a photo, a video, a companion, skipped or left out, once."""
 
     library: str  # the folder as the caller named it, or "-" for a list of paths
     events: tuple[Event, ...]  # in the order taken
@@ -38,6 +44,7 @@ class Organization:
     undated: tuple[Photo, ...]
     skipped: tuple[Omission, ...]
     left_out: tuple[Omission, ...]
+    loose_videos: tuple[Video, ...] = ()  # in no event, dated or not
     changes: tuple[FileChange, ...] = ()  # to the output folder, made or in a dry run foreseen
     not_copied: tuple[MissingCopy, ...] = ()  # every file with no real copy in the output folder
 
@@ -50,6 +57,10 @@ class Organization:
     def photos(self) -> tuple[Photo, ...]:
         in_events = (photo for event in self.events for photo in event.photos)
         return (*in_events, *self.loose, *self.undated)
+
+    @property
+    def videos(self) -> tuple[Video, ...]:
+        return (*(video for event in self.events for video in event.videos), *self.loose_videos)
 
 
 class IncompleteCopy(AlbumtoolError):

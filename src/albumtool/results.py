@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from albumtool.photos.photo import Omission, Photo
+from albumtool.photos.photo import Omission, Photo, Video
 
 UNSURE = "Unsure"
 
@@ -88,3 +88,4 @@ class Camera:
 class Scan(AlbumResult):
     photos: tuple[Photo, ...]  # in the order taken
     cameras: tuple[Camera, ...]
+    videos: tuple[Video, ...] = ()

@@ -1,5 +1,6 @@
 """The splitter's rules, on embeddings with the cosines of real albums: 0.7 within, 0.47 between."""
 
+import dataclasses
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from albumtool.library.split import LONGEST_EVENT_DAYS, split_roll
-from albumtool.photos.photo import Photo
+from albumtool.photos.photo import Photo, Video
 
 START = datetime(2023, 1, 2)
 BERLIN, POTSDAM, LEIPZIG = (52.52, 13.40), (52.40, 13.06), (51.34, 12.37)
@@ -166,6 +167,26 @@ def test_the_baby_photographed_for_months_without_gps_is_no_trip(days):
     for day in days:
         roll.add("baby", day, 11)
     assert roll.tags() == [{"baby": 12}] * len(days)
+
+
+def test_a_long_video_fills_the_pause_that_it_spans():
+    roll = at_home().add("stage", 62, 10, BERLIN).add("foyer", 62, 13, BERLIN)
+    assert len(roll.tags()) == 2
+    photo, *rest = roll.shots.pop(-13)
+    fields = {field.name: getattr(photo, field.name) for field in dataclasses.fields(photo)}
+    roll.shots.append((Video(**fields, seconds=2.2 * 3600), *rest))
+    assert roll.tags() == [{"stage": 12, "foyer": 12}]
+
+
+def test_a_real_week_with_a_few_photos_a_day_is_a_trip_and_a_week_of_meetings_is_not(shared):
+    def events(album):
+        embeddings = np.load(shared / f"embeddings/{album}.npz")["embeddings"][:18]
+        hours = [24 * (number // 3) + 9 + 5 * (number % 3) for number in range(18)]
+        times = [(START + timedelta(hours=hour), hour * 3600.0) for hour in hours]
+        photos = [Photo(Path("a"), str(n), 4, 3, *time) for n, time in enumerate(times)]
+        return [*map(len, split_roll(photos, embeddings, np.full(18, "")))]
+
+    assert (events("UrbanTrip-1"), events("BusinessActivity-1")) == ([18], [])
 
 
 def test_no_event_lasts_months():

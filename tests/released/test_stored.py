@@ -82,6 +82,22 @@ def test_an_organized_library_is_carried_on(home):
     assert not (home / "events/Picnic/IMG_0005.jpg").exists()
 
 
+def test_a_library_gains_its_videos_and_dates_with_nothing_copied_twice(home):
+    """It has a dated folder, an `_edited` copy, a locked photo and a long namesake of a photo."""
+    out = home / "export-events"
+    folders = {path for path in out.iterdir() if path.is_dir()}
+    result = run_json("organize", "export", "--out", out)
+    assert result["not_copied"] == [] and all(folder.is_dir() for folder in folders)
+    copies = {
+        path: content for path, content in visible(out).items() if "Highlights" not in path.parts
+    }
+    assert sorted(copies.values()) == sorted(contents(home / "export").values())
+    places = {path.name: path.parent.name for path in copies}
+    assert (places["IMG_0020.mp4"], places["IMG_0005.jpg"]) == (places["IMG_0000.jpg"], "Private")
+    assert places["IMG_0001.mov"] == "2022-07" and not [*out.glob("*/Highlights/IMG_0005.jpg")]
+    assert run_json("organize", "export", "--out", out)["changes"] == []
+
+
 @once
 def test_a_trained_model_gives_the_scores_that_it_gave(home):
     result = run_json("classify", "trip", "--model", "model.safetensors", "--device", "cpu")

@@ -140,7 +140,7 @@ def organize(out, library, events, loose=(), undated=(), options=None, k=1):
     wishes = {photo.digest: name for name, photos in events.items() for photo in photos}
     with library_folder(out, library, **options or {}) as folder:
         split = filing.Filing(tuple(map(filing.FiledEvent, events.values())), loose, undated)
-        written = folder.written([*itertools.chain(*events.values(), loose, undated)])
+        written = folder.written([*itertools.chain(*events.values(), loose, undated)], {})
         regroup = options and options.get("regroup")
         settled = (filing.regrouped if regroup else filing.join_written)(split, written)
         named = []
@@ -151,5 +151,5 @@ def organize(out, library, events, loose=(), undated=(), options=None, k=1):
             what = group.label or "BeachTrip", group.occasion or "Beach trip"
             named.append(filing.FolderContents(name, "event", group.photos, highlights, *what))
         return settled, folder.write(
-            named + filing.folders_outside_events(settled.loose, settled.undated)
+            named + filing.folders_outside_events(settled.loose + settled.undated)
         )

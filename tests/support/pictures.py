@@ -10,10 +10,11 @@ from PIL import Image, ImageDraw
 
 from albumtool.errors import PhotoError
 from albumtool.photos.catalog import build_catalog
-from albumtool.photos.files import read_photo
+from albumtool.photos.files import hash_video, read_photo
 from albumtool.photos.find import find_photos
 from albumtool.photos.header import read_header
 from albumtool.photos.photo import Omission
+from albumtool.photos.video import read_video_header
 from albumtool.progress import SILENT
 
 # How to store upright pixels so that each EXIF orientation turns them back.
@@ -210,6 +211,8 @@ def catalogue(source, shifts=(), progress=SILENT):
             readable[path] = file.digest, read_header(file.data, path.suffix)
         except PhotoError as error:
             failed.append(Omission(path, str(error)))
+    for path in (*listing.videos, *listing.maybe_live):
+        readable[path] = hash_video(path)[0], read_video_header(path)
     return build_catalog(listing, readable, failed, shifts, progress)
 
 

@@ -46,9 +46,9 @@ def usable_mixture(file: PathLike | None) -> Mixture:
 
 
 def file_sizes(found: AlbumFiles) -> list[int]:
-    """Of the stills, less likely exact copies: the check must not refuse an album that fits."""
+    """Less likely exact copies: the check must not refuse an album that fits."""
     files = set()
-    for path in found.listing.stills:
+    for path in (*found.listing.stills, *found.listing.videos):
         with suppress(OSError):  # reading the album reports it
             files.add((path.name, path.stat().st_size))
     return [size for _, size in files]

@@ -66,14 +66,12 @@ def without_copies(found: AlbumFiles, written: Iterable[Path]) -> AlbumFiles:
     ours, listing = set(map(place, written)), found.listing
     if not ours:
         return found
-    listing = replace(
-        listing,
+    return found.read_with(
         stills=tuple(path for path in listing.stills if place(path) not in ours),
         extras=tuple(path for path in listing.extras if place(path) not in ours),
         skipped=tuple(each for each in listing.skipped if place(each.path) not in ours),
         left_out=tuple(each for each in listing.left_out if place(each.path) not in ours),
     )
-    return replace(found, listing=listing)
 
 
 def _by_size(listing: Listing) -> dict[int, list[Path]]:

@@ -11,7 +11,7 @@ from albumtool.library.event_names import event_name
 from albumtool.library.filing import FiledEvent
 from albumtool.library.places import place_of
 from albumtool.library_results import Event
-from albumtool.photos.photo import Photo
+from albumtool.photos.photo import Photo, stills_of, videos_of
 from albumtool.results import UNSURE
 from albumtool.signals.marks import is_ruled_out
 from albumtool.summary.mixture import Mixture
@@ -53,19 +53,20 @@ class EventMaker:
         return tuple(events)
 
     def _event(self, group: FiledEvent) -> Event:
-        album = self._library.subset([self._row_of[photo.digest] for photo in group.photos])
+        photos, videos = stills_of(group.photos), videos_of(group.photos)
+        album = self._library.subset([self._row_of[each.digest] for each in photos or videos])
         times = [photo.taken for photo in group.photos if photo.taken]
         place = place_of(group.photos)
         if group.name is None:
             named = album.as_one_event(self._model)
             label, occasion = named.label, named.occasion
-            name = self._unique_name(event_name(times, occasion, place))
+            name = self._unique_name(group.title or event_name(times, occasion, place))
         else:
             name, label, occasion = group.name, group.label or UNSURE, group.occasion
-        highlights = self._highlights(group, album)
-        appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
+        highlights = self._highlights(group, album) if photos else ()
         shown = [photo for photo in highlights if photo.digest not in group.deleted]
-        shown = shown or [photo for photo in group.photos if not is_ruled_out(photo)]
+        shown = shown or [photo for photo in album.photos if not is_ruled_out(photo)]
+        appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
         return Event(
             name=name,
             label=label,
@@ -73,7 +74,8 @@ class EventMaker:
             start=times[0],
             end=times[-1],
             place=place,
-            photos=group.photos,
+            photos=photos,
+            videos=videos,
             highlights=highlights,
             cover=max(shown, key=lambda photo: appeal[photo.digest], default=None),
         )
@@ -83,7 +85,7 @@ class EventMaker:
         is_current = not group.changed and written == group.highlights
         if self._k == 0 or (is_current and self._k in (None, len(written))):
             return written
-        k = self._k or default_highlights(len(group.photos))
+        k = self._k or default_highlights(len(album.photos))
         request = Request(k, self._mixture, dismissed=group.deleted)
         picks = pick_photos(album, self._model, request, self._loader)
         return tuple(pick.photo for pick in picks)

@@ -1,10 +1,11 @@
 """From a folder or a list of paths to an `Album`."""
 
+import copy
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from albumtool.photos.catalog import build_catalog, content_order
 from albumtool.photos.find import Listing, Written, find_photos, list_photos
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Catalog, Omission, Photo
-from albumtool.progress import Progress
+from albumtool.progress import SILENT, Progress
 
 FROM_LIST = "-"
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
@@ -50,6 +51,10 @@ class AlbumFiles:
     def folder(self) -> Path | None:
         return self.source if isinstance(self.source, Path) else None
 
+    def read_with(self, **changes: Any) -> "AlbumFiles":
+        """With other fields in its listing."""
+        return replace(self, listing=replace(self.listing, **changes))
+
 
 class AlbumLoader:
     """Loads albums, using one run's options and cache."""
@@ -67,6 +72,12 @@ class AlbumLoader:
 
     def __exit__(self, *_: object) -> None:
         self.cache.__exit__()
+
+    def quietly(self) -> "AlbumLoader":
+        """With the same cache, for photos that are only looked at: their faults are no news."""
+        other = copy.copy(self)
+        other.options, other.progress = replace(self.options, strict=False), SILENT
+        return other
 
     def model(self) -> EventModel:
         return load_model(optional_path(self.options.model))
@@ -89,9 +100,11 @@ class AlbumLoader:
         if self._shifts_are_checked:
             return
         extractor = extractor or Extractor(None, self.cache, self.progress)
-        extractor.extract([path for album in albums for path in album.listing.stills], ())
+        files = (p for album in albums for p in (*album.listing.stills, *album.listing.videos))
+        extractor.extract([*files], ())
         headers = extractor.headers()
-        photos = [p for album in albums for p in build_catalog(album.listing, headers, ()).photos]
+        catalogs = [build_catalog(album.listing, headers, ()) for album in albums]
+        photos = [photo for catalog in catalogs for photo in (*catalog.photos, *catalog.videos)]
         if photos:  # or else that is the error to report
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
             self._shifts_are_checked = True
@@ -128,16 +141,17 @@ class AlbumLoader:
         listing, first = found.listing, extractors[0]
         anchors = _anchors(found)
         self.check_shifts([found], first)
-        first.extract(
-            listing.stills, () if choose else {*listing.stills} - listing.likely_companions
-        )
+        files = [*dict.fromkeys((*listing.stills, *listing.videos, *listing.maybe_live))]
+        companions = listing.likely_companions.union(listing.maybe_live)
+        first.extract(files, () if choose else set(files) - companions)
         warnings = _OnceEach(self.progress)
         while True:
             failures = {path: why for each in extractors for path, why in each.failures.items()}
             headers = {path: h for path, h in first.headers().items() if path not in failures}
             failed = [Omission(path, reason) for path, reason in failures.items()]
             catalog = build_catalog(listing, headers, failed, self._shifts, warnings)
-            photos = tuple(catalog.photos[index] for index in content_order(catalog.photos))
+            media = (*catalog.photos, *catalog.videos)
+            photos = tuple(media[index] for index in content_order(media))
             if choose:
                 photos = tuple(photos[index] for index in sorted(choose(photos)))
             lacking = [
@@ -156,11 +170,16 @@ class AlbumLoader:
                 "the photos embedded so far are kept"
             )
         self._check(found, catalog)
+        for video in catalog.videos:
+            if not video.width:
+                self.progress.warn(
+                    f"{video.path} is damaged or of an unknown kind, so it is undated"
+                )
         return catalog, photos
 
     def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
         where = found.name if found.folder else "the list of paths"
-        if not catalog.photos:
+        if not (catalog.photos or catalog.videos):
             raise UnusableAlbum(
                 f"no usable photo in {where}; "
                 "give a folder with JPEG, HEIC, AVIF, JPEG XL, WebP, PNG, TIFF or RAW files",

@@ -29,7 +29,8 @@ def find_not_copied(
     videos: bool,
 ) -> tuple[MissingCopy, ...]:
     """`uncopied` has the writer's reasons by real path. Without `videos`, none is a fault."""
-    used = {path for photo in result.photos for path in (photo.path, *photo.companions)}
+    media = (*result.photos, *result.videos)
+    used = {path for photo in media for path in (photo.path, *photo.companions)}
     if not isinstance(library, Path):
         library = [*library, *sorted(used)]
     inventory = every_file(library, apart=folder.path)
@@ -47,9 +48,8 @@ def find_not_copied(
         if path in skipped:
             return WhyMissing.FAILED, skipped[path]
         if path in left_out:
-            return (
-                (WhyMissing.VIDEO, "") if _is_video(path) else (WhyMissing.LEFT_OUT, left_out[path])
-            )
+            is_declined = not videos and names.is_video(path.name)
+            return (WhyMissing.VIDEO, "") if is_declined else (WhyMissing.LEFT_OUT, left_out[path])
         below = path.relative_to(library) if isinstance(library, Path) else path
         is_hidden = path not in used and any(map(names.is_hidden, below.parts))
         return WhyMissing.HIDDEN if is_hidden else WhyMissing.CHANGED, ""
@@ -58,7 +58,7 @@ def find_not_copied(
     for file in lacking:
         why, detail = explained(file.path)
         is_declined = why in _INTENDED or (
-            not videos and _is_video(file.path) and file.path not in used
+            not videos and names.is_video(file.path.name) and file.path not in used
         )
         is_own = names.is_photo_or_video(file.path.name) and not is_preview(file.path)
         is_fault = is_own and not (link or is_declined)
@@ -89,7 +89,3 @@ def _with_exact_copies(
 
 def _reasons(omissions: Sequence[Omission]) -> dict[Path, str]:
     return {omission.path: omission.reason for omission in omissions}
-
-
-def _is_video(path: Path) -> bool:
-    return names.split_suffix(path.name)[1] in names.VIDEO

@@ -2,26 +2,19 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
-import numpy as np
-
-from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, file_sizes, note_undated, usable_mixture
 from albumtool.api.earlier_outputs import with_last_copies, without_copies
 from albumtool.api.event_maker import EventMaker
+from albumtool.api.library_filing import file_library, other_folders
 from albumtool.api.loader import AlbumLoader, optional_path
 from albumtool.api.not_copied import find_not_copied
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.library.filing import (
-    FiledEvent,
     Filing,
     FolderContents,
-    folders_outside_events,
-    join_written,
-    regrouped,
 )
-from albumtool.library.split import split_roll
 from albumtool.library_results import Event, FileChange, IncompleteCopy, Organization
 from albumtool.output.folders.file_names import Names, safe_name
 from albumtool.output.folders.library_folder import (
@@ -29,9 +22,11 @@ from albumtool.output.folders.library_folder import (
     open_library_folder,
 )
 from albumtool.photos.names import UNSUPPORTED, split_suffix
-from albumtool.photos.photo import Catalog, Omission, Photo, order_taken
+from albumtool.photos.photo import Catalog, Omission, Photo, stills_of, videos_of
 from albumtool.progress import SILENT, Progress
 from albumtool.results import UNSURE
+
+_P = TypeVar("_P", bound=Photo)
 
 
 def organize(
@@ -45,6 +40,7 @@ def organize(
     xmp: Literal["full", "short"] | None = None,
     regroup: bool = False,
     videos: bool = True,
+    ignore_folders: bool = False,
     dry_run: bool = False,
     html: PathLike | None = None,
     options: Options = DEFAULTS,
@@ -68,12 +64,13 @@ def organize(
 
             page.check_page_target(Path(html))
         found, derived = with_last_copies(found, optional_path(out), loader)
+        found = found.read_with(with_videos=videos, ignores_folders=ignore_folders)
         folder = None
         if out is not None:
             folder = stack.enter_context(
                 open_library_folder(
                     Path(out),
-                    found.folder or found.listing.stills,
+                    found.folder or (*found.listing.stills, *found.listing.videos),
                     loader.cache,
                     link=link,
                     xmp=xmp,
@@ -87,9 +84,7 @@ def organize(
 
         album = loader.load(found, model.config.backbone)
         note_undated(album.name, album.catalog.photos, progress)
-        filing = _split(album)
-        if folder:
-            filing = (regrouped if regroup else join_written)(filing, folder.written(album.photos))
+        filing = file_library(album, found.listing, folder, regroup, loader)
         names = Names()
         unique = (
             folder.unique_name if folder else lambda preferred: names.claim(safe_name(preferred))
@@ -99,13 +94,14 @@ def organize(
         result = Organization(
             library=found.name,
             events=events,
-            loose=filing.loose,
-            undated=filing.undated,
+            loose=stills_of(filing.loose),
+            undated=stills_of(filing.undated),
+            loose_videos=videos_of((*filing.loose, *filing.undated)),
             skipped=album.catalog.skipped,
             left_out=album.catalog.left_out,
         )
         if folder:
-            rest = folders_outside_events(result.loose, result.undated)
+            rest = other_folders(filing, album, found.listing)
             changes = folder.write([*map(_to_write, events), *rest], _unreadable(album.catalog))
             result = _as_written(result, filing, changes)
             missing = find_not_copied(
@@ -127,23 +123,10 @@ def _unreadable(catalog: Catalog) -> list[Path]:
     return [*(each.path for each in catalog.skipped), *unsupported]
 
 
-def _split(album: Album) -> Filing:
-    photos = album.photos
-    split = split_roll(photos, album.embeddings, album.junk)
-    events = [tuple(sorted((photos[row] for row in rows), key=order_taken)) for rows in split]
-    is_free = np.ones(len(photos), bool)
-    for rows in split:
-        is_free[rows] = False
-    free = (photos[row] for row in np.flatnonzero(is_free))
-    loose = tuple(sorted((photo for photo in free if photo.taken), key=order_taken))
-    undated = tuple(photo for photo in album.catalog.photos if photo.taken is None)
-    return Filing(tuple(map(FiledEvent, events)), loose, undated)
-
-
 def _to_write(event: Event) -> FolderContents:
     label = None if event.label == UNSURE else event.label
     return FolderContents(
-        event.name, "event", event.photos, event.highlights, label, event.occasion
+        event.name, "event", (*event.photos, *event.videos), event.highlights, label, event.occasion
     )
 
 
@@ -151,7 +134,7 @@ def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organ
     """What could not be copied moves to `skipped`, and a deleted highlight is one no more."""
     lost = {omission.path for omission in changes.skipped}
 
-    def kept(photos: Iterable[Photo]) -> tuple[Photo, ...]:
+    def kept(photos: Iterable[_P]) -> tuple[_P, ...]:
         return tuple(
             photo
             if lost.isdisjoint(photo.companions)
@@ -162,12 +145,13 @@ def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organ
 
     events = []
     for event, group in zip(result.events, filing.events, strict=True):
-        if photos := kept(event.photos):
+        photos, videos = kept(event.photos), kept(event.videos)
+        if photos or videos:
             highlights = kept(p for p in event.highlights if p.digest not in group.deleted)
-            events.append(replace(event, photos=photos, highlights=highlights))
+            events.append(replace(event, photos=photos, videos=videos, highlights=highlights))
     stranded = [
         Omission(companion, f"belongs to {photo.path}, which was not copied")
-        for photo in result.photos
+        for photo in (*result.photos, *result.videos)
         if photo.path in lost
         for companion in photo.companions
         if companion not in lost
@@ -177,6 +161,7 @@ def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organ
         events=tuple(events),
         loose=kept(result.loose),
         undated=kept(result.undated),
+        loose_videos=kept(result.loose_videos),
         skipped=(*result.skipped, *changes.skipped, *stranded),
         changes=tuple(FileChange(change.action, change.path) for change in changes.files),
     )

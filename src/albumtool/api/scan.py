@@ -12,10 +12,13 @@ from albumtool.results import Camera, Scan
 def scan(album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT) -> Scan:
     """What albumtool sees in the album, and what it leaves out. Loads no model."""
     with AlbumLoader(options, progress) as loader:
-        found = loader.find(album)
+        found = loader.find(album).read_with(with_videos=True)
         catalog, _ = loader.extract(found, [Extractor(None, loader.cache, progress)])
     return Scan(
-        **result_fields(found.name, catalog), photos=catalog.photos, cameras=_cameras(catalog)
+        **result_fields(found.name, catalog),
+        photos=catalog.photos,
+        videos=catalog.videos,
+        cameras=_cameras(catalog),
     )
 
 

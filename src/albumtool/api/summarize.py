@@ -121,7 +121,7 @@ def summarize(
 def _with_stills(found: AlbumFiles, paths: list[Path]) -> AlbumFiles:
     known = {os.path.realpath(path) for path in found.listing.stills} if paths else set()
     stills = (*found.listing.stills, *(p for p in paths if os.path.realpath(p) not in known))
-    return changed(found, listing=changed(found.listing, stills=stills))
+    return found.read_with(stills=stills)
 
 
 def _staying(

@@ -85,12 +85,18 @@ class Console(Progress):
             self._say(f"skipped {omission.path}: {omission.reason}")
 
     def count_files(
-        self, album: str, count: int, skipped: "Sequence[Omission]", left_out: "Sequence[object]"
+        self,
+        album: str,
+        count: int,
+        skipped: "Sequence[Omission]",
+        left_out: "Sequence[object]",
+        videos: "Sequence[object]" = (),
     ) -> None:
         """Name each skipped file, and close with a line that counts all files."""
         self.name_skipped(skipped)
         unused = {"skipped": len(skipped), "left out": len(left_out)}
-        counts = [counted(count, "photo"), *(f"{n:,} {how}" for how, n in unused.items() if n)]
+        counts = [counted(count, "photo"), *([counted(len(videos), "video")] if videos else [])]
+        counts += (f"{n:,} {how}" for how, n in unused.items() if n)
         self.note(f"{album}: {', '.join(counts)}")
 
     def count_files_of(self, result: "AlbumResult") -> None:

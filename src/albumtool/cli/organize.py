@@ -48,7 +48,10 @@ def organize(
         bool, typer.Option("--regroup", help="Allow renaming, merging and splitting folders.")
     ] = False,
     no_videos: Annotated[
-        bool, typer.Option("--no-videos", help="Leaving the videos behind is no failure.")
+        bool, typer.Option("--no-videos", help="Leave the videos behind.")
+    ] = False,
+    ignore_folders: Annotated[
+        bool, typer.Option("--ignore-folders", help="Split as if all files lay in one folder.")
     ] = False,
     dry_run: DryRun = False,
     *,
@@ -69,6 +72,7 @@ def organize(
             xmp=xmp,
             regroup=regroup,
             videos=not no_videos,
+            ignore_folders=ignore_folders,
             dry_run=dry_run,
             html=html,
             options=options,
@@ -82,7 +86,8 @@ def organize(
             console.print_json(fields | ({"error": refusal} if refusal else {}), result.skipped)
         elif console.wants_table:
             console.print_table(
-                ("Event", "Photos"), [(e.name, len(e.photos)) for e in result.events]
+                ("Event", "Photos", "Videos"),
+                [(e.name, len(e.photos), len(e.videos) or "") for e in result.events],
             )
         else:
             for event in result.events:
@@ -90,7 +95,9 @@ def organize(
     if dry_run:
         for change in result.changes:
             console.note(f"would {change.action} {change.path}")
-    console.count_files(result.library, len(result.photos), result.skipped, result.left_out)
+    console.count_files(
+        result.library, len(result.photos), result.skipped, result.left_out, result.videos
+    )
     console.note(
         f"{counted(len(result.events), 'event')}, {counted(len(result.loose), 'everyday photo')} "
         f"and {len(result.undated)} undated"
@@ -112,7 +119,10 @@ def _fields(result: "Organization", with_changes: bool) -> dict[str, object]:
         "events": [_event_fields(event) for event in result.events],
         "loose": _paths(result.loose),
         "undated": _paths(result.undated),
-        "companions": [path for photo in result.photos for path in photo.companions],
+        "loose_videos": _paths(result.loose_videos),
+        "companions": [
+            path for photo in (*result.photos, *result.videos) for path in photo.companions
+        ],
         "left_out": _paths(result.left_out),
     }
     if with_changes:
@@ -126,10 +136,11 @@ def _event_fields(event: "Event") -> dict[str, object]:
         "name": event.name,
         "label": event.label,
         "occasion": event.occasion,
-        "start": iso(event.start, event.photos[0].known_to),
-        "end": iso(event.end, event.photos[-1].known_to),
+        "start": iso(event.start, event.dated[0].known_to),
+        "end": iso(event.end, event.dated[-1].known_to),
         "place": event.place,
         "photos": _paths(event.photos),
+        "videos": _paths(event.videos),
         "summary": _paths(event.highlights),
     }
 
@@ -151,8 +162,6 @@ def _close(result: "Organization", out: str, link: bool, dry_run: bool, console:
     faults = [each for each in result.not_copied if each.is_fault]
     for each in faults[:_MOST_NAMED]:
         console.warn(f"not copied {each.path}: {each.reason}")
-    if any(each.why is albumtool.WhyMissing.VIDEO for each in faults):
-        console.note("Copy the videos yourself, or add --no-videos to leave them behind")
     if result.not_copied:
         kinds = Counter(_kind(each) for each in result.not_copied)
         missing = ", ".join(counted(count, noun) + rest for (noun, rest), count in kinds.items())

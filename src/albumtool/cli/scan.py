@@ -15,14 +15,18 @@ def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
     result = albumtool.scan(album_source(album, console), options=options, progress=console)
     if console.json:
         photos = [_fields(photo) for photo in result.photos]
+        videos = [
+            _fields(video) | {"seconds": round(video.seconds, 3) if video.width else None}
+            for video in result.videos
+        ]
         cameras = [
             {"camera": c.name, "count": c.count, "first": iso(c.first), "last": iso(c.last)}
             for c in result.cameras
         ]
-        console.print_result(result, {"photos": photos, "cameras": cameras})
+        console.print_result(result, {"photos": photos, "videos": videos, "cameras": cameras})
     elif console.wants_table:
         columns = ("Photo", "Size", "Taken", "Position", "Marks", "Companions")
-        console.print_table(columns, map(_row, result.photos))
+        console.print_table(columns, map(_row, (*result.photos, *result.videos)))
     else:
         console.print_paths(photo.path for photo in result.photos)
     for camera in result.cameras:
@@ -30,14 +34,14 @@ def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
         console.note(f"camera {camera.name}: {camera.count} of the photos{span}")
     for omission in result.left_out:
         console.note(f"left out {omission.path}: {omission.reason}")
-    console.count_files_of(result)
+    console.count_files(result.album, result.count, result.skipped, result.left_out, result.videos)
 
 
 def _fields(photo: Photo) -> dict[str, object]:
     return {
         "path": photo.path,
-        "width": photo.width,
-        "height": photo.height,
+        "width": photo.width or None,
+        "height": photo.height or None,
         "taken": iso(photo.taken, photo.known_to),
         "dated_by": photo.dated_by,
         "latitude": photo.latitude,

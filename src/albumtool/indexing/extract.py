@@ -19,12 +19,15 @@ from albumtool.indexing.cache import Cache, is_settled, stamp_of
 from albumtool.indexing.kinds import HEADER, QUALITY
 from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos.budget import Budget
-from albumtool.photos.files import PhotoBytes, read_photo, stat_photo
+from albumtool.photos.files import PhotoBytes, hash_video, read_photo, stat_photo
 from albumtool.photos.header import Header, header_of
+from albumtool.photos.names import is_video
 from albumtool.progress import SILENT, Progress
 from albumtool.workers import map_ahead
 
 if TYPE_CHECKING:
+    from PIL import Image
+
     from albumtool.photos.formats.identify import Format
     from albumtool.photos.formats.layout import Layout
 
@@ -161,13 +164,15 @@ class Extractor:
 
     def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
         try:
+            if is_video(path.name):
+                return self._open_video(path, decode)
             with _FILE_BYTES.claim(stat_photo(path).st_size):
                 read_at = time.time_ns()
                 file = read_photo(path)
                 stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
                 reading = Reading(path, file.digest, stamp)
                 wants_header = not self._is_known(HEADER, file.digest)
-                wants_pixels = decode and self._claim_pixels(file)
+                wants_pixels = decode and self._claim_pixels(reading)
                 if not (wants_header or wants_pixels):
                     return reading, None
                 from albumtool.photos.formats.identify import inspect  # a cached run needs none
@@ -179,7 +184,33 @@ class Extractor:
         except PhotoError as error:
             return Reading(path, failure=error.reason), None
 
-    def _claim_pixels(self, file: PhotoBytes) -> bool:
+    def _open_video(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
+        """Its poster frame stands for it. Without one it is plain grey, and is still filed."""
+        from PIL import Image
+
+        from albumtool.photos.video import poster, read_video_header
+
+        read_at = time.time_ns()
+        if known := self.digests.get(path):  # unchanged since it was hashed
+            reading = Reading(path, known)
+        else:
+            digest, status = hash_video(path)
+            reading = Reading(
+                path, digest, stamp_of(status) if is_settled(status, read_at) else None
+            )
+        if not self._is_known(HEADER, reading.digest):
+            reading.values[HEADER] = read_video_header(path).to_bytes()
+        if not (decode and self._claim_pixels(reading)):
+            return reading, None
+        try:
+            image = poster(path, _FAIR_SIDE)
+        except PhotoError:
+            image = Image.new("RGB", (_FAIR_SIDE, _FAIR_SIDE), "grey")
+        if QUALITY in self._pixel_kinds:
+            reading.values[QUALITY] = measure_quality(image).tobytes()
+        return reading, self._for_the_model(image, reading.digest)
+
+    def _claim_pixels(self, file: Reading) -> bool:
         """False if the cache has it all, or an exact copy is already under way."""
         if all(self._is_known(kind, file.digest) for kind in self._pixel_kinds):
             return False
@@ -200,8 +231,11 @@ class Extractor:
                 larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
                 quality = measure_quality(larger)
             reading.values[QUALITY] = quality.tobytes()
-        if self.embedder and not self._is_known(self.embedder.kind, file.digest):
-            return backbone.prepare(image)
+        return self._for_the_model(image, file.digest)
+
+    def _for_the_model(self, image: "Image.Image", digest: str) -> Pixels | None:
+        if self.embedder and not self._is_known(self.embedder.kind, digest):
+            return self.embedder.backbone.prepare(image)
         return None
 
     def _is_known(self, kind: str, digest: str) -> bool:

@@ -3,15 +3,16 @@
 import bisect
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from albumtool.photos.names import PRIVATE_FOLDER
-from albumtool.photos.photo import Photo, order_taken
+from albumtool.photos.photo import Photo, order_taken, stills_of
 
 EVERYDAY = "Everyday"
 UNDATED = "Undated"
+SCREENSHOTS = "Screenshots and receipts"
 # Fewer new photos than this, among a larger number already filed as everyday, are everyday too.
 SMALLEST_LATE_EVENT = 5
 
@@ -23,6 +24,7 @@ class WrittenFolder:
     is_renamed: bool  # by the user
     label: str | None
     occasion: str | None
+    by_hand: bool = False  # the user made it by splitting or merging
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class FiledEvent:
     highlights: tuple[Photo, ...] = ()  # as they were written
     changed: bool = True  # if not, its highlights need not be picked again
     deleted: frozenset[str] = frozenset()  # digests that the user deleted: not for highlights
+    title: str | None = None  # the name of the owner's own folder for it
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class Filing:
     events: tuple[FiledEvent, ...]  # by their first photo
     loose: tuple[Photo, ...]
     undated: tuple[Photo, ...]
+
+    @property
+    def photos(self) -> tuple[Photo, ...]:
+        return (*(photo for e in self.events for photo in e.photos), *self.loose, *self.undated)
 
 
 @dataclass(frozen=True)
@@ -67,22 +74,32 @@ class FolderContents:
 
 
 def folders_outside_events(
-    loose: Sequence[Photo], undated: Sequence[Photo]
+    photos: Iterable[Photo],
+    screenshots: Collection[str] = (),
+    own_folder: Callable[[Photo], Sequence[str]] = lambda _: (),
 ) -> list[FolderContents]:
-    """A folder for each month's everyday photos, one for the undated and one for the private."""
+    """Everyday photos go by the month, and undated ones by their `own_folder`."""
     folders = defaultdict(list)
-    for photo in (*loose, *undated):
-        month = f"{EVERYDAY}/{photo.taken.isoformat()[:7]}" if photo.taken else UNDATED
-        folders[PRIVATE_FOLDER if photo.private else month].append(photo)
+    for photo in photos:
+        if photo.private or photo.digest in screenshots:
+            name = PRIVATE_FOLDER if photo.private else SCREENSHOTS
+        elif photo.taken:
+            name = f"{EVERYDAY}/{photo.taken.isoformat()[:7]}"
+        else:
+            name = "/".join((UNDATED, *own_folder(photo)))
+        folders[name].append(photo)
     return [
-        FolderContents(name, "undated" if name == UNDATED else "loose", tuple(photos))
-        for name, photos in folders.items()
+        FolderContents(name, "undated" if name.startswith(UNDATED) else "loose", tuple(members))
+        for name, members in folders.items()
     ]
 
 
-def join_written(split: Filing, written: Written) -> Filing:
-    """Written photos keep their folder; a new one joins the written event nearest in its group."""
-    home, deleted = written.homes, written.deleted
+def join_written(split: Filing, written: Written, gone: Collection[str] = ()) -> Filing:
+    """Written photos keep their folder; a new one joins the written event nearest in its group.
+
+    The photos in `gone` have left the library, and are in `split` only to draw new ones.
+    """
+    home = written.homes
     joined: dict[WrittenFolder, list[Photo]] = defaultdict(list)
     rest: list[Photo] = []
     events = []
@@ -90,40 +107,55 @@ def join_written(split: Filing, written: Written) -> Filing:
     def file_written(photos: Iterable[Photo]) -> list[Photo]:
         """Files the photos that are already written, and returns the others."""
         new = []
-        for photo in photos:
+        for photo in (photo for photo in photos if photo.digest not in gone):
             if (folder := home.get(photo.digest)) is None:
                 new.append(photo)
             else:
                 (joined[folder] if folder.is_event and not photo.private else rest).append(photo)
         return new
 
-    for event in (each.photos for each in split.events):
-        new = file_written(event)
-        anchors = _in_order(p for p in event if p.digest in home and home[p.digest].is_event)
+    for event in split.events:
+        new, photos = file_written(event.photos), event.photos
+        anchors = in_order(
+            p for p in photos if p.taken and p.digest in home and home[p.digest].is_event
+        )
         if anchors:
             for photo in new:
                 joined[home[_nearest(anchors, photo).digest]].append(photo)
-        elif len(new) < min(SMALLEST_LATE_EVENT, len(event) - len(new)):
+        elif len(new) < min(SMALLEST_LATE_EVENT, len(photos) - len(new)) or not _is_dated(new):
             rest += new
-        elif new:
-            events.append(FiledEvent(_in_order(new), deleted=_among(deleted, new)))
+        else:
+            deleted = _among(written.deleted, new)
+            events.append(FiledEvent(in_order(new), deleted=deleted, title=event.title))
     rest.extend(file_written([*split.loose, *split.undated]))
 
-    for folder, photos in joined.items():
-        # A photo can lose its date with its sidecar. Its copy stays where it is.
-        rest.extend(photo for photo in photos if photo.taken is None)
-        if dated := _in_order(photo for photo in photos if photo.taken is not None):
-            picked = tuple(
-                photo for photo in dated if (photo.digest, folder.path) in written.highlights
-            )
-            changed = not picked or any(photo.digest not in home for photo in dated)
-            names = folder.path, folder.label, folder.occasion
-            events.append(FiledEvent(dated, *names, picked, changed, _among(deleted, dated)))
-    return _filing(events, rest)
+    for folder, members in joined.items():
+        if _is_dated(members):
+            events.append(_as_written(folder, in_order(members), written))
+        else:  # they lost their dates with their sidecars. The copies stay where they are
+            rest += members
+    return filing_of(events, rest)
+
+
+def _as_written(folder: WrittenFolder, photos: tuple[Photo, ...], written: Written) -> FiledEvent:
+    picked = tuple(p for p in photos if (p.digest, folder.path) in written.highlights)
+    is_new = (photo.digest not in written.homes for photo in stills_of(photos))
+    names = folder.path, folder.label, folder.occasion
+    changed = not picked or any(is_new)
+    return FiledEvent(photos, *names, picked, changed, _among(written.deleted, photos))
+
+
+def _is_dated(photos: Iterable[Photo]) -> bool:
+    return any(photo.taken for photo in photos)
 
 
 def regrouped(split: Filing, written: Written) -> Filing:
-    """The fresh split as it is. A name that the user gave follows most of its photos."""
+    """The fresh split, but for the events that the user split or merged by hand. A name that the
+    user gave follows most of its photos."""
+    homes = {digest: home for digest, home in written.homes.items() if home.by_hand}
+    by_hand: list[FiledEvent] = []
+    if homes:
+        by_hand, split = _apart(split, replace(written, homes=homes), written.homes.keys())
     shares = Counter(
         (index, folder)
         for index, event in enumerate(split.events)
@@ -135,19 +167,38 @@ def regrouped(split: Filing, written: Written) -> Filing:
         if index not in named and folder not in named.values():
             named[index] = folder
 
-    events = []
+    events = by_hand
     for index, event in enumerate(split.events):
-        filed = FiledEvent(_in_order(event.photos), deleted=_among(written.deleted, event.photos))
+        deleted = _among(written.deleted, event.photos)
+        filed = FiledEvent(in_order(event.photos), deleted=deleted, title=event.title)
         if own := named.get(index):
             filed = replace(filed, name=own.path, label=own.label, occasion=own.occasion)
         events.append(filed)
-    return _filing(events, [*split.loose, *split.undated])
+    return filing_of(events, [*split.loose, *split.undated])
 
 
-def _filing(events: list[FiledEvent], rest: list[Photo]) -> Filing:
+def _apart(
+    split: Filing, by_hand: Written, written: Collection[str]
+) -> tuple[list[FiledEvent], Filing]:
+    """The events made by hand, with the new photos that join them, and `split` without those."""
+    elsewhere = {digest for digest in written if digest not in by_hand.homes}
+    kept = [e for e in join_written(split, by_hand, elsewhere).events if e.name is not None]
+    taken = {photo.digest for event in kept for photo in event.photos}
+    events = []
+    rest = [photo for photo in (*split.loose, *split.undated) if photo.digest not in taken]
+    for event in split.events:
+        left = tuple(photo for photo in event.photos if photo.digest not in taken)
+        if _is_dated(left) and len(left) >= min(SMALLEST_LATE_EVENT, len(event.photos)):
+            events.append(replace(event, photos=left))
+        else:
+            rest += left
+    return kept, filing_of(events, rest)
+
+
+def filing_of(events: list[FiledEvent], rest: list[Photo]) -> Filing:
     return Filing(
         events=tuple(sorted(events, key=lambda event: order_taken(event.photos[0]))),
-        loose=_in_order(photo for photo in rest if photo.taken is not None),
+        loose=in_order(photo for photo in rest if photo.taken is not None),
         undated=tuple(photo for photo in rest if photo.taken is None),
     )
 
@@ -162,7 +213,7 @@ def _among(digests: frozenset[str], photos: Iterable[Photo]) -> frozenset[str]:
     return frozenset(photo.digest for photo in photos if photo.digest in digests)
 
 
-def _in_order(photos: Iterable[Photo]) -> tuple[Photo, ...]:
+def in_order(photos: Iterable[Photo]) -> tuple[Photo, ...]:
     return tuple(sorted(photos, key=order_taken))
 
 

@@ -50,7 +50,7 @@ class Group:
             len(rows),
             roll.embeddings[rows].sum(axis=0, dtype=np.float32),
             float(roll.moments[rows[0]]),
-            float(roll.moments[rows[-1]]),
+            float(roll.ends[rows].max()),
             int(roll.days[rows[0]]),
             int(roll.days[rows[-1]]),
             roll.points[located[0]] if len(located) else None,

@@ -22,7 +22,7 @@ def main_and_others(
 
     Dates alone would not do: a second camera's clock may be years out.
     """
-    parts = _parts(times)
+    parts = parts_in_time(times)
     if len(parts) < 2:
         return None
     main = max(parts, key=len)
@@ -32,7 +32,7 @@ def main_and_others(
     return (main, others) if len(others) >= max(_LEAST_OTHERS, _LEAST_SHARE * len(times)) else None
 
 
-def _parts(times: Sequence[datetime | None]) -> list[list[int]]:
+def parts_in_time(times: Sequence[datetime | None]) -> list[list[int]]:
     """The dated photos' rows, cut at each long pause and wherever a part grows too long."""
     dated = sorted((time.replace(tzinfo=None), row) for row, time in enumerate(times) if time)
     parts: list[list[int]] = []

@@ -23,7 +23,8 @@ _STRAY = 2  # a run this small does not separate the runs around it
 
 def runs_of(rows: Rows, roll: Roll) -> list[Rows]:
     """`rows`, cut at every pause."""
-    cuts = np.flatnonzero(np.diff(roll.moments[rows]) > SHORT_PAUSE) + 1
+    pauses = roll.moments[rows[1:]] - np.maximum.accumulate(roll.ends[rows[:-1]])
+    cuts = np.flatnonzero(pauses > SHORT_PAUSE) + 1
     return np.split(rows, cuts) if len(rows) else []
 
 

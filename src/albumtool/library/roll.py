@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.library.globe import Points, points_of
-from albumtool.photos.photo import Photo
+from albumtool.photos.photo import Photo, Video
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -25,6 +25,7 @@ class Roll:
     """Dated photos in the order taken."""
 
     moments: NDArray[np.float64]  # seconds on one clock
+    ends: NDArray[np.float64]  # later than its moment for a video
     days: NDArray[np.int64]  # by the local time
     points: Points  # NaN where the position is unknown
     cameras: NDArray[np.intp]  # equal for photos from one camera
@@ -33,8 +34,10 @@ class Roll:
     @classmethod
     def of(cls, photos: Sequence[Photo], embeddings: NDArray[np.floating[Any]]) -> Self:
         numbers: dict[str | None, int] = {}
+        moments = np.array([photo.moment for photo in photos], float)
         return cls(
-            np.array([photo.moment for photo in photos], float),
+            moments,
+            moments + np.array([p.seconds if isinstance(p, Video) else 0 for p in photos]),
             np.array([day_of(photo.taken) for photo in photos if photo.taken], np.int64),
             points_of(np.array([(photo.latitude, photo.longitude) for photo in photos], float)),
             np.array([numbers.setdefault(photo.camera, len(numbers)) for photo in photos], np.intp),

@@ -22,12 +22,14 @@ _SAME_PLACE = 0.9
 _LEAST_PHOTOS = 8
 _TRIP_SHARE = 0.3
 _SAMPLE = 32
+_SAME_LIFE, _SEASON, _MOST_ALIKE = 0.95, 60 * DAY, 3
 
 
 def join_thin_days(groups: Sequence[Group], roll: Roll) -> list[Group]:
     pieces = (piece for spell in _spells(groups, roll) for piece in _pieces(spell))
+    trips = _unusual([piece for piece in pieces if _is_trip(piece, roll)])
     absorbed = set()
-    for first, *rest in [piece for piece in pieces if _is_trip(piece, roll)]:
+    for first, *rest in trips:
         for later in rest:
             first.absorb(later)
         absorbed.update(rest)
@@ -72,3 +74,15 @@ def _is_trip(piece: list[Group], roll: Roll) -> bool:
         return False
     sample = roll.embeddings[rows[spread(len(rows), _SAMPLE)]]
     return occasion_share(load_model(), sample, "Trip") >= _TRIP_SHARE
+
+
+def _unusual(pieces: list[list[Group]]) -> list[list[Group]]:
+    """What looks the same week after week is how this person lives."""
+    if not pieces:
+        return []
+    starts = np.array([piece[0].start for piece in pieces])
+    totals = (np.sum([group.total for group in piece], axis=0) for piece in pieces)
+    counts = (sum(group.count for group in piece) for piece in pieces)
+    looks = np.array([*map(look_of, totals, counts)])
+    alike = (looks @ looks.T >= _SAME_LIFE) & (abs(starts - starts[:, None]) <= _SEASON)
+    return [piece for piece, row in zip(pieces, alike, strict=True) if row.sum() <= _MOST_ALIKE]

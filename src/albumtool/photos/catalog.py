@@ -1,7 +1,7 @@
 """From files to photos: every file of an album is accounted for exactly once."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from albumtool.photos.describing import consult_sources, describe, is_trashed
 from albumtool.photos.find import Listing, in_path_order
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.clock_shifts import Shift
-from albumtool.photos.photo import Catalog, Omission, Photo, order_taken
+from albumtool.photos.photo import Catalog, Omission, Photo, order_taken, stills_of, videos_of
 from albumtool.photos.shots import Shot, Still, group_copies, pair_stills
 from albumtool.progress import SILENT, Progress
 
@@ -28,19 +28,28 @@ def build_catalog(
     Sidecars and the dates in names are read afresh on every call.
     """
     skipped = {omission.path: omission for omission in failed}
-    stills, absolute = [], cache(os.path.abspath)
-    for path in listing.stills:
-        if path not in skipped:
-            if found := readable.get(path):
+    absolute = cache(os.path.abspath)
+
+    def read(paths: Iterable[Path]) -> Iterator[Still]:
+        for path in paths:
+            if path not in skipped and (found := readable.get(path)):
                 folder, name = os.path.split(path)
-                stills.append(Still(path, absolute(folder), names.parse_name(name), *found))
-            else:
-                skipped[path] = Omission(path, "could not be read")
+                yield Still(path, absolute(folder), names.parse_name(name), *found)
+
+    for path in listing.stills:
+        if path not in readable:
+            skipped.setdefault(path, Omission(path, "could not be read"))
+    stills = read(listing.stills)
+    videos = {video.path: video for video in read((*listing.videos, *listing.maybe_live))}
     shots = pair_stills(stills, corrections_in(listing.extras))
     if listing.unlisted:
         shots = [shot for shot in shots if shot.main.path not in listing.unlisted]
-    unread, strays = attach_extras(shots, skipped, listing.extras, progress)
-    strays = consult_sources(shots, listing.root, strays, progress)
+    extras = [path for path in listing.extras if path not in skipped]
+    unread, strays = attach_extras(shots, skipped, extras, videos, progress)
+    unwanted = videos.keys() - listing.videos
+    strays += (path for shot in shots if shot.main.path in unwanted for path in _files(shot))
+    shots = [shot for shot in shots if shot.main.path not in unwanted]
+    strays = consult_sources(shots, listing, strays, progress)
     left_out = [Omission(path, names.why_unused(path.name)) for path in strays]
     for omission in unread:
         if omission.path in listing.unlisted:  # it is not reported as skipped
@@ -55,12 +64,14 @@ def build_catalog(
             groups.append(group)
 
     photos = describe(groups, [_companions(group, left_out) for group in groups], shifts)
+    photos.sort(key=order_taken)
 
     def listed(omissions: Iterable[Omission]) -> tuple[Omission, ...]:
         return in_path_order(each for each in omissions if each.path not in listing.unlisted)
 
     return Catalog(
-        photos=tuple(sorted(photos, key=order_taken)),
+        photos=stills_of(photos),
+        videos=videos_of(photos),
         skipped=listed((*listing.skipped, *skipped.values(), *unread)),
         left_out=listed((*listing.left_out, *left_out)),
         unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),

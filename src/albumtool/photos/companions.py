@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cache
@@ -16,17 +16,26 @@ from albumtool.photos.files import read_file
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata import takeout
 from albumtool.photos.metadata.facts import UNREAD, DateSource, Facts
+from albumtool.photos.metadata.precedence import is_within_a_zone
+from albumtool.photos.metadata.thumbnails import thumbnail_facts
 from albumtool.photos.metadata.xmp import parse_xmp
 from albumtool.photos.photo import Omission
 from albumtool.photos.shots import Corrections, Shot, Still
 from albumtool.progress import Progress
 
+_LONGEST_LIVE = 8  # seconds
 _NOT_PICKED = "It may hide or reject its photo, which is therefore not picked"
 
 
 class _File(NamedTuple):
     name: names.Name
     shot: Shot | None  # None for a file that is not used: no other photo gets its sidecar
+
+
+class _Extra(NamedTuple):
+    folder: str
+    name: names.Name
+    path: Path
 
 
 def corrections_in(extras: Sequence[Path]) -> Corrections:
@@ -46,27 +55,52 @@ def corrections_in(extras: Sequence[Path]) -> Corrections:
 
 
 def attach_extras(
-    shots: list[Shot], unusable: Iterable[Path], extras: Iterable[Path], progress: Progress
+    shots: list[Shot],
+    unusable: Iterable[Path],
+    extras: Iterable[Path],
+    videos: Mapping[Path, Still],
+    progress: Progress,
 ) -> tuple[list[Omission], list[Path]]:
-    """Adds to the shots. Returns the extras that are skipped, and those that belong to none."""
+    """Adds to the shots, and adds a shot for each of the `videos` that is no companion.
+
+    Returns the extras that are skipped, and those that belong to none.
+    """
     absolute = cache(os.path.abspath)
     files = [(still.folder, _File(still.name, shot)) for shot in shots for still in shot.stills]
     files += [(absolute(p.parent), _File(names.parse_name(p.name), None)) for p in unusable]
-    # Videos come first, because they have sidecars of their own.
-    waiting = [(absolute(os.path.dirname(p)), names.parse_name(p.name), p) for p in extras]
-    waiting.sort(key=lambda extra: extra[1].suffix not in names.VIDEO)
+    every = [_Extra(absolute(os.path.dirname(p)), names.parse_name(p.name), p) for p in extras]
     skipped: list[Omission] = []
-    # A file's own folder has the first claim, before the same folder in an export's other parts.
-    keys: tuple[Callable[[str], str], ...] = (str, as_one_export)
-    for key in keys:
-        owners = {key(folder): _Owners(skipped, progress) for folder, _, _ in waiting}
-        for folder, file in files:
-            if here := owners.get(key(folder)):
-                here.add(file)
-        waiting = [each for each in waiting if not owners[key(each[0])].attach(*each[1:])]
-        if not any(as_one_export(folder) != folder for folder, _, _ in waiting):
-            break
-    return skipped, [path for _, _, path in waiting]
+
+    def unclaimed(waiting: list[_Extra], claim: Callable[[_Owners, _Extra], bool]) -> list[_Extra]:
+        # A file's own folder has the first claim, before the same in an export's other parts.
+        keys: tuple[Callable[[str], str], ...] = (str, as_one_export)
+        for key in keys:
+            owners = {key(each.folder): _Owners(skipped, progress) for each in waiting}
+            for folder, file in files if owners else ():
+                if here := owners.get(key(folder)):
+                    here.add(file)
+            waiting = [each for each in waiting if not claim(owners[key(each.folder)], each)]
+            if all(as_one_export(each.folder) == each.folder for each in waiting):
+                break
+        return waiting
+
+    def join(owners: _Owners, video: _Extra) -> bool:
+        if shot := owners.owner_of_video(video.name, videos.get(video.path)):
+            shot.extras.append(video.path)
+            files.append((video.folder, _File(video.name, shot)))
+        return shot is not None
+
+    # Videos come first, and then their small copies, because both have sidecars of their own.
+    strays = []
+    for kind in (names.VIDEO - names.PROXY, names.PROXY):
+        for video in unclaimed([each for each in every if each.name.suffix in kind], join):
+            shot = Shot([videos[video.path]]) if video.path in videos else None
+            files.append((video.folder, _File(video.name, shot)))
+            shots += [shot] if shot else []
+            strays += [] if shot else [video]
+    sidecars = [each for each in every if each.name.suffix not in names.VIDEO]
+    strays += unclaimed(sidecars, lambda owners, each: owners.attach(each.name, each.path))
+    return skipped, [each.path for each in strays]
 
 
 class _Owners:
@@ -81,13 +115,22 @@ class _Owners:
     def add(self, file: _File) -> None:
         self._by_shot[file.name.shot].append(file)
 
+    def owner_of_video(self, name: names.Name, video: Still | None) -> Shot | None:
+        """The video that it is a small copy of, or the still whose Live Photo it is."""
+        shot = self._named_by(name)
+        if shot is None or name.suffix in names.PROXY:
+            return shot
+        if video is None or name.suffix not in names.LIVE_VIDEO:
+            return None
+        taken, filmed = shot.main.own_time, video.header.stamps
+        is_apart = taken and filmed and not is_within_a_zone(taken, filmed[0].time)
+        return None if is_apart or (video.header.seconds or 0) > _LONGEST_LIVE else shot
+
     def attach(self, name: names.Name, path: Path) -> bool:
         """Whether the file is accounted for, as a companion or as skipped."""
         if name.suffix == ".json":
             return self._attach_takeout(name, path)
         shot = self._named_by(name)
-        if name.suffix in names.VIDEO:
-            self.add(_File(name, shot))
         first = names.first_version(path.name)
         if shot is None and first != path.name and not os.path.lexists(path.with_suffix("")):
             shot = self._named_by(names.parse_name(first))
@@ -102,6 +145,8 @@ class _Owners:
                 shot.sidecars.append(UNREAD)
             if content is None:
                 return True
+        elif name.suffix == ".thm":
+            shot.sidecars.append(thumbnail_facts(path))
         shot.extras.append(path)
         return True
 
@@ -121,12 +166,16 @@ class _Owners:
             files = [file for file in same if file.name.suffix == name.suffix]
         else:
             files = self._by_shot.get(name.shot, [])
+        if name.suffix in (*names.PROXY, ".srt"):
+            files = [file for file in files if file.name.suffix in names.VIDEO]
         usable = [file for file in files if file.shot]
         same_case = [file for file in files if file.name.stem == name.stem]
         # Lightroom writes x.xmp for a RAW only, and a Live Photo is HEIF or JPEG.
         likely = names.RAW if name.suffix == ".xmp" else names.HEIF | names.JPEG
+        likely = names.VIDEO if name.suffix == ".thm" else likely
         typical = [file for file in usable if file.name.suffix in likely]
-        return _only_shot(same_case) or _only_shot(usable) or _only_shot(typical)
+        stills = [file for file in usable if file.name.suffix in names.STILL]
+        return next(filter(None, map(_only_shot, (same_case, usable, typical, stills))), None)
 
     def _attach_takeout(self, name: names.Name, path: Path) -> bool:
         if not self._by_key:

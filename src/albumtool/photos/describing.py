@@ -1,19 +1,21 @@
 """From a photo's files, and those of its exact copies, to its time, position and marks."""
 
-import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
+from albumtool.photos.find import Listing
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
 from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
 from albumtool.photos.metadata.precedence import CAMERA, most_trusted
 from albumtool.photos.metadata.sources import SOURCES
 from albumtool.photos.metadata.surroundings import Subject, Surroundings
 from albumtool.photos.metadata.time_zones import KnownTime, resolve
-from albumtool.photos.photo import Photo
+from albumtool.photos.metadata.video_clocks import set_video_clocks
+from albumtool.photos.photo import Photo, Video
 from albumtool.photos.shots import Shot, Still
 from albumtool.progress import Progress
 
@@ -21,7 +23,7 @@ Copies = list[Shot]  # the shot to keep, then its exact copies
 
 
 def consult_sources(
-    shots: Sequence[Shot], root: Path | None, strays: list[Path], progress: Progress
+    shots: Sequence[Shot], listing: Listing, strays: list[Path], progress: Progress
 ) -> list[Path]:
     """Adds what exports' records, names and folders say. Returns the `strays` that are left."""
     by_folder: dict[str, list[Still]] = defaultdict(list)
@@ -32,9 +34,11 @@ def consult_sources(
             owners[still] = shot
     if not by_folder:
         return strays
-    top = Path(os.path.abspath(root) if root else _common_folder([*by_folder]))
+    for files in by_folder.values() if listing.with_videos else ():
+        set_video_clocks(files)
     records = [path for path in strays if path.suffix.lower() == ".json"]
-    around = Surroundings(top, {Path(f): each for f, each in by_folder.items()}, records, progress)
+    folders = {Path(folder): files for folder, files in by_folder.items()}
+    around = Surroundings(listing.top, folders, records, progress, listing.ignores_folders)
     claimed = set()
     for source in SOURCES:
         for subject, facts, file in source(around):
@@ -45,15 +49,11 @@ def consult_sources(
     return [path for path in strays if path not in claimed]
 
 
-def _common_folder(folders: list[str]) -> str:
-    return os.path.commonpath([f for f in folders if Path(f).anchor == Path(folders[0]).anchor])
-
-
 def describe(
     groups: Sequence[Copies], companions: Sequence[tuple[Path, ...]], shifts: Sequence[Shift]
 ) -> list[Photo]:
     """A photo for each group. All are needed at once, to put them on one clock."""
-    cameras = [next(filter(None, (s.header.camera for s in _stills(g))), None) for g in groups]
+    cameras = [*map(_camera, groups)]
     amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
     timings = [_timing(g, amounts.get(c or "")) for g, c in zip(groups, cameras, strict=True)]
     times = resolve([known for _, known in timings])
@@ -63,8 +63,10 @@ def describe(
     ):
         main, said, stars = group[0].main, _said(group), _stars(group)
         latitude, longitude = known.position or (None, None)
+        seconds = main.header.seconds
+        kind: Callable[..., Photo] = Photo if seconds is None else partial(Video, seconds=seconds)
         photos.append(
-            Photo(
+            kind(
                 path=main.path,
                 digest=main.digest,
                 width=main.header.width,
@@ -105,6 +107,11 @@ def _stills(group: Copies) -> list[Still]:
     return group[0].stills if len(group) == 1 else [s for shot in group for s in shot.stills]
 
 
+def _camera(group: Copies) -> str | None:
+    names = (*(still.header.camera for still in _stills(group)), *(f.camera for f in _said(group)))
+    return next(filter(None, names), None)
+
+
 def _said(group: Copies) -> list[Facts]:
     return group[0].sidecars if len(group) == 1 else [f for shot in group for f in shot.sidecars]
 
@@ -116,7 +123,7 @@ def _timing(group: Copies, shift: timedelta | None) -> tuple[Stamp | None, Known
     if said:  # sorted, so that it does not matter which of the copies is kept
         stamps += sorted((s for f in said for s in f.stamps), key=lambda s: s.time.isoformat())
         position = position or min(filter(None, (facts.position for facts in said)), default=None)
-    best = most_trusted(stamps)
+    best = most_trusted(stamps) if stills[0].header.width else None
     if best is None:
         return None, KnownTime(None, None, position)
     if shift and best.known_to is KnownTo.TIME and not _is_correction(best, stamps):

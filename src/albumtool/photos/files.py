@@ -4,13 +4,14 @@ import errno
 import hashlib
 import os
 import stat
+import sys
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.photos.limits import MAX_PHOTO_BYTES
-from albumtool.photos.names import is_clutter
+from albumtool.photos.names import is_clutter, is_video
 
 
 class FileFault(StrEnum):
@@ -37,6 +38,7 @@ _FAULTS_OF_ONE_FILE = {
     errno.EILSEQ: FileFault.BAD_NAME,
     errno.EINVAL: FileFault.BAD_NAME,
 }
+_CHANGED = "changed while it was being read"
 _WINDOWS_NETWORK_ERRORS = (21, 53, 55, 64, 65, 67)  # Python files these under ENOENT and the like
 
 
@@ -59,7 +61,20 @@ def reason_for(path: Path, error: OSError) -> FileFault:
 
 
 def stat_photo(path: Path) -> os.stat_result:
-    return _stat(path, MAX_PHOTO_BYTES)
+    """A video is never held in memory, so it may be of any size."""
+    return _stat(path, sys.maxsize if is_video(path.name) else MAX_PHOTO_BYTES)
+
+
+def hash_video(path: Path) -> tuple[str, os.stat_result]:
+    before = stat_photo(path)
+    try:
+        with path.open("rb", buffering=0) as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise PhotoError(reason_for(path, error)) from error
+    if _version(stat_photo(path)) != _version(before):
+        raise PhotoError(_CHANGED)
+    return digest, before
 
 
 def read_photo(path: Path) -> PhotoBytes:
@@ -76,7 +91,7 @@ def read_file(path: Path, limit: int) -> tuple[bytes, os.stat_result]:
     except OSError as error:
         raise PhotoError(reason_for(path, error)) from error
     if len(data) != before.st_size or _version(_stat(path, limit)) != _version(before):
-        raise PhotoError("changed while it was being read")
+        raise PhotoError(_CHANGED)
     return data, before
 
 

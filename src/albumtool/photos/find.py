@@ -5,7 +5,7 @@ import stat
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
@@ -15,7 +15,8 @@ from albumtool.photos.files import FileFault, names_in, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
 
-_EXTRA = names.SIDECAR | names.LIVE_VIDEO
+_EXTRA = names.SIDECAR | names.VIDEO
+_LARGEST_LIVE_VIDEO = 64 << 20
 
 Written = Callable[[Path], Collection[Path]]
 
@@ -24,12 +25,49 @@ Written = Callable[[Path], Collection[Path]]
 class Listing:
     stills: tuple[Path, ...]  # every candidate picture, RAW included
     likely_companions: frozenset[Path] = frozenset()  # stills that probably need no decoding
-    extras: tuple[Path, ...] = ()  # sidecars and videos that may belong to a still
+    extras: tuple[Path, ...] = ()  # sidecars and videos
     unlisted: frozenset[Path] = frozenset()  # beside listed files; they count only as companions
     skipped: tuple[Omission, ...] = ()
     left_out: tuple[Omission, ...] = ()
     outputs: tuple[Path, ...] = ()  # subfolders that albumtool wrote into
     root: Path | None = None  # the album's folder, unless it is a list
+    with_videos: bool = False  # if not, only a Live Photo's is used
+    ignores_folders: bool = False  # their names then date nothing
+
+    @cached_property
+    def top(self) -> Path:
+        """The album's folder or, of a list, the one that holds all its files. Absolute."""
+        if self.root is not None:
+            return Path(os.path.abspath(self.root))
+        folders = sorted({os.path.abspath(p.parent) for p in (*self.stills, *self.videos)} or {"/"})
+        return Path(
+            os.path.commonpath([f for f in folders if f[:2] == folders[0][:2] or f[0] == "/"])
+        )
+
+    @cached_property
+    def videos(self) -> tuple[Path, ...]:
+        """Those that are wanted for their own sake."""
+        listed = (path for path in self.extras if self.with_videos and path not in self.unlisted)
+        return tuple(path for path in listed if names.is_video(path.name))
+
+    @cached_property
+    def maybe_live(self) -> tuple[Path, ...]:
+        """The small videos with a still's name. Only their headers tell whether they are its."""
+
+        def key(path: Path) -> tuple[str, str]:
+            folder = export_parts.as_one_export(os.path.abspath(os.path.dirname(path)))
+            return folder, names.parse_name(path.name).shot
+
+        videos = [p for p in self.extras if names.split_suffix(p.name)[1] in names.LIVE_VIDEO]
+        shots = set(map(key, self.stills)) if videos else ()
+        return tuple(path for path in videos if key(path) in shots and _is_small(path))
+
+
+def _is_small(video: Path) -> bool:
+    try:
+        return video.stat().st_size <= _LARGEST_LIVE_VIDEO
+    except OSError:
+        return True  # reading it names the fault
 
 
 def _nothing_written(folder: Path) -> Collection[Path]:
@@ -179,8 +217,9 @@ class _Finder:
                 extras.append(path)
             else:
                 self.left_out.append(Omission(path, names.why_unused(path.name)))
-        more_stills, more_extras = self.beside(stills) if look_beside else ([], [])
-        more_extras += self.in_other_parts(stills)
+        media = stills + [path for path in extras if names.is_video(path.name)]
+        more_stills, more_extras = self.beside(media) if look_beside else ([], [])
+        more_extras += self.in_other_parts(media)
         stills = sorted(stills + more_stills, key=str)
         return Listing(
             stills=tuple(stills),

@@ -11,7 +11,7 @@ from albumtool.photos.metadata.precedence import CAMERA
 if TYPE_CHECKING:
     from albumtool.photos.formats.layout import Layout
 
-HEADER_VERSION = 3  # raise it when the same bytes would give another Header
+HEADER_VERSION = 4  # raise it when the same bytes would give another Header
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,7 @@ class Header:
     camera: str | None = None
     stars: int = 0
     rejected: bool = False
+    seconds: float | None = None  # a video's length
 
     @property
     def taken(self) -> datetime | None:
@@ -34,14 +35,15 @@ class Header:
 
     def to_bytes(self) -> bytes:
         stamps = [(s.source, s.time.isoformat(), s.known_to, s.is_utc) for s in self.stamps]
-        fields = [self.width, self.height, stamps, self.position, self.camera]
-        return json.dumps([*fields, self.stars, self.rejected], separators=(",", ":")).encode()
+        fields = [self.width, self.height, stamps, self.position, self.camera, self.stars]
+        return json.dumps([*fields, self.rejected, self.seconds], separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Header":
         """Raises ValueError for anything that `to_bytes` did not write."""
         try:
-            width, height, stamps, position, camera, stars, rejected = json.loads(stored.decode())
+            fields = json.loads(stored.decode())
+            width, height, stamps, position, camera, stars, rejected, seconds = fields
             return cls(
                 int(width),
                 int(height),
@@ -53,6 +55,7 @@ class Header:
                 None if camera is None else str(camera),
                 int(stars),
                 bool(rejected),
+                None if seconds is None else float(seconds),
             )
         except (TypeError, LookupError, OverflowError) as error:
             raise ValueError("not a stored header") from error

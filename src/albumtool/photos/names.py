@@ -21,10 +21,11 @@ RAW = _suffixes(
 STILL = JPEG | HEIF | RAW | _suffixes("avif bmp gif jxl png tif tiff webp")
 LIVE_VIDEO = _suffixes("mov mp4 mp")
 VIDEO = LIVE_VIDEO | _suffixes(
-    "360 3g2 3gp 3gpp asf avi braw crm divx dv flv insv lrv m2t m2ts m2v m4v mjpeg mjpg mkv mod "
-    "mpe mpeg mpg mts mxf nev ogv qt r3d tod ts vob webm wmv"
+    "360 3g2 3gp 3gpp asf avi braw crm divx dv flv insv lrf lrv m2t m2ts m2v m4v mjpeg mjpg mkv "
+    "mod mpe mpeg mpg mts mxf nev ogv qt r3d tod ts vob webm wmv"
 )
-SIDECAR = _suffixes("xmp aae json dop pp3")
+PROXY = _suffixes("lrv lrf")  # small copies of a video
+SIDECAR = _suffixes("xmp aae json dop pp3 thm srt")
 UNSUPPORTED = _suffixes(
     "bay cap eip exr gpr hdr heics ico j2k jp2 jpf jps jpx jxr mdc pcd pct pcx pgm pict "
     "ppm psb psd ptx pxn rwz svg tga wdp xcf"
@@ -55,6 +56,8 @@ _CLIPPED_STEMS = (46, 47)  # Takeout cuts a name to 51 characters, even inside t
 _CLIPPED_EDIT = re.compile(r"-([^-(]*)(\(\d+\))?\Z")
 # iCloud's website, and the Photos app inside its library, add these to a Live Photo's video.
 _LIVE_ENDING = re.compile(r"_hevc(?=(?: ?\(\d+\))?\Z)|(?<=-[0-9a-f]{12})_3\Z")
+_GOPRO = re.compile(r"^g[hl](?=\d{6})")  # GL010042.LRV goes with GH010042.MP4 or GX010042.MP4
+_COUNTER = re.compile(r"[a-z_ -]+\d{0,3}?(\d{1,4})", re.ASCII | re.IGNORECASE)
 _DARKTABLE_VERSION = re.compile(r"(.+)_\d\d(\.\w+\.xmp)", re.IGNORECASE | re.DOTALL)
 _PIXEL_WORDS = r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?"
 _PICK_NUMBER = r"(?:\d+[a-z]*_)?"  # before the names in a summary folder
@@ -97,6 +100,8 @@ def parse_name(name: str) -> Name:
         shot, edits = _without_clipped_edit(shot)
     if suffix in LIVE_VIDEO:
         shot = _LIVE_ENDING.sub("", shot)
+    if suffix not in STILL:
+        shot = _GOPRO.sub("gx", shot)
     if apple := _APPLE_VERSION.match(shot):
         shot, edits = apple[1] + shot[apple.end() :], edits or apple[2] == "e"
     elif _PIXEL.match(shot):
@@ -142,6 +147,16 @@ def is_hidden(name: str) -> bool:
 def is_clutter(name: str) -> bool:
     """Not read as part of an album."""
     return is_hidden(name) or is_litter(name)
+
+
+def is_video(name: str) -> bool:
+    return split_suffix(name)[1] in VIDEO
+
+
+def counter_in(stem: str) -> int | None:
+    """A camera's running number: 42 in IMG_0042, MVI_0042 and GoPro's GH010042."""
+    match = _COUNTER.fullmatch(stem)
+    return int(match[1]) if match else None
 
 
 def is_photo_or_video(name: str) -> bool:

@@ -1,7 +1,7 @@
 """What the rest of albumtool knows about a photo."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -53,6 +53,13 @@ class Photo:
         return self.rejected or self.private or self.marks_unread
 
 
+@dataclass(frozen=True, slots=True)
+class Video(Photo):
+    """Dated, placed and filed as a photo is. One that cannot be read has a size of 0."""
+
+    seconds: float = 0.0
+
+
 def order_taken(photo: Photo) -> tuple[float, Any, str]:
     """A sort key. Where the time of day is unknown, the counters in the names decide."""
     if photo.moment is None:
@@ -66,7 +73,8 @@ class Catalog:
 
     photos: tuple[Photo, ...]  # in the order taken, then the undated in natural name order
     skipped: tuple[Omission, ...] = ()  # damaged, vanished, unreadable or past a limit
-    left_out: tuple[Omission, ...] = ()  # videos, exact copies, trashed photos, other files
+    left_out: tuple[Omission, ...] = ()  # exact copies, trashed photos, other files
+    videos: tuple[Video, ...] = ()  # in the same order; left out, unless they were asked for
     # Exact copies, their sidecars and damaged versions, each with the path of its photo.
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
 
@@ -75,3 +83,11 @@ class Catalog:
         """The photo that each file is one of the files of."""
         owners = {path: photo for photo in self.photos for path in (photo.path, *photo.companions)}
         return {path: owners[own] for path, own in self.unused_versions.items()} | owners
+
+
+def stills_of(media: Iterable[Photo]) -> tuple[Photo, ...]:
+    return tuple(each for each in media if not isinstance(each, Video))
+
+
+def videos_of(media: Iterable[Photo]) -> tuple[Video, ...]:
+    return tuple(each for each in media if isinstance(each, Video))

@@ -8,6 +8,8 @@ from albumtool.photos.files import read_photo
 from albumtool.photos.formats import jpeg
 from albumtool.photos.formats.identify import Format, identify
 from albumtool.photos.header import read_header
+from albumtool.photos.names import is_video
+from albumtool.photos.video import read_video_header, streams_digest
 
 _PADDING = 64 << 10  # what a tagger may drop without losing anything
 _QUICK_SIDE = 64
@@ -16,6 +18,8 @@ _QUICK_SIDE = 64
 def is_retagged(old: Path, new: Path) -> bool:
     """Whether `new` has the very pixels of `old`, and still has its time, position and camera."""
     try:
+        if is_video(new.name):
+            return _is_retagged_video(old, new)
         before, after = read_photo(old).data, read_photo(new).data
         if len(after) < len(before) - _PADDING:  # layers, a depth map or a clip are gone
             return False
@@ -31,3 +35,11 @@ def is_retagged(old: Path, new: Path) -> bool:
         )
     except PhotoError:
         return False
+
+
+def _is_retagged_video(old: Path, new: Path) -> bool:
+    was, now = read_video_header(old), read_video_header(new)
+    if (was.stamps and not now.stamps) or (was.position and not now.position):
+        return False
+    streams = streams_digest(old)
+    return streams is not None and streams == streams_digest(new)

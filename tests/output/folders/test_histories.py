@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import shutil
+import subprocess
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 from support.folders import stamps, start
 from support.pictures import encode, picture, xmp_packet
+from support.videos import save_video
 
 import albumtool
 
@@ -31,7 +33,9 @@ def hashes(folder):
 
 
 class History:
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, videos, exiftool):
+        self.videos, self.exiftool = videos, exiftool
+        self.tagged = {}  # the hash of each original that was tagged, and the one that it got
         self.rng = random.Random(seed)
         self.card, self.out = folder / "card", folder / "events"
         self.out.mkdir()
@@ -47,6 +51,8 @@ class History:
         content = rng.randbytes(rng.randrange(20, 24))
         if ending.endswith(".jpg"):
             content = rng.choice([*PICTURES, PICTURES[0][: rng.randrange(2000)]])
+        elif ending.endswith(MEDIA):
+            content = rng.choice([content, *self.videos])
         elif ending.endswith(".xmp"):
             content = xmp_packet(xmp_Rating=rng.randrange(6))
         path = self.card / rng.choice(["", "", "other"]) / f"IMG_{rng.randrange(12)}{ending}"
@@ -58,6 +64,8 @@ class History:
         side = rng.choice([self.card, self.out, self.out])
         paths = sorted(path for path in side.rglob("*") if path.name[0] != ".")
         action = rng.choice(["add", "add", "edit", "cut", "rename", "move", "delete", "delete"])
+        if rng.random() < 0.3:
+            return rng.choice([self.tag, self.split, self.merge])()
         if action == "add" or not paths:
             return self.add()
         path = rng.choice(paths)
@@ -81,6 +89,35 @@ class History:
                 content[: len(content) // 2] if action == "cut" else content[:-1] + more
             )
 
+    def tag(self):
+        side = self.rng.choice([self.card, self.card, self.out])
+        before = {path: content for path, content in hashes(side).items() if path.suffix in MEDIA}
+        paths = self.rng.sample(sorted(before), len(before) // 2)
+        keyword = f"-XMP:Subject+={self.rng.random()}"
+        subprocess.run(
+            [self.exiftool, "-overwrite_original", keyword, *paths],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+        )
+        after = hashes(side)
+        self.tagged |= {before[path]: after[path] for path in paths if before[path] != after[path]}
+
+    def events(self):
+        return sorted(path for path in self.out.glob("[!.]*") if any(path.glob("*.jpg")))
+
+    def split(self):
+        for folder in self.events()[:1]:
+            half = self.out / f"half {self.rng.getrandbits(24)}"
+            half.mkdir()
+            for path in sorted(folder.glob("*.*"))[::2]:
+                path.rename(half / path.name)
+
+    def merge(self):
+        if len(events := self.events()) > 1:
+            first, second = self.rng.sample(events, 2)
+            for path in second.glob("*.*"):
+                None if os.path.lexists(first / path.name) else path.rename(first / path.name)
+
     def run(self):
         rng = self.rng
         options = {"link": rng.random() < 0.25, "regroup": rng.random() < 0.2}
@@ -94,7 +131,11 @@ class History:
         else:
             result = organize()
         assert stamps(self.card) == originals
-        assert precious <= {*on_card.values(), *hashes(self.out).values()}
+        kept = {*on_card.values(), *hashes(self.out).values()}
+        for content in precious:  # a copy may give way to the same picture with more tags
+            while content not in kept and content in self.tagged:
+                content = self.tagged[content]
+            assert content in kept
         if result:
             self.check_the_account(result, options)
             settled = stamps(self.out)
@@ -116,7 +157,8 @@ class History:
         assert {each.path for each in result.not_copied} == self.lacking()
         assert albumtool.WhyMissing.CHANGED not in {each.why for each in result.not_copied}
         if result.is_complete and not options["link"]:
-            used = {path for photo in result.photos for path in (photo.path, *photo.companions)}
+            media = (*result.photos, *result.videos)
+            used = {path for photo in media for path in (photo.path, *photo.companions)}
             for each in result.not_copied:
                 is_declined_video = not options["videos"] and each.path not in used
                 assert (
@@ -130,9 +172,19 @@ class History:
         assert {Path(each.path) for each in missing} == self.lacking()
 
 
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("videos")
+    times = ["2024-05-01T10:20:00", "2024-05-21T11:40:00", "2024-08-01T12:00:00"]
+    paths = (
+        save_video(folder / f"{n}.mov", n, seconds=2 + 9 * n, utc=t) for n, t in enumerate(times)
+    )
+    return [path.read_bytes() for path in paths]
+
+
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ALBUMTOOL_HISTORIES", 6))))
-def test_no_history_loses_a_file_or_misreports_one(tmp_path, seed):
-    history = History(tmp_path, seed)
+def test_no_history_loses_a_file_or_misreports_one(tmp_path, seed, videos, exiftool):
+    history = History(tmp_path, seed, videos, exiftool)
     for _ in range(10):
         history.run()
         history.check_verify()

@@ -4,7 +4,7 @@ import hashlib
 import os
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -128,7 +128,8 @@ def make(wanted: Wanted, path: Path, progress: Progress) -> File:
             )
             target.write(jpeg)
             size, digest = len(jpeg), hashlib.sha256(jpeg).hexdigest()
-    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with suppress(OSError):  # some shares set their own times
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     return File(file.name, file.form, source, size, digest)
 
 

@@ -5,24 +5,35 @@ again. So a killed run keeps what it copied, and the next one makes only the res
 """
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Literal
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache
-from albumtool.library.filing import EVERYDAY, UNDATED, FolderContents, Written, WrittenFolder
+from albumtool.library.filing import (
+    EVERYDAY,
+    SCREENSHOTS,
+    UNDATED,
+    FolderContents,
+    Written,
+    WrittenFolder,
+)
 from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders.comparison import without_copy
 from albumtool.output.folders.contents import Reusable
 from albumtool.output.folders.destination import Destination
 from albumtool.output.folders.file_making import CopyOptions, SidecarStyle
 from albumtool.output.folders.file_names import Names, folded, safe_name
+from albumtool.output.folders.library_adoption import adopt, manifest_left_behind, remember_library
+from albumtool.output.folders.library_by_hand import spanning
 from albumtool.output.folders.library_moves import OutputListing, follow
 from albumtool.output.folders.library_plan import EARLIER, UNREADABLE, Plan, Planner, Step
-from albumtool.output.folders.library_updates import follow_retagged
+from albumtool.output.folders.library_updates import follow_retagged, release_former_companions
 from albumtool.output.folders.manifest import Folder, Item, Manifest
 from albumtool.output.folders.opening import explained, open_destination
 from albumtool.photos.inventory import Entry, every_file
@@ -31,7 +42,8 @@ from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.rights import narrow
 
-_RESERVED = (EVERYDAY, UNDATED, PRIVATE_FOLDER, UNREADABLE, EARLIER)
+_RESERVED = (EVERYDAY, UNDATED, SCREENSHOTS, PRIVATE_FOLDER, UNREADABLE, EARLIER)
+_NEAR_DAYS = range(-3, 4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +94,19 @@ class LibraryFolder:
         self.path, self.digests = output.path, output.digests
         self._foreseen: list[Path] = []  # in a dry run: the originals that would be copied
         self._listing = OutputListing.of(output)
-        self._manifest = _as_the_user_left_it(output, self._listing)
-        if output.manifest and not dry_run:
+        self._fingerprints: Mapping[str, str] = {}
+        stored = output.manifest or manifest_left_behind(output, self._listing)
+        self._is_new = stored is None
+        self._manifest = _as_the_user_left_it(output, stored, self._listing)
+        if stored and not dry_run:
             output.save(self._manifest)
+        if not dry_run:
+            remember_library(output.path, output.cache)
 
         folders = self._manifest.folders
         names = (*self._listing.files, *(folder.path for folder in folders))
-        ours = [f.path for f in folders if regroup and f.holds == "event" and f.path == f.name]
+        events = (folder for folder in folders if folder.holds == "event" and not folder.by_hand)
+        ours = [folder.path for folder in events if regroup and folder.path == folder.name]
         top = {name.partition("/")[0] for name in names}
         empty = [name for name in self._listing.folders if "/" not in name and name not in top]
         self._reusable_names = {folded(name): name for name in (*empty, *ours)}
@@ -111,13 +129,24 @@ class LibraryFolder:
                 # Exact copies are written once, and until they are read only their size tells.
                 self._output.require_space(sum(set(sizes)) - written)
 
-    def written(self, photos: Sequence[Photo]) -> Written:
-        """What is filed here. Given the library's `photos`, it knows those that were retagged."""
+    def written(self, photos: Sequence[Photo], fingerprints: Mapping[str, str]) -> Written:
+        """What is filed here. Given the library's `photos`, and their fingerprints by digest, it
+        knows those that were retagged."""
+        self._fingerprints = fingerprints
         with explained(self.path):
-            self._manifest = follow_retagged(self._output, self._manifest, photos)
+            manifest = (
+                adopt(self._output, self._listing, photos) if self._is_new else self._manifest
+            )
+            manifest = follow_retagged(self._output, manifest, photos, fingerprints)
+            self._manifest = release_former_companions(manifest, photos)
         folders = {
             f.path: WrittenFolder(
-                f.path, f.holds == "event", f.path != f.name, f.label or None, f.occasion or None
+                f.path,
+                f.holds == "event",
+                f.path != f.name,
+                f.label or None,
+                f.occasion or None,
+                f.by_hand,
             )
             for f in self._manifest.folders
             if f.name != PRIVATE_FOLDER  # a photo that is private no more is filed afresh
@@ -132,6 +161,21 @@ class LibraryFolder:
                 i.photo for i in items if i.picture and i.main not in self._listing.files
             ),
         )
+
+    def copies_around(self, days: Collection[date], present: Collection[str]) -> list[Path]:
+        """In the events on or near `days`, the copies of photos that are not `present`."""
+        near = sorted({(day + timedelta(step)).isoformat() for day in days for step in _NEAR_DAYS})
+        homes = set()
+        for folder in self._manifest.folders:
+            first, _, last = folder.days.partition("/")
+            if folder.holds == "event" and bisect_left(near, first) < bisect_right(near, last):
+                homes.add(folder.path)
+        return [
+            self.path / item.main
+            for item in self._manifest.items
+            if item.role == "photo" and item.home in homes and item.photo not in present
+            if item.main in self._listing.files
+        ]
 
     def unique_name(self, preferred: str) -> str:
         """A valid folder name for a new event. Call it once for each, in the order taken."""
@@ -177,7 +221,10 @@ class LibraryFolder:
         for each in folders:
             path = each.name if each.holds == "event" else planner.path_of(each.name)
             folder = Folder(path, each.name, each.holds, each.label or "", each.occasion or "")
-            planner.add(folder, each.photos, each.highlights)
+            if each.holds == "event":
+                days = (photo.taken.date().isoformat() for photo in each.photos if photo.taken)
+                folder = replace(folder, days=spanning(*days))
+            planner.add(folder, each.photos, each.highlights, self._fingerprints)
         for file in unreadable:
             planner.add_unreadable(file)
         return planner.finish()
@@ -279,8 +326,10 @@ class LibraryFolder:
         return Change(action, self._output.path / name, step.original)
 
 
-def _as_the_user_left_it(output: Destination, listing: OutputListing) -> Manifest:
-    manifest = follow(output, output.manifest or Manifest("library", ""), listing)
+def _as_the_user_left_it(
+    output: Destination, stored: Manifest | None, listing: OutputListing
+) -> Manifest:
+    manifest = follow(output, stored or Manifest("library", ""), listing)
     arrived = (output.arrived(item) if item.pending else item for item in manifest.items)
     return _afresh_if_emptied(replace(manifest, items=tuple(arrived)), listing)
 

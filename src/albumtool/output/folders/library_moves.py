@@ -5,14 +5,16 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+from albumtool.indexing.fingerprints import fingerprints_at
 from albumtool.output.folders.contents import Contents
+from albumtool.output.folders.destination import Destination
 from albumtool.output.folders.file_names import names_under, stem_of
-from albumtool.output.folders.manifest import File, Folder, Item, Manifest
+from albumtool.output.folders.library_by_hand import merged, rehomed
+from albumtool.output.folders.manifest import HIGHLIGHTS, File, Folder, Item, Manifest
 from albumtool.photos.inventory import is_plain_folder
 from albumtool.photos.names import is_clutter
-
-HIGHLIGHTS = "Highlights"
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,10 @@ class OutputListing:
         return cls(frozenset(files), frozenset(folders))
 
 
-def follow(output: Contents, manifest: Manifest, listing: OutputListing) -> Manifest:
+def follow(output: Destination, manifest: Manifest, listing: OutputListing) -> Manifest:
     """`manifest` with each folder and photo where it is now. What is nowhere stays listed."""
     found = _find_pictures(output, manifest.items, listing)
+    found |= _find_tagged(output, manifest.items, listing, found)
     renames = _folder_renames(manifest, found, listing)
     items = []
     for index, item in enumerate(manifest.items):
@@ -57,13 +60,15 @@ def follow(output: Contents, manifest: Manifest, listing: OutputListing) -> Mani
             item = _moved_to(item, found[index], listing)
         items.append(item)
     # Where the user merged two events, the one that did not move names the result.
-    folders = {
-        renames[folder.path]: replace(folder, path=renames[folder.path])
-        for folder in manifest.folders
-        if folder.path in renames
-    }
-    folders |= {folder.path: folder for folder in manifest.folders if folder.path not in renames}
-    return replace(manifest, items=tuple(items), folders=tuple(folders.values()))
+    folders: dict[str, Folder] = {}
+    for folder in sorted(manifest.folders, key=lambda folder: folder.path not in renames):
+        path = renames.get(folder.path, folder.path)
+        folders[path] = (
+            merged(replace(folder, path=path), folders[path])
+            if path in folders
+            else replace(folder, path=path)
+        )
+    return rehomed(replace(manifest, items=tuple(items), folders=tuple(folders.values())))
 
 
 def _find_pictures(
@@ -93,6 +98,47 @@ def _find_pictures(
                     names.remove(name)
                     break
     return found
+
+
+def _find_tagged(
+    output: Destination, items: Sequence[Item], listing: OutputListing, found: dict[int, str]
+) -> dict[int, str]:
+    """Lost pictures that are elsewhere under their own name, with the same pixels."""
+    lost = {
+        index: item
+        for index, item in enumerate(items)
+        if item.picture and item.main not in listing.files and index not in found
+    }
+    if not lost:
+        return {}
+    listed = {file.name for item in items for file in item.files + item.pending}
+    namesakes = defaultdict(list)
+    for name in sorted(listing.files - listed - set(found.values())):
+        namesakes[posixpath.basename(name), _in_highlights(name)].append(name)
+    known = {item.photo: item.fingerprint for item in items if item.fingerprint}
+    candidates = {
+        index: names
+        for index, item in lost.items()
+        if (names := namesakes.get((posixpath.basename(item.main), _in_highlights(item.main))))
+    }
+    originals = {
+        index: Path(picture.source.path)
+        for index in candidates
+        if lost[index].photo not in known and (picture := lost[index].picture) and picture.source
+    }
+    paths = {output.path / name for names in candidates.values() for name in names}
+    measured = fingerprints_at([*paths.union(originals.values())], output.cache)
+    tagged = {}
+    for index, names in candidates.items():
+        wanted = (
+            measured.get(originals[index]) if index in originals else known.get(lost[index].photo)
+        )
+        if name := next(
+            (n for n in names if wanted and measured.get(output.path / n) == wanted), ""
+        ):
+            tagged[index] = name
+            names.remove(name)
+    return tagged
 
 
 def _folder_renames(

@@ -18,9 +18,10 @@ from albumtool.output.folders.file_making import (
     renamed,
 )
 from albumtool.output.folders.file_names import Names, folded
-from albumtool.output.folders.library_moves import HIGHLIGHTS, OutputListing
+from albumtool.output.folders.library_by_hand import spanning
+from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.library_updates import Update, plan_update
-from albumtool.output.folders.manifest import File, Folder, Form, Item, Manifest, Role
+from albumtool.output.folders.manifest import HIGHLIGHTS, File, Folder, Form, Item, Manifest, Role
 from albumtool.photos.names import PRIVATE_FOLDER, SIDECAR, split_suffix
 from albumtool.photos.photo import Omission, Photo
 from albumtool.rights import UNLIMITED, Rights
@@ -83,25 +84,29 @@ class Planner:
         self._names: dict[str, Names] = {}
         self._not_folders = set(map(folded, listing.files))
         self._originals: set[str] = set()
-        self._copies = {
-            file.source.path: file
-            for item in manifest.items
-            if item.role == "photo" and item.photo not in present and self._has_its_original(item)
-            for file in item.files
-            if file.source and file.form == "copy"
-        }
+        self._gone: dict[int, list[Item]] = defaultdict(list)  # by their picture's size
+        for item in manifest.items:
+            if item.role == "photo" and item.photo not in present and item.picture:
+                self._gone[item.picture.size].append(item)
+        self._absorbed: set[str] = set()
         self._lone_files: dict[str, Step] = {}  # by digest
 
     def path_of(self, name: str) -> str:
         """Where the folder that albumtool called `name` is now."""
         return self._paths.get(name, name)
 
-    def add(self, folder: Folder, photos: Sequence[Photo], highlights: Sequence[Photo]) -> None:
-        if self._regroup and folder.path in self._plan.folders:
-            self._plan.folders[folder.path] = replace(
-                folder, name=self._plan.folders[folder.path].name
-            )
-        folder = self._plan.folders.setdefault(folder.path, folder)
+    def add(
+        self,
+        folder: Folder,
+        photos: Sequence[Photo],
+        highlights: Sequence[Photo],
+        fingerprints: Mapping[str, str],
+    ) -> None:
+        if old := self._plan.folders.get(folder.path):
+            is_redone = self._regroup and not old.by_hand
+            days = spanning(old.days, folder.days)
+            folder = replace(folder if is_redone else old, name=old.name, days=days)
+        self._plan.folders[folder.path] = folder
         keywords = []
         if folder.holds == "event":
             keywords = [folder.name, *([folder.occasion] if folder.occasion else [])]
@@ -114,8 +119,9 @@ class Planner:
                 self._plan.skipped.append(Omission(photo.path, str(error)))
                 continue
             self._originals.update(each.file.source.path for each in wanted[:1] if each.file.source)
-            once = [wanted[0], *(each for each in wanted[1:] if not self._is_filed(each))]
-            step = self._step(photo.path, photo.digest, "photo", folder.path, once)
+            step = self._step(photo.path, photo.digest, "photo", folder.path, self._once(wanted))
+            if (fingerprint := fingerprints.get(photo.digest, "")) != step.item.fingerprint:
+                step = replace(step, item=replace(step.item, fingerprint=fingerprint))
             self._plan.steps.append(step)
             self._keep_own_sidecars(photo, step)
             if item := self._unseen.pop((photo.digest, "file"), None):
@@ -130,21 +136,34 @@ class Planner:
                 else:
                     self._retire(item)
 
-    def _has_its_original(self, item: Item) -> bool:
-        source = item.picture.source if item.picture else None
-        return (
-            source is not None and self._output.digests.remembered(Path(source.path)) == item.photo
-        )
+    def _once(self, wanted: list[Wanted]) -> list[Wanted]:
+        """Less the companions that an earlier run took for a photo of their own, and copied."""
+
+        def is_copied_as(each: Wanted, file: File | None) -> bool:
+            source = each.file.source
+            if not (source and file and file.size == source.size and file.form == "copy"):
+                return False
+            digest = self._output.digests.remembered(Path(source.path))
+            return digest == file.digest and file.name in self._listing.files
+
+        picture, *companions = wanted
+        earlier = [
+            item
+            for each in companions
+            for item in self._gone.get(each.file.size, ())
+            if is_copied_as(each, item.picture)
+        ]
+        self._absorbed.update(item.photo for item in earlier)
+        files = [file for item in earlier for file in item.files]
+        return [picture, *(c for c in companions if not any(is_copied_as(c, f) for f in files))]
 
     def _is_outdated(self, highlight: Item) -> bool:
         """Its original is there, but is now another photo's companion, a preview or in the bin."""
-        return not highlight.moved and self._has_its_original(highlight)
-
-    def _is_filed(self, companion: Wanted) -> bool:
-        """Whether an earlier run took this file for a photo of its own, or for part of one."""
-        source = companion.file.source
-        file = self._copies.get(source.path) if source else None
-        return file is not None and self._output.looks_intact(file)
+        source = highlight.picture.source if highlight.picture else None
+        if highlight.moved or source is None:
+            return False
+        is_there = self._output.digests.remembered(Path(source.path)) == highlight.photo
+        return is_there or highlight.photo in self._absorbed
 
     def add_unreadable(self, path: Path) -> None:
         """A picture that albumtool cannot decode is still the user's."""
@@ -176,7 +195,7 @@ class Planner:
         follows_home = role == "highlight" or (role == "photo" and (self._regroup or crosses))
         if item and item.picture and item.home != home and follows_home:
             if self._is_the_users_doing(item):
-                item = replace(item, home=home)
+                item = item if item.moved and role == "photo" else replace(item, home=home)
             else:
                 self._set_old_sidecars_aside(item)
                 self._retire(item)

@@ -1,7 +1,8 @@
 """What a photo that is already in an organized library needs now. Changes nothing."""
 
+import os
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -28,19 +29,34 @@ class Update:
     blocked: list[File] = field(default_factory=list)  # a file of the user's has the name
 
 
-def follow_retagged(output: Contents, manifest: Manifest, photos: Sequence[Photo]) -> Manifest:
-    """`manifest` with each original that only gained tags under its new digest."""
+def follow_retagged(
+    output: Contents, manifest: Manifest, photos: Sequence[Photo], fingerprints: Mapping[str, str]
+) -> Manifest:
+    """`manifest` with each original that only gained tags under its new digest.
+
+    It has the same pixels, and is at the same path or, if it was moved too, has the same name.
+    """
     written = [item for item in manifest.items if item.role == "photo"]
     known = {item.photo for item in written}
     present = {photo.digest for photo in photos}
-    gone = [item for item in written if item.photo not in present]
-    new = {str(p.path.resolve()): p for p in photos if p.digest not in known} if gone else {}
+    gone = [item for item in written if item.photo not in present and not item.adopted]
+    new = {os.path.realpath(p.path): p for p in photos if p.digest not in known} if gone else {}
+    namesakes = {(os.path.basename(at), fingerprints.get(p.digest)): at for at, p in new.items()}
     digests = {}
     for item in gone:
-        source = item.picture and item.picture.source
-        photo = new.get(source.path) if source else None
-        if photo and output.status(item.main) and is_retagged(output.path / item.main, photo.path):
-            digests[item.photo] = new.pop(str(photo.path.resolve())).digest
+        source = item.picture.source if item.picture else None
+        if source is None:
+            continue
+        place = namesakes.get((os.path.basename(source.path), item.fingerprint or "unknown"))
+        if (
+            source.path in new
+            and fingerprints.get(new[source.path].digest) == item.fingerprint != ""
+        ):
+            place = source.path
+        elif place not in new and source.path in new and output.status(item.main):
+            place = source.path if is_retagged(output.path / item.main, Path(source.path)) else None
+        if place in new:
+            digests[item.photo] = new.pop(place).digest
     items = (
         replace(item, photo=digests[item.photo])
         if item.photo in digests and item.role in ("photo", "highlight")
@@ -48,6 +64,21 @@ def follow_retagged(output: Contents, manifest: Manifest, photos: Sequence[Photo
         for item in manifest.items
     )
     return replace(manifest, items=tuple(items)) if digests else manifest
+
+
+def release_former_companions(manifest: Manifest, photos: Sequence[Photo]) -> Manifest:
+    """A file that was taken for a companion, such as a long video with a photo's name, and now
+    stands alone: its copy is due to go, and so is moved to where it belongs."""
+    alone = {photo.digest for photo in photos}
+    alone -= {item.photo for item in manifest.items if item.role == "photo"}
+    items: list[Item] = []
+    for item in manifest.items:
+        leaving = [f for f in item.files if f.digest in alone and f.name != item.main]
+        if leaving and item.role in ("photo", "highlight") and not item.moved:
+            items += (Item(f.digest, "former", f.name, (f,), home=item.home) for f in leaving)
+            item = replace(item, files=tuple(f for f in item.files if f not in leaving))
+        items.append(item)
+    return replace(manifest, items=tuple(items))
 
 
 def plan_update(
@@ -74,6 +105,8 @@ def plan_update(
             update.rights[file.name] = each.rights
             if file.form == "copy" == each.file.form:
                 files[file.name] = file.standing_for(each.file)
+        elif item.adopted:
+            update.uncopied |= {source.path: WhyMissing.EDITED} if source else {}
         else:
             _plan_replacement(output, update, file, each)
     update.item = replace(item, files=tuple(files.values()))
@@ -130,8 +163,8 @@ def _plan_replacement(output: Contents, update: Update, file: File, wanted: Want
                 update.uncopied[source.path] = WhyMissing.EDITED
             return
     elif output.reason_to_stay(file):
-        is_still = names.split_suffix(file.name)[1] in names.STILL
-        if source and is_still and is_retagged(output.path / file.name, Path(source.path)):
+        is_picture = names.is_photo_or_video(file.name)
+        if source and is_picture and is_retagged(output.path / file.name, Path(source.path)):
             update.retagged.add(file.name)
         else:
             update.last_copies.append(file)

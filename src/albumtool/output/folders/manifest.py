@@ -16,6 +16,7 @@ from albumtool.events.labels import everyday
 from albumtool.photos.names import MANIFEST_NAME
 
 VERSION = 2
+HIGHLIGHTS = "Highlights"  # the folder of them inside an event's
 MAX_BYTES = 512 * 2**20  # 100,000 photos take about 40 MB
 
 Kind = Literal["summary", "library"]
@@ -31,6 +32,8 @@ else:
     _PART = r"(?!\.\.?(?:/|\Z))[^\x00/\ud800-\udc7f\udd00-\udfff]{1,255}"
 _NAME = re.compile(rf"{_PART}(?:/{_PART})*")
 _DIGEST = re.compile(r"[0-9a-f]{64}|")
+_DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
+_DAYS = re.compile(rf"(?:{_DAY}/{_DAY})?")
 _TEXT = re.compile(r"[^\x00\ud800-\udc7f\udd00-\udfff]*")  # bytes that are not UTF-8 pass
 
 T = TypeVar("T")
@@ -79,6 +82,8 @@ class Item:
     pending: tuple[File, ...] = ()  # announced by a run that may not have got as far as these
     home: str = ""  # in a library: the path of the Folder that it belongs to
     moved: bool = False  # the user gave it this name or place
+    adopted: bool = False  # it was there before any manifest, so it is never replaced
+    fingerprint: str = ""  # of the pixels, which tagging leaves as it is
 
     @property
     def picture(self) -> File | None:
@@ -94,6 +99,8 @@ class Folder:
     holds: Holds
     label: str = ""
     occasion: str = ""
+    by_hand: bool = False  # the user made it by splitting or merging
+    days: str = ""  # of an event: its first and last, as 2024-06-15/2024-06-17
 
 
 @dataclass(frozen=True)
@@ -171,6 +178,10 @@ def _item_record(item: Item) -> dict[str, Any]:
         record["home"] = item.home
     if item.moved:
         record["moved"] = True
+    if item.adopted:
+        record["adopted"] = True
+    if item.fingerprint:
+        record["fingerprint"] = item.fingerprint
     if item.pending:
         record["pending"] = [_file_record(file) for file in item.pending]
     return record
@@ -213,13 +224,22 @@ def _from_version_1(manifest: Manifest) -> Manifest:
 
 def _folder(record: Any) -> Folder:
     label = _text(record, "label", _TEXT)
+    name = _text(record, "name", _NAME)
     return Folder(
         path=_text(record, "path", _NAME),
-        name=_text(record, "name", _NAME),
+        name=name,
         holds=_choice(record, "holds", Holds),
         label=label,
         occasion=_text(record, "occasion", _TEXT) if "occasion" in record else everyday(label),
+        by_hand="by_hand" in record and _field(record, "by_hand", bool),
+        days=_text(record, "days", _DAYS) if "days" in record else days_in(name),
     )
+
+
+def days_in(name: str) -> str:
+    """`Folder.days`, from a name that albumtool gave."""
+    match = re.match(rf"({_DAY})(?: to ({_DAY}))?", name)
+    return f"{match[1]}/{match[2] or match[1]}" if match else ""
 
 
 def _item(record: Any) -> Item:
@@ -231,6 +251,8 @@ def _item(record: Any) -> Item:
         pending=tuple(map(_file, _field(record, "pending", list))) if "pending" in record else (),
         home=_text(record, "home", _NAME) if "home" in record else "",
         moved="moved" in record and _field(record, "moved", bool),
+        adopted="adopted" in record and _field(record, "adopted", bool),
+        fingerprint=_text(record, "fingerprint", _TEXT) if "fingerprint" in record else "",
     )
 
 

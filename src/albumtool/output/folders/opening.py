@@ -9,7 +9,7 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.cache import Cache
 from albumtool.output.folders.destination import Destination, nearest_existing
-from albumtool.output.folders.locking import locked
+from albumtool.output.folders.locking import LOCK_FILE, locked
 from albumtool.output.folders.manifest import Kind, written_files
 from albumtool.output.folders.originals import real
 from albumtool.photos.names import MANIFEST_NAME
@@ -59,13 +59,19 @@ def _made_and_locked(out: Path, album: Path | Sequence[Path]) -> Iterator[None]:
     mode = album.stat().st_mode if isinstance(album, Path) and album.is_dir() else 0o777
     missing = [folder for folder in (out, *out.parents) if not os.path.lexists(folder)]
     out.mkdir(mode & 0o777 | 0o700, parents=True, exist_ok=True)
-    with locked(out):
-        try:
-            yield
-        finally:
-            with suppress(OSError):
-                for folder in missing:
-                    folder.rmdir()
+
+    def remove_if_empty() -> None:
+        with suppress(OSError):
+            for folder in missing:
+                folder.rmdir()
+
+    with ExitStack() as stack:
+        after_the_lock = stack.enter_context(ExitStack())
+        stack.enter_context(locked(out))
+        stack.callback(remove_if_empty)
+        if os.path.lexists(out / LOCK_FILE):  # which keeps the folder from being empty
+            after_the_lock.callback(remove_if_empty)
+        yield
 
 
 def _try_writing(destination: Destination, link: bool) -> None:

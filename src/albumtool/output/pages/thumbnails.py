@@ -11,7 +11,8 @@ from PIL import Image
 
 from albumtool.errors import PhotoError
 from albumtool.photos.decode import load
-from albumtool.photos.photo import Photo
+from albumtool.photos.photo import Photo, Video
+from albumtool.photos.video import poster
 from albumtool.progress import SILENT, Progress
 from albumtool.workers import map_ahead
 
@@ -45,7 +46,8 @@ def thumbnails(
 def _thumbnail(photo: Photo, side: int, progress: Progress) -> Thumbnail:
     short, long = sorted((photo.width, photo.height))
     try:
-        image = load(photo.path, max(1, side * short // long))
+        read = poster if isinstance(photo, Video) else load
+        image = read(photo.path, max(1, side * short // max(long, 1)))
     except PhotoError as error:
         progress.warn(f"the page has no picture of {photo.path}: {error}")
         return Thumbnail(photo, None)

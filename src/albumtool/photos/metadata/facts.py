@@ -14,10 +14,13 @@ class DateSource(StrEnum):
     EXIF = "exif"
     XMP = "xmp"
     IPTC = "iptc"
+    QUICKTIME = "quicktime"  # Apple's creationdate
     TAKEOUT = "takeout"
     ICLOUD = "icloud"
     FACEBOOK = "facebook"
     FLICKR = "flickr"
+    VIDEO = "video"  # the time in its header
+    THUMBNAIL = "thumbnail"  # a THM file's EXIF
     DIGITIZED = "digitized"
     GPS = "gps"
     NAME = "name"

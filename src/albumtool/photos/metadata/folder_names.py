@@ -53,7 +53,7 @@ def read(around: Surroundings) -> Findings:
     def siblings(parent: Path) -> list[Readings]:
         return [spelled(parent / name) for name in around.names_in(parent)]
 
-    for folder, subjects in around.folders.items():
+    for folder, subjects in () if around.ignores_folders else around.folders.items():
         undated = [subject for subject in subjects if not subject.own_time]
         if not undated or bundle_around(folder):  # a bundle's folders are named for the import
             continue

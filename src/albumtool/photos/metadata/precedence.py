@@ -6,8 +6,7 @@ from datetime import datetime
 from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.metadata.facts import DateSource, KnownTo, Stamp
 
-CAMERA = (DateSource.EXIF, DateSource.XMP, DateSource.IPTC)
-SERVICES = (DateSource.TAKEOUT, DateSource.ICLOUD, DateSource.FACEBOOK, DateSource.FLICKR)
+CAMERA = (DateSource.EXIF, DateSource.XMP, DateSource.IPTC, DateSource.QUICKTIME)
 _KEEP_CORRECTIONS = (DateSource.TAKEOUT, DateSource.ICLOUD)
 
 _RANK = {source: rank for rank, source in enumerate(DateSource)}

@@ -43,6 +43,7 @@ class Surroundings:
     folders: Mapping[Path, Sequence[Subject]]
     records: Sequence[Path]  # the album's JSON files that are no photo's sidecar
     progress: Progress
+    ignores_folders: bool = False
     _listed: dict[Path, list[str]] = field(default_factory=dict)
 
     def names_in(self, folder: Path) -> list[str]:

@@ -42,11 +42,11 @@ def resolve(known_times: Sequence[KnownTime]) -> list[tuple[datetime | None, flo
     if _may_cross_zones(known_times):
         for index, (wall, _, position, is_timed) in enumerate(known_times):
             if wall is not None and is_timed and offsets[index] is None:
-                offsets[index] = _offset_at(position, wall)
+                offsets[index] = offset_at(position, wall)
     in_utc = {i: r.utc for i, r in enumerate(known_times) if r.wall is None and r.utc is not None}
     neighbours = None
     for index, utc in in_utc.items():
-        offset = _offset_at(known_times[index].position, utc)
+        offset = offset_at(known_times[index].position, utc)
         if offset is None:
             neighbours = neighbours or _Offsets(filter(None, map(_clue, known_times)))
             offset = neighbours.nearest(utc.timestamp())
@@ -91,11 +91,11 @@ def _clue(known_time: KnownTime) -> tuple[float, float] | None:
     """An instant and the offset that held then, if this photo shows one."""
     wall, utc, position, _ = known_time
     if wall is None:
-        offset = _offset_at(position, utc) if utc else None
+        offset = offset_at(position, utc) if utc else None
         return None if utc is None or offset is None else (utc.timestamp(), offset)
     offset = _stated_offset(wall)
     if offset is None:
-        offset = _offset_at(position, wall)
+        offset = offset_at(position, wall)
     if offset is None and utc is not None:
         gap = _seconds(wall) - utc.timestamp()
         rounded = round(gap / _QUARTER_HOUR) * _QUARTER_HOUR
@@ -103,7 +103,7 @@ def _clue(known_time: KnownTime) -> tuple[float, float] | None:
     return None if offset is None else (_seconds(wall) - offset, offset)
 
 
-def _offset_at(position: Position | None, time: datetime) -> float | None:
+def offset_at(position: Position | None, time: datetime) -> float | None:
     """The offset in force at a place, at a UTC or a wall time."""
     zone = _zone(position) if position else None
     if zone is None:

@@ -1,0 +1,125 @@
+"""From a loaded library, and what its output already holds, to a folder for each photo."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.api.album import Album
+from albumtool.api.loader import AlbumLoader, UnusableAlbum
+from albumtool.arrays import Floats
+from albumtool.indexing.fingerprints import fingerprint
+from albumtool.library.filing import (
+    FiledEvent,
+    Filing,
+    FolderContents,
+    filing_of,
+    folders_outside_events,
+    in_order,
+    join_written,
+    regrouped,
+)
+from albumtool.library.owners_folders import folder_below, with_owners_folders
+from albumtool.library.split import split_roll
+from albumtool.output.folders.file_names import safe_name
+from albumtool.output.folders.library_folder import LibraryFolder
+from albumtool.photos.catalog import content_order
+from albumtool.photos.find import Listing
+from albumtool.photos.metadata.dates import seconds_between
+from albumtool.photos.photo import Photo, Video
+from albumtool.signals.junk import Junk
+
+_DEEPEST = 3  # folders kept under Undated; more could pass Windows' limit on a path
+
+
+def file_library(
+    library: Album,
+    listing: Listing,
+    folder: LibraryFolder | None,
+    regroup: bool,
+    loader: AlbumLoader,
+) -> Filing:
+    photos, embeddings, junk = library.photos, library.embeddings, _junk(library)
+    written, gone = None, set()
+    if folder:
+        fingerprints = {
+            p.digest: fingerprint(q) for p, q in zip(photos, library.quality, strict=True)
+        }
+        written = folder.written(photos, fingerprints)
+        new = [photo for photo in photos if photo.digest not in written.homes]
+        if not regroup and (earlier := _earlier_photos(library, new, folder, loader)):
+            gone = {photo.digest for photo in earlier.photos}
+            photos += earlier.photos
+            embeddings = np.concatenate([embeddings, earlier.embeddings])
+            junk = np.concatenate([junk, _junk(earlier)])
+            order = content_order(photos)
+            photos, embeddings, junk = (
+                tuple(photos[i] for i in order),
+                embeddings[order],
+                junk[order],
+            )
+
+    split = _split(photos, embeddings, junk)
+    if not listing.ignores_folders:
+        split = with_owners_folders(split, listing.top, library.catalog.unused_versions, gone)
+    if written is None:
+        return split
+    return regrouped(split, written) if regroup else join_written(split, written, gone)
+
+
+def other_folders(filing: Filing, library: Album, listing: Listing) -> list[FolderContents]:
+    """For the photos and videos that are in no event."""
+    is_paper = np.isin(_junk(library), (Junk.SCREENSHOT, Junk.DOCUMENT))
+    screenshots = {library.photos[row].digest for row in np.flatnonzero(is_paper)}
+
+    def own_folder(photo: Photo) -> list[str]:
+        parts = () if listing.ignores_folders else folder_below(listing.top, photo.path)
+        return [safe_name(part) for part in parts[-_DEEPEST:]]
+
+    return folders_outside_events((*filing.loose, *filing.undated), screenshots, own_folder)
+
+
+def _junk(album: Album) -> NDArray[np.str_]:
+    """One dark or blurred frame says nothing of a video."""
+    return np.where([isinstance(each, Video) for each in album.photos], "", album.junk)
+
+
+def _split(photos: Sequence[Photo], embeddings: Floats, junk: NDArray[np.str_]) -> Filing:
+    split = split_roll(photos, embeddings, junk)
+    is_free = np.ones(len(photos), bool)
+    for rows in split:
+        is_free[rows] = False
+    events = [FiledEvent(in_order(photos[row] for row in rows.tolist())) for rows in split]
+    return filing_of(events, [*in_order(photos[row] for row in np.flatnonzero(is_free).tolist())])
+
+
+def _earlier_photos(
+    library: Album, new: Collection[Photo], folder: LibraryFolder, loader: AlbumLoader
+) -> Album | None:
+    """The copies from around the new photos' days whose originals are gone, as after a card was
+    wiped. The new photos may be more of their events."""
+    present = {photo.digest for photo in library.photos}
+    dated = [(photo.taken, photo.moment) for photo in new if photo.taken and photo.moment]
+    copies = folder.copies_around({taken.date() for taken, _ in dated}, present)
+    if not copies:
+        return None
+    try:
+        album = loader.quietly().load(loader.find(copies).read_with(with_videos=True))
+    except UnusableAlbum:
+        return None
+    album = album.subset(
+        [r for r, p in enumerate(album.photos) if p.taken and p.digest not in present]
+    )
+    walls = np.array([seconds_between(taken, dated[0][0]) for taken, _ in dated])
+
+    def on_the_librarys_clock(photo: Photo) -> Photo:
+        wall = seconds_between(photo.taken or dated[0][0], dated[0][0])
+        nearest = int(np.abs(walls - wall).argmin())
+        return replace(photo, moment=dated[nearest][1] + wall - float(walls[nearest]))
+
+    return (
+        replace(album, photos=tuple(map(on_the_librarys_clock, album.photos)))
+        if album.photos
+        else None
+    )

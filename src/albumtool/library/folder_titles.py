@@ -1,0 +1,39 @@
+"""Whether a folder's name is the owner's, or one that a camera, app or backup gave it."""
+
+import re
+
+from albumtool.photos.metadata.folder_names import COPYING
+from albumtool.photos.metadata.spelled_dates import MONTHS, normalised
+
+# A name made of these words, numbers and dates alone says nothing of its photos.
+_EMPTY_WORDS = frozenset(
+    """a album albums alle all and animated archive archived archives assets attachments avchd bdmv
+    best bilder bluetooth bureau burst card clip clips converted copies copy daily data de delete
+    del der des desktop developed di dir documents drive dropbox du edit edited edits event events
+    everyday family favorites favourites file files folder foto fotos from full gallery google heic
+    highlights home image imagenes images img immagini inbox jpeg jpg keep keepers la large library
+    live loose low main masters media memories messenger misc miscellaneous mixed more movie movies
+    my nas neuer new nouveau dossier of old onedrive one ordner original originals other others out
+    output panorama panoramas part photo photos pic pics picture pictures png portrait posts private
+    processed random raw raws received recent recents res resized roll root saved screen screenshot
+    screenshots sd selected selects selfie selfies sent shared shots signal small snapchat sort
+    sorted stream stuff sub subfolder telegram temp test the tif tiff tmp to todo two undated
+    unnamed unreadable unsorted untitled various viber vid video videos von wallpaper wallpapers web
+    wechat weixin whatsapp zip""".split()  # noqa: SIM905
+)
+# A folder for one device holds whatever that device took.
+_DEVICE = re.compile(
+    r"(?<![a-z])(?:dcim|i?phone|ipad|handy|mobile|android|pixel|galaxy|samsung|cam(?:era|corder)?s?"
+    r"|kamera\w*|dslr|canon|nikon|sony|lumix|fujifilm|gopro|dji|drone|sdcard|laptop)(?![a-z])"
+    r"|^\d{3}[a-z_][a-z0-9_]{4}$"  # DCF, as in 100CANON
+    r"|^[0-9a-f-]{16,}$|\.\w+library$|^data-download|^your_"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+
+
+def is_a_title(name: str) -> bool:
+    name = normalised(name)
+    if _DEVICE.search(name) or COPYING.search(name):
+        return False
+    words = (word for word in _WORD.findall(name) if len(word) > 1 or not word.isascii())
+    return any(word not in _EMPTY_WORDS and word not in MONTHS for word in words)
