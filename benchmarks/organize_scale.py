@@ -98,9 +98,9 @@ def make_library(folder, size):
             cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
 
 
-def measure(library):
+def measure(library, *options):
     """Seconds on the clock and on the processor, peak bytes and the JSON."""
-    command = [ALBUMTOOL, "organize", library, "--json", "--device", "cpu"]
+    command = [ALBUMTOOL, "organize", library, "--json", "--device", "cpu", *options]
     started = time.perf_counter()
     with subprocess.Popen([*command, "--quiet"], stdout=subprocess.PIPE) as process:
         printed = process.stdout.read()

@@ -1,46 +1,69 @@
-"""SigLIP's text model, run in torch."""
+"""SigLIP's text model, in numpy. One sentence takes less time than importing torch does."""
 
-from collections.abc import Callable
-from functools import lru_cache
+import string
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
-from albumtool.backbone.backbones import SIGLIP
-from albumtool.backbone.weights import SIGLIP_FILES, weights_folder
+from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
+from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS
+from albumtool.backbone.weights import WEIGHTS_FILE, damaged_weights
 from albumtool.errors import AlbumtoolError
-from albumtool.progress import Progress
 
 TOKENS = 64  # the tower was trained on text padded to this length, and reads the last token
+_END = 1  # the token that ends a sentence, and pads it
+_NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-@lru_cache(maxsize=1)
-def text_tower(
-    weights: Path | None, progress: Progress
-) -> Callable[[list[str]], NDArray[np.float32]]:
-    folder = weights_folder(SIGLIP, weights, progress)
-    import torch
-    import transformers
-
-    # Loading one tower of two would otherwise list every weight of the other.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+def embed_text(sentences: Sequence[str], folder: Path) -> Array:
+    """A unit vector for each sentence. Holds one block's weights at a time."""
+    tokens = _tokens(sentences, folder)
     try:
-        tokenizer = transformers.SiglipTokenizer.from_pretrained(folder, local_files_only=True)
-        model = transformers.SiglipTextModel.from_pretrained(folder, local_files_only=True).eval()
-    except (OSError, TypeError, ValueError, RuntimeError, SafetensorError) as error:
-        raise AlbumtoolError(
-            f"cannot load the text model from {folder}, which must hold whole copies of "
-            f"{', '.join(SIGLIP_FILES)}"
-        ) from error
+        with safe_open(folder / WEIGHTS_FILE, "np") as file:
 
-    @torch.inference_mode()
-    def embed(batch: list[str]) -> NDArray[np.float32]:
-        tokens = tokenizer(
-            batch, padding="max_length", max_length=TOKENS, truncation=True, return_tensors="pt"
-        )
-        return torch.nn.functional.normalize(model(tokens.input_ids).pooler_output).numpy()
+            def weights(part: str) -> dict[str, Array]:
+                start = f"text_model.{part}."
+                names = (name for name in file.keys() if name.startswith(start))  # noqa: SIM118
+                return {name.removeprefix(start): file.get_tensor(name) for name in names}
 
-    return embed
+            words = file.get_slice("text_model.embeddings.token_embedding.weight")
+            x = np.array([[words[token] for token in row] for row in tokens])  # (sentences, 64, d)
+            x += weights("embeddings.position_embedding")["weight"]
+            for block in range(DEPTH):
+                x = _block(x, weights(f"encoder.layers.{block}"))
+            ends = {
+                f"{p}.{k}": v for p in ("final_layer_norm", "head") for k, v in weights(p).items()
+            }
+    except (SafetensorError, OSError, KeyError) as error:
+        raise damaged_weights(folder, error) from error
+    vectors = linear(norm(x[:, -1], ends, "final_layer_norm", EPSILON), ends, "head")
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _tokens(sentences: Sequence[str], folder: Path) -> list[list[int]]:
+    from sentencepiece import SentencePieceProcessor
+
+    file = folder / "spiece.model"
+    try:
+        pieces = SentencePieceProcessor(model_proto=file.read_bytes())
+        plain = (" ".join(each.lower().translate(_NO_PUNCTUATION).split()) for each in sentences)
+        return [(pieces.encode(text)[: TOKENS - 1] + [_END] * TOKENS)[:TOKENS] for text in plain]
+    except (OSError, RuntimeError) as error:
+        raise AlbumtoolError(f"cannot load the text model: {file} is missing or damaged") from error
+
+
+def _block(x: Array, weights: Mapping[str, Array]) -> Array:
+    normed = norm(x, weights, "layer_norm1", EPSILON)
+    query, key, value = (  # (sentences, heads, 64, d / heads)
+        linear(normed, weights, f"self_attn.{part}_proj")
+        .reshape(len(x), TOKENS, HEADS, -1)
+        .transpose(0, 2, 1, 3)
+        for part in "qkv"
+    )
+    attention = softmax(query @ key.transpose(0, 1, 3, 2) / np.float32(query.shape[-1] ** 0.5))
+    mixed = (attention @ value).transpose(0, 2, 1, 3).reshape(x.shape)
+    x = x + linear(mixed, weights, "self_attn.out_proj")
+    hidden = gelu(linear(norm(x, weights, "layer_norm2", EPSILON), weights, "mlp.fc1"))
+    return x + linear(hidden, weights, "mlp.fc2")

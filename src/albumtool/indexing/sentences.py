@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.backbone.backbones import SIGLIP
 from albumtool.backbone.siglip import WIDTH
-from albumtool.backbone.text_tower import text_tower
+from albumtool.backbone.text_tower import embed_text
+from albumtool.backbone.weights import weights_folder
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.kinds import SENTENCE
@@ -29,11 +31,12 @@ def embed_sentences(
     digests = [hashlib.sha256(text).hexdigest() for text in encoded]
     known = cache.get(SENTENCE, digests)
     new = [*{d: text for d, text in zip(digests, encoded, strict=True) if d not in known}.items()]
+    folder = weights_folder(SIGLIP, weights, progress) if new else Path()
     for start in range(0, len(new), BATCH):
         progress.advance("Embedding sentences", start, len(new))
         batch = dict(new[start : start + BATCH])
-        tower = text_tower(weights, progress)
-        for digest, vector in zip(batch, tower([t.decode() for t in batch.values()]), strict=True):
+        vectors = embed_text([text.decode() for text in batch.values()], folder)
+        for digest, vector in zip(batch, vectors, strict=True):
             if not np.isfinite(vector).all():
                 raise AlbumtoolError("the text model gave no usable result; its files are damaged")
             known[digest] = vector.astype(np.float16).tobytes()
