@@ -74,7 +74,7 @@ def jpeg(plain, taken, position):
     return plain[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + plain[2:]
 
 
-def make_library(folder, size):
+def make_library(folder, size, every_undated=None):
     random = np.random.default_rng(0)
     plain = io.BytesIO()
     Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(plain, "JPEG")
@@ -89,11 +89,9 @@ def make_library(folder, size):
             quality = random.uniform(0.5, 0.9, len(Quality)).astype(np.float32)
             quality[[Quality.FLAT, Quality.DARK]] = 0.05
             cache.remember(path, stamp_of(path.stat()), digest)
-            cache.put(
-                HEADER,
-                digest,
-                Header(32, 32, (Stamp(DateSource.EXIF, taken),), position, "Phone").to_bytes(),
-            )
+            is_undated = every_undated and number % every_undated == 0
+            stamps = () if is_undated else (Stamp(DateSource.EXIF, taken),)
+            cache.put(HEADER, digest, Header(32, 32, stamps, position, "Phone").to_bytes())
             cache.put(QUALITY, digest, quality.tobytes())
             cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
 

@@ -5,7 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from albumtool.api.classify import classify as classify
+    from albumtool.api.duplicates import duplicates as duplicates
+    from albumtool.api.filters import Filters as Filters
+    from albumtool.api.find import find as find
     from albumtool.api.index import index as index
+    from albumtool.api.junk import junk as junk
     from albumtool.api.load import LoadedAlbum as LoadedAlbum
     from albumtool.api.load import load as load
     from albumtool.api.options import AlbumSource as AlbumSource
@@ -35,7 +39,12 @@ if TYPE_CHECKING:
     from albumtool.results import AlbumResult as AlbumResult
     from albumtool.results import Camera as Camera
     from albumtool.results import Classification as Classification
+    from albumtool.results import DuplicateGroup as DuplicateGroup
+    from albumtool.results import Duplicates as Duplicates
     from albumtool.results import EventScore as EventScore
+    from albumtool.results import Found as Found
+    from albumtool.results import JunkList as JunkList
+    from albumtool.results import Match as Match
     from albumtool.results import Pick as Pick
     from albumtool.results import RankedPhoto as RankedPhoto
     from albumtool.results import Ranking as Ranking
@@ -66,7 +75,11 @@ __version__ = "0.1.0"
 # Imported on first use, so that `albumtool --help` does not wait for numpy.
 _HOMES = {
     "api.classify": ["classify"],
+    "api.duplicates": ["duplicates"],
+    "api.filters": ["Filters"],
+    "api.find": ["find"],
     "api.index": ["index"],
+    "api.junk": ["junk"],
     "api.load": ["LoadedAlbum", "load"],
     "api.options": ["AlbumSource", "Options", "PathLike"],
     "api.organize": ["organize"],
@@ -84,7 +97,12 @@ _HOMES = {
         "AlbumResult",
         "Camera",
         "Classification",
+        "DuplicateGroup",
+        "Duplicates",
         "EventScore",
+        "Found",
+        "JunkList",
+        "Match",
         "Pick",
         "RankedPhoto",
         "Ranking",

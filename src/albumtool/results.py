@@ -1,8 +1,9 @@
-"""What classify, rank, summarize and scan return."""
+"""What the functions that take an album return."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from albumtool.photos.photo import Omission, Photo, Video
 
@@ -61,9 +62,10 @@ class Pick:
     photo: Photo
     pick: int  # counts from 1 in the order chosen
     gain: float
-    reasons: tuple[str, ...] = ()  # why it won, in everyday words
+    reasons: tuple[str, ...] = ()  # what is particular to it, in everyday words
     stands_for: tuple[Photo, ...] = ()  # the unpicked photos nearest to it, nearest first
     copy: Path | None = None
+    group: str | None = None  # its year, month, day, folder or event, under `per`
 
     @property
     def path(self) -> Path:
@@ -74,6 +76,39 @@ class Pick:
 class Summary(NamedResult):
     event: str
     picks: tuple[Pick, ...]  # in the order taken
+
+
+@dataclass(frozen=True)
+class Match:
+    photo: Photo
+    score: float  # the cosine to the words or the photo
+
+    @property
+    def path(self) -> Path:
+        return self.photo.path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Found(AlbumResult):
+    matches: tuple[Match, ...]  # best first
+
+
+@dataclass(frozen=True)
+class DuplicateGroup:
+    kind: Literal["exact", "resaved", "burst"]
+    keep: Path
+    extras: tuple[Path, ...]
+    bytes: int  # the extras' size
+
+
+@dataclass(frozen=True, kw_only=True)
+class Duplicates(AlbumResult):
+    groups: tuple[DuplicateGroup, ...]  # no file is in two
+
+
+@dataclass(frozen=True, kw_only=True)
+class JunkList(AlbumResult):
+    junk: tuple[Omission, ...]  # in the order taken
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from support.planted import chat
 from support.videos import save_video
 
 import albumtool
+from albumtool.output.folders import library_adoption
 
 pytestmark = pytest.mark.slow
 
@@ -36,6 +37,12 @@ def layout(out):
                 int(path.stem[4:])
             )
     return folders
+
+
+@pytest.fixture(autouse=True)
+def own_outputs(tmp_path, monkeypatch):
+    """The tests share a cache and their pictures, but not the list of outputs that they wrote."""
+    monkeypatch.setattr(library_adoption, "_KEY", str(tmp_path))
 
 
 @pytest.fixture
@@ -147,7 +154,6 @@ def test_copies_that_moved_without_their_manifest_are_not_doubled(
     before = {path: stamp for path, stamp in stamps(new).items() if path.is_file()}
     assert albumtool.organize(card, out=new).is_complete
     assert layout(new) == {"Zoo": [n for n in range(9) if n != 2 or not has_manifest]}
-    shutil.rmtree(out, ignore_errors=True)  # or the next test's copies would pass for its own
     assert has_manifest or before.items() <= stamps(new).items()
 
 

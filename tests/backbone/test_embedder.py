@@ -6,6 +6,7 @@ from support.pictures import picture
 
 from albumtool.backbone.backbones import SIGLIP, backbone_named
 from albumtool.backbone.embedder import Embedder, choose_embedder
+from albumtool.backbone.text_tower import embed_text
 from albumtool.backbone.weights import weights_folder
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.sentences import embed_sentences
@@ -15,6 +16,20 @@ pytestmark = pytest.mark.slow
 
 EXACT = Embedder(precision="fp32")
 FAST = Embedder(precision="int8")
+
+
+def test_the_text_tower_matches_transformers():
+    from transformers import SiglipTextModel, SiglipTokenizer
+
+    sentences = ["a red tent", "Nana's 80th: CAKE & café!", "word " * 90]
+    folder = weights_folder(SIGLIP, None, SILENT)
+    settings = {"padding": "max_length", "max_length": 64, "truncation": True}
+    tokens = SiglipTokenizer.from_pretrained(folder)(sentences, **settings, return_tensors="pt")
+    theirs = (
+        SiglipTextModel.from_pretrained(folder)(tokens.input_ids).pooler_output.detach().numpy()
+    )
+    cosines = (embed_text(sentences, folder) * theirs).sum(1) / np.linalg.norm(theirs, axis=1)
+    assert cosines.min() > 0.999
 
 
 def test_the_backbone_matches_transformers():

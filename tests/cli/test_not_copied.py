@@ -188,23 +188,21 @@ def test_a_damaged_photo_gets_a_folder_of_its_own(card, out):
     assert (out / "Unreadable/half.jpg").read_bytes() == whole[:2000]
 
 
-def test_a_video_left_behind_is_a_failure_unless_declined(card, out):
+def test_a_video_is_copied_unless_declined(card, out):
     (card / "notes.txt").write_text("no photo")
-    assert [*organize(card, out)] == ["notes.txt"]
     (card / "clip.MTS").write_bytes(b"video")
-    foreseen = run_json("organize", card, "--out", out.with_name("new"), "--dry-run", status=1)
-    assert [Path(each["path"]).name for each in foreseen["not_copied"]] == ["clip.MTS", "notes.txt"]
-    assert organize(card, out, status=1)["clip.MTS"] == "a video"
+    foreseen = run_json("organize", card, "--out", out.with_name("new"), "--dry-run")
+    assert [Path(each["path"]).name for each in foreseen["not_copied"]] == ["notes.txt"]
     assert organize(card, out, "--no-videos")["clip.MTS"] == "a video"
     organize(card, out, "--no-videos", "--strict", status=1)
-    assert not albumtool.organize(card, out=out).is_complete
+    assert [*organize(card, out)] == ["notes.txt"]
     with pytest.raises(albumtool.IncompleteCopy):
-        albumtool.organize(card, out=out, videos=False, options=albumtool.Options(strict=True))
+        albumtool.organize(card, out=out, options=albumtool.Options(strict=True))
 
 
 @pytest.mark.parametrize("command", ["organize", "verify"])
 def test_a_closed_pipe_does_not_hide_the_failure(card, out, command):
-    (card / "clip.mp4").write_bytes(b"video")
+    save_photo(card / ".hidden.jpg", seed=30)
     out.mkdir()
     reading, writing = os.pipe()
     os.close(reading)

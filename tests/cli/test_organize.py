@@ -74,7 +74,8 @@ def original(tmp_path_factory, sources):
         name = f"Screenshot_20240601-12{number}000.png"
         expected["loose"].append(save_photo(roll / name, chat))
     expected["undated"] = [shutil.copy(strays[5], roll / "scan.jpg")]
-    expected["left_out"] = [shutil.copy(roll / "s0.jpg", roll / "s0 (1).jpg"), roll / "clip.mp4"]
+    expected["left_out"] = [shutil.copy(roll / "s0.jpg", roll / "s0 (1).jpg")]
+    expected["loose_videos"] = [roll / "clip.mp4"]
     expected["companions"] = [roll / "s1.aae"]
     expected["skipped"] = [roll / "cut.jpg"]
     for name in ("clip.mp4", "s1.aae", "cut.jpg"):
@@ -92,7 +93,9 @@ def roll(original, tmp_path):
 
 def headings(result):
     lists = {event["name"]: event["photos"] for event in result["events"]}
-    lists |= {key: result[key] for key in ("loose", "undated", "left_out", "companions")}
+    lists |= {
+        key: result[key] for key in ("loose", "undated", "loose_videos", "left_out", "companions")
+    }
     lists["skipped"] = [each["path"] for each in result["skipped"]]
     return {
         heading: sorted(Path(path).relative_to(result["library"]).as_posix() for path in paths)
@@ -138,22 +141,23 @@ def test_the_files_names_and_order_change_nothing(roll, tmp_path):
 
 def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, tmp_path):
     out, originals = tmp_path / "events", contents(roll)
-    rehearsal = run("organize", roll, "--out", out, "--k", 2, "--dry-run", status=1)
+    rehearsal = run("organize", roll, "--out", out, "--k", 2, "--dry-run")
     assert not out.exists()
-    done = run("organize", roll, "--out", out, "--k", 2, status=1)
+    done = run("organize", roll, "--out", out, "--k", 2)
     assert done.out == rehearsal.out
     foreseen = [line[10:] for line in rehearsal.err.splitlines() if line.startswith("would add ")]
     assert sorted(foreseen) == sorted(str(out / name) for name in tree(out))
     closing = done.err.splitlines()[-1]
-    assert "not copied: 1 video." in closing
+    assert closing == "Not copied: nothing"
 
     expected = original[1]
     folders = {
         GRADUATION: expected[GRADUATION],
         SHOW: expected[SHOW] + expected["companions"],
         TRIP: expected[TRIP],
-        "Everyday/*": expected["loose"],
-        "Undated": expected["undated"],
+        "Everyday/*": [name for name in expected["loose"] if name.endswith(".jpg")],
+        "Screenshots and receipts": [name for name in expected["loose"] if name.endswith(".png")],
+        "Undated": expected["undated"] + expected["loose_videos"],
         "Unreadable": expected["skipped"],
     }
     for folder, names in folders.items():
@@ -163,11 +167,11 @@ def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, t
     assert (out / "Everyday" / "2024-03" / "l0.jpg").exists()
 
     written = stamps(out)
-    again = run_json("organize", roll, "--out", out, "--no-videos")
+    again = run_json("organize", roll, "--out", out)
     assert (again["changes"], headings(again)) == ([], expected)
     assert stamps(out) == written
     assert contents(roll) == originals
-    run("organize", roll, "--out", out, "--k", 4, "--no-videos")
+    run("organize", roll, "--out", out, "--k", 4)
     assert len([*out.glob("*/Highlights/*.jpg")]) == 3 * 4
 
 
@@ -177,7 +181,7 @@ def test_a_killed_run_finishes_on_the_next(roll, tmp_path):
     with start(partial(albumtool.organize, out=out), roll, stop_at=60) as process:
         assert process.wait() != 0
     assert 0 < len(tree(out)) < len(tree(tmp_path / "whole"))
-    run("organize", roll, "--out", out, "--no-videos")
+    run("organize", roll, "--out", out)
     assert tree(out) == tree(tmp_path / "whole")
 
 
@@ -201,14 +205,14 @@ def test_next_month_adds_to_what_the_user_made_of_it(roll, sources, tmp_path, in
         ("Florida", 12, 3),
         (BIRTHDAY, 10, 3),
     ]
-    assert len(result.left_out) == 2
+    assert len(result.left_out) == 1
     assert (out / "Florida" / "t23.jpg").exists()
     assert not (out / TRIP).exists()
     assert not deleted.exists()
 
 
 def test_only_regroup_renames_a_folder_that_has_outgrown_its_name(roll, tmp_path):
-    out, last_day = tmp_path / "events", tmp_path / "last day"
+    out, last_day = tmp_path / "events", tmp_path / "101CANON"
     last_day.mkdir()
     for path in roll.glob("t2*"):
         shutil.move(path, last_day)
@@ -216,7 +220,7 @@ def test_only_regroup_renames_a_folder_that_has_outgrown_its_name(roll, tmp_path
     assert short.startswith("2024-07-02 to 2024-07-03")
     shutil.move(last_day, roll)
     assert albumtool.organize(roll, out=out).events[-1].name == short
-    regrouped = run_json("organize", roll, "--out", out, "--regroup", "--no-videos")
+    regrouped = run_json("organize", roll, "--out", out, "--regroup")
     assert regrouped["events"][-1]["name"] == TRIP
     assert len([*(out / TRIP).glob("*.jpg")]) == 12
     assert not (out / short).exists()

@@ -178,15 +178,17 @@ def test_a_long_video_fills_the_pause_that_it_spans():
     assert roll.tags() == [{"stage": 12, "foyer": 12}]
 
 
-def test_a_real_week_with_a_few_photos_a_day_is_a_trip_and_a_week_of_meetings_is_not(shared):
-    def events(album):
-        embeddings = np.load(shared / f"embeddings/{album}.npz")["embeddings"][:18]
+def test_a_real_week_with_a_few_photos_a_day_is_a_trip_and_a_week_of_odd_shots_is_not(shared):
+    def events(*albums):
+        each = [np.load(shared / f"embeddings/{album}-1.npz")["embeddings"] for album in albums]
+        embeddings = np.array([each[n % len(each)][n] for n in range(18)])
         hours = [24 * (number // 3) + 9 + 5 * (number % 3) for number in range(18)]
         times = [(START + timedelta(hours=hour), hour * 3600.0) for hour in hours]
         photos = [Photo(Path("a"), str(n), 4, 3, *time) for n, time in enumerate(times)]
         return [*map(len, split_roll(photos, embeddings, np.full(18, "")))]
 
-    assert (events("UrbanTrip-1"), events("BusinessActivity-1")) == ([18], [])
+    assert events("UrbanTrip") == [18]
+    assert events("Christmas", "Show", "BusinessActivity", "Graduation", "Protest") == []
 
 
 def test_no_event_lasts_months():

@@ -86,5 +86,7 @@ def test_the_python_example_of_the_docs(home):
     assert [each.path.exists() and each.score > 0 for each in ranked] == [True] * 5
     options = albumtool.Options(device="cpu", strict=True)
     summary = albumtool.summarize("trip", k=12, exclude=["*.png"], out="new", options=options)
-    assert [bool(pick.copy.exists() and pick.reasons) for pick in summary.picks] == [True] * 12
+    assert [(pick.copy.exists(), type(pick.reasons)) for pick in summary.picks] == [
+        (True, tuple)
+    ] * 12
     assert summary.picks[0].photo.taken.year == 2024

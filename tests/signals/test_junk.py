@@ -38,6 +38,12 @@ def test_a_camera_takes_no_screenshots_but_does_photograph_paper(rng):
     assert scorer(*pictures, from_camera=True) == ["", "document", "document"]
 
 
+def test_memes_are_junk_and_a_menu_is_not(rng):
+    memes = [planted.meme(rng, photo) for photo in (CAT, PORTRAIT) * 3]
+    assert scorer(*memes) == ["meme"] * 6
+    assert scorer(planted.menu(rng), from_camera=True) == [""]
+
+
 def test_empty_frames(rng):
     plain = [Image.new("RGB", (640, 480), colour) for colour in ("black", "white")]
     assert scorer(planted.black_frame(rng), *plain) == ["black frame", "black frame", "blank frame"]

@@ -12,8 +12,8 @@ from albumtool.summary.greedy import lazy_greedy, plain_greedy
 from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import load_mixture, weighted_components
 from albumtool.summary.preferences import Preferences
-from albumtool.summary.reasons import Reason, Why
 from albumtool.summary.select import select
+from albumtool.summary.shares import Part, share_out
 
 MIXTURE = load_mixture()
 
@@ -151,7 +151,7 @@ def test_marks_raise_a_photo():
 @pytest.mark.parametrize("count", [120, 2500])
 def test_a_subject_leans_the_summary_clearly(count):
     signals, scene = album(count, scenes=8)
-    about = np.random.default_rng(0).normal(0.02, 0.012, count) + 0.06 * (scene < 2)
+    about = np.random.default_rng(0).uniform(0.075, 0.1, count) * (scene < 2)
     plain, leaning = picks(signals, 10), picks(signals, 10, about=about)
     assert (scene[plain] < 2).sum() <= 4 and (scene[leaning] < 2).sum() >= 7
 
@@ -170,17 +170,16 @@ def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, 
     allowed = set(range(count)) - exclude | keep
     assert keep <= chosen <= allowed
     assert len(chosen) == len(choices) == min(max(k, len(keep)), len(allowed))
-    assert all(choice.reasons and np.isfinite(choice.gain) for choice in choices)
+    assert all(np.isfinite(choice.gain) for choice in choices)
     if sound := allowed - junk | keep:
         behind = [index for choice in choices for index in choice.stands_for]
         assert sorted(behind) == sorted(sound - chosen)
 
 
-def test_a_pick_says_why_it_won_and_stands_for_its_nearest_photos():
+def test_a_pick_counts_its_rivals_and_stands_for_its_nearest_photos():
     signals = with_burst()
     choices = {one.index: one for one in select(signals, MIXTURE, 5, Preferences(keep=[30]))}
-    assert choices[30].reasons == (Reason(Why.KEPT),)
-    assert Reason(Why.BEST_NEAR_COPY, 5) in choices[2].reasons
+    assert (choices[30].rivals, choices[2].rivals) == (0, 4)
     assert set(choices[2].stands_for[:4]) == {0, 1, 3, 4}
 
 
@@ -207,3 +206,29 @@ def test_picks_past_the_greedy_limit_follow_appeal_and_the_rules(monkeypatch):
     assert len(set(chosen)) == 20 and set(chosen) & set(range(5)) == {2}
     assert (np.diff(signals.appeal[chosen[5:]]) < 0).all()
     assert sorted(picks(signals, 99, exclude=[7])) == [index for index in range(40) if index != 7]
+
+
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 900), st.integers(0, 3), st.booleans()), min_size=1, max_size=12
+    ),
+    st.integers(1, 60),
+)
+def test_shares_fill_k_and_show_every_event_before_any_twice(parts, k):
+    parts = [Part(*each) for each in parts]
+    given = (
+        np.bincount(share_out(parts, k), minlength=len(parts))
+        if any(p.size for p in parts)
+        else np.zeros(len(parts))
+    )
+    assert given.sum() == min(k, sum(part.size for part in parts))
+    assert all(count <= part.size for count, part in zip(given, parts, strict=True))
+    events = [
+        count for count, part in zip(given, parts, strict=True) if part.is_event and part.size
+    ]
+    assert min(events, default=1) >= 1 or given.max() <= 1
+
+
+def test_a_share_grows_slowly_with_the_events_size():
+    trip, baptism = np.bincount(share_out([Part(360, 2020, True), Part(40, 2020, True)], 12))
+    assert (trip, baptism) == (9, 3)

@@ -129,6 +129,49 @@ def letter(rng):
     return _photographed(paper, rng)
 
 
+_JOKES = (
+    ("WHEN YOU FINALLY", "GET TO THE WEEKEND"),
+    ("ME ON MONDAY", "BEFORE COFFEE"),
+    ("ONE DOES NOT SIMPLY", "LEAVE ON TIME"),
+    ("THAT MOMENT WHEN", "THE WIFI COMES BACK"),
+)
+
+
+def meme(rng, photo):
+    """`photo` under outlined capitals, below a white caption bar, or in a poster's black frame."""
+    first, second = _JOKES[rng.integers(len(_JOKES))]
+    photo = photo.resize((640, 640 * photo.height // photo.width))
+    style = rng.integers(3)
+    if style == 0:
+        draw = ImageDraw.Draw(photo)
+        for text, top, anchor in ((first, 12, "ma"), (second, photo.height - 12, "md")):
+            draw.text(
+                (320, top), text, "white", _font(52), anchor, stroke_width=4, stroke_fill="black"
+            )
+        return photo
+    paper, ink, margin = ("white", "black", 0) if style == 1 else ("black", "white", 50)
+    page = Image.new("RGB", (640 + 2 * margin, photo.height + 130 + margin), paper)
+    page.paste(photo, (margin, margin or 130))
+    words = f"{first}\n{second}".capitalize()
+    place = (page.width // 2, page.height - 65 if margin else 65)
+    ImageDraw.Draw(page).text(place, words, ink, _font(40), "mm", align="center")
+    return page
+
+
+def menu(rng):
+    """A restaurant's card, photographed on its table."""
+    paper = Image.new("RGB", (620, 900), "#f3e9d2")
+    draw = ImageDraw.Draw(paper)
+    draw.rectangle((20, 20, 600, 880), outline="#7a2e1d", width=5)
+    draw.text((310, 90), "Trattoria Bella", "#7a2e1d", _font(54), "mm")
+    draw.text((310, 160), "MENU", "#333333", _font(36), "mm")
+    dishes = ["Bruschetta", "Minestrone", "Lasagne", "Pizza Margherita", "Risotto", "Tiramisu"]
+    for row, dish in enumerate(dishes):
+        draw.text((70, 240 + row * 95), dish, "#333333", _font(34))
+        draw.text((550, 240 + row * 95), str(rng.integers(6, 19)), "#333333", _font(34), "ra")
+    return _photographed(paper, rng)
+
+
 def black_frame(rng):
     """The inside of a pocket: sensor noise, and a little light leaking in from one side."""
     leak = np.linspace(0, rng.uniform(0, 12), 800)[None, :, None] * [1.0, 0.6, 0.4]

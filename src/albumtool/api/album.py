@@ -50,6 +50,7 @@ class Album:
     embeddings: NDArray[np.float16]  # a row for each of `photos`, from the default backbone
     quality: NDArray[np.float32]
     event_embeddings: NDArray[np.float16]  # from the event model's backbone; usually the same
+    top: Path  # the absolute folder that holds it all
     _named: dict[EventModel, Classification] = field(default_factory=dict, init=False)
     _attention: dict[EventModel, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
@@ -81,6 +82,11 @@ class Album:
         return find_junk(self.embeddings, self.quality, from_camera)
 
     @cached_property
+    def seconds(self) -> NDArray[np.float64]:
+        """On one clock; NaN unless the time of day is known."""
+        return np.array([photo.moment if photo.is_timed else None for photo in self.photos], float)
+
+    @cached_property
     def days(self) -> Indices:
         """Each photo's local calendar day, or -1."""
         return np.array([time.toordinal() if (time := _day_known(p)) else -1 for p in self.photos])
@@ -89,7 +95,12 @@ class Album:
         if model not in self._named:
             named = self.as_one_event(model)
             embeddings, photos = self._sample
-            if holds_several(model, embeddings, [photo.taken for photo in photos]):
+            if holds_several(
+                model,
+                embeddings,
+                [photo.taken for photo in photos],
+                [p.path.parent for p in photos],
+            ):
                 named = replace(named, labels=(), occasion=None, several=True)
             self._named[model] = named
         return self._named[model]

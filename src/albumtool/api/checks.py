@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import get_args
 
+from albumtool.api.grouping import Per
 from albumtool.api.loader import AlbumFiles, optional_path
 from albumtool.api.options import PathLike
 from albumtool.errors import UsageError
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
 from albumtool.summary.mixture import Mixture, load_mixture
+
+_LONGEST_QUERY = 300  # about as much as the text model reads
 
 
 def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) -> None:
@@ -21,9 +25,18 @@ def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) ->
             raise UsageError(f"--{name} needs --out FOLDER")
 
 
-def check_about(about: str | None) -> None:
-    if about is not None and not about.strip():
-        raise UsageError('--about needs a few words, such as --about "the children"')
+def check_words(words: str | None, what: str = "--about") -> None:
+    if words is not None and not any(map(str.isalnum, words)):
+        raise UsageError(f'{what} needs a few words, such as "the children"')
+    if words is not None and len(words) > _LONGEST_QUERY:
+        raise UsageError(
+            f"{what} is over the limit of {_LONGEST_QUERY} characters; use fewer words"
+        )
+
+
+def check_per(per: str | None) -> None:
+    if per not in (None, *get_args(Per)):
+        raise UsageError(f"--per must be {', '.join(get_args(Per))}")
 
 
 def check_top(top: int | None) -> None:

@@ -74,6 +74,8 @@ class Constraints:
                 omissions = (*catalog.skipped, *catalog.left_out)
                 reason = next((o.reason for o in omissions if o.path == path), "it is not used")
                 raise UsageError(f"cannot keep {path}: {reason}")
+            if digest not in album.places:
+                raise UsageError(f"cannot keep {path}: it does not pass the filters")
             if digest in exclude:
                 raise _conflict(path)
             keep.add(digest)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumLoader
-from albumtool.api.picking import Request, pick_photos
+from albumtool.api.originals import resaves_in
+from albumtool.api.picking import Picker, Request, as_taken
 from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
 from albumtool.library.filing import FiledEvent
@@ -86,6 +88,11 @@ class EventMaker:
         if self._k == 0 or (is_current and self._k in (None, len(written))):
             return written
         k = self._k or default_highlights(len(album.photos))
-        request = Request(k, self._mixture, dismissed=group.deleted)
-        picks = pick_photos(album, self._model, request, self._loader)
-        return tuple(pick.photo for pick in picks)
+        request = Request(k, self._mixture, exclude=self._resaves, dismissed=group.deleted)
+        picks = Picker(album, self._model, request, self._loader).pick(album, k)
+        return tuple(pick.photo for pick in as_taken(picks, album))
+
+    @cached_property
+    def _resaves(self) -> set[str]:
+        """Of the whole library: a chat app's copy is often dated days after its original."""
+        return {self._library.photos[row].digest for row in resaves_in(self._library, self._loader)}

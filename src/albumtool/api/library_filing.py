@@ -1,6 +1,6 @@
 """From a loaded library, and what its output already holds, to a folder for each photo."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -8,20 +8,16 @@ from numpy.typing import NDArray
 
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumLoader, UnusableAlbum
-from albumtool.arrays import Floats
 from albumtool.indexing.fingerprints import fingerprint
 from albumtool.library.filing import (
-    FiledEvent,
     Filing,
     FolderContents,
-    filing_of,
     folders_outside_events,
-    in_order,
     join_written,
     regrouped,
 )
 from albumtool.library.owners_folders import folder_below, with_owners_folders
-from albumtool.library.split import split_roll
+from albumtool.library.split import filing_by_split
 from albumtool.output.folders.file_names import safe_name
 from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.photos.catalog import content_order
@@ -60,7 +56,7 @@ def file_library(
                 junk[order],
             )
 
-    split = _split(photos, embeddings, junk)
+    split = filing_by_split(photos, embeddings, junk)
     if not listing.ignores_folders:
         split = with_owners_folders(split, listing.top, library.catalog.unused_versions, gone)
     if written is None:
@@ -70,7 +66,7 @@ def file_library(
 
 def other_folders(filing: Filing, library: Album, listing: Listing) -> list[FolderContents]:
     """For the photos and videos that are in no event."""
-    is_paper = np.isin(_junk(library), (Junk.SCREENSHOT, Junk.DOCUMENT))
+    is_paper = np.isin(_junk(library), (Junk.SCREENSHOT, Junk.MEME, Junk.DOCUMENT))
     screenshots = {library.photos[row].digest for row in np.flatnonzero(is_paper)}
 
     def own_folder(photo: Photo) -> list[str]:
@@ -83,15 +79,6 @@ def other_folders(filing: Filing, library: Album, listing: Listing) -> list[Fold
 def _junk(album: Album) -> NDArray[np.str_]:
     """One dark or blurred frame says nothing of a video."""
     return np.where([isinstance(each, Video) for each in album.photos], "", album.junk)
-
-
-def _split(photos: Sequence[Photo], embeddings: Floats, junk: NDArray[np.str_]) -> Filing:
-    split = split_roll(photos, embeddings, junk)
-    is_free = np.ones(len(photos), bool)
-    for rows in split:
-        is_free[rows] = False
-    events = [FiledEvent(in_order(photos[row] for row in rows.tolist())) for rows in split]
-    return filing_of(events, [*in_order(photos[row] for row in np.flatnonzero(is_free).tolist())])
 
 
 def _earlier_photos(

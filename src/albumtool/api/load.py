@@ -1,11 +1,16 @@
 from collections.abc import Iterable
+from typing import Unpack
 
 from albumtool.api.album import Album
-from albumtool.api.checks import check_about, check_k_and_out, check_top, usable_mixture
+from albumtool.api.checks import check_k_and_out, check_per, check_top, check_words, usable_mixture
 from albumtool.api.constraints import Constraints
+from albumtool.api.filters import Filter, Filters
+from albumtool.api.grouping import Per
 from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import DEFAULT_K, Request, summary_of
+from albumtool.api.originals import originals_of
+from albumtool.api.picking import DEFAULT_K, Request
+from albumtool.api.summary_of import summary_of
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification, RankedPhoto, Ranking, Summary
@@ -13,11 +18,16 @@ from albumtool.signals.marks import ranked
 
 
 def load(
-    album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT
+    album: AlbumSource,
+    *,
+    options: Options = DEFAULTS,
+    progress: Progress = SILENT,
+    **filters: Unpack[Filters],
 ) -> "LoadedAlbum":
     """Read an album once, to ask it many things."""
+    only = Filter.of(filters)
     with AlbumLoader(options, progress) as loader:
-        return LoadedAlbum(loader.find(album), loader)
+        return LoadedAlbum(loader.find(album), loader, only)
 
 
 class LoadedAlbum:
@@ -26,11 +36,12 @@ class LoadedAlbum:
     They open no photo again, other than for a mixture that uses visual words.
     """
 
-    def __init__(self, files: AlbumFiles, loader: AlbumLoader) -> None:
-        self._files = files
+    def __init__(self, files: AlbumFiles, loader: AlbumLoader, only: Filter | None) -> None:
+        self._files, self._only = files, only
         self._options, self._progress = loader.options, loader.progress
         self._model = loader.model()
-        self._album: Album = loader.load(files, self._model.config.backbone)
+        album = loader.load(files, self._model.config.backbone, only)
+        self._album: Album = originals_of(album, loader)
 
     @property
     def photos(self) -> tuple[Photo, ...]:
@@ -50,18 +61,21 @@ class LoadedAlbum:
 
     def summarize(
         self,
-        k: int = DEFAULT_K,
+        k: int | None = None,
         *,
         keep: Iterable[PathLike] = (),
         exclude: Iterable[PathLike] = (),
         about: str | None = None,
         mixture: PathLike | None = None,
+        per: Per | None = None,
     ) -> Summary:
         check_k_and_out(k, None)
-        check_about(about)
+        check_words(about)
+        check_per(per)
+        k = k or (1 if per else DEFAULT_K)
         constraints = Constraints(self._files, keep, exclude, self._progress)
         request = Request(
             k, usable_mixture(mixture), *constraints.digests(self._album), about=about
         )
         with AlbumLoader(self._options, self._progress) as loader:
-            return summary_of(self._album, self._model, request, loader)
+            return summary_of(self._album, self._model, request, loader, per, self._only)

@@ -10,7 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from albumtool.api.album import Album, ResultFields, result_fields
-from albumtool.api.options import AlbumSource, Options, PathLike
+from albumtool.api.filters import Filter
+from albumtool.api.options import AlbumSource, Options, PathLike, SeveralPaths
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.embedder import Embedder, choose_embedder
 from albumtool.errors import AlbumtoolError, UsageError
@@ -88,7 +89,8 @@ class AlbumLoader:
     def find(self, album: AlbumSource, written: Written = written_files) -> AlbumFiles:
         if not isinstance(album, str | os.PathLike):
             paths = tuple(map(Path, album))
-            return AlbumFiles(FROM_LIST, list_photos(paths, written), paths)
+            name = album.name if isinstance(album, SeveralPaths) else FROM_LIST
+            return AlbumFiles(name, list_photos(paths, written), paths)
         if album == "":  # an unset shell variable must not mean the working directory
             raise UsageError("the album's name is empty; give a folder of photos")
         return AlbumFiles(os.fspath(album), find_photos(Path(album), written), Path(album))
@@ -109,19 +111,31 @@ class AlbumLoader:
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
             self._shifts_are_checked = True
 
-    def load(self, found: AlbumFiles, backbone: str = SIGLIP_NAME) -> Album:
-        """Every photo, with the default backbone's features and the embeddings of `backbone`."""
+    def load(
+        self, found: AlbumFiles, backbone: str = SIGLIP_NAME, only: Filter | None = None
+    ) -> Album:
+        """Those that pass, with the default backbone's features and `backbone`'s embeddings."""
         default = Extractor(self.embedder(), self.cache, self.progress)
         extractors = [default]
         if backbone != SIGLIP_NAME:
             extractors.append(Extractor(self.embedder(backbone), self.cache, self.progress))
-        catalog, photos = self.extract(found, extractors)
+        catalog, photos = self.extract(found, extractors, only.rows_passing if only else None)
+        if only:
+            catalog = _filtered(catalog, only)
         if len(photos) > _LARGE_ALBUM:
             self.embedder().unload()
         digests = [photo.digest for photo in photos]
         embeddings = [extractor.embeddings(digests) for extractor in extractors]
         features = embeddings[0], default.quality(digests), embeddings[-1]
-        return Album(found.name, catalog, default.digests, _places(catalog), photos, *features)
+        return Album(
+            found.name,
+            catalog,
+            default.digests,
+            _places(catalog),
+            photos,
+            *features,
+            found.listing.top,
+        )
 
     def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
         """Only `event_embeddings`, and unless `whole`, only of the photos that name the event."""
@@ -129,7 +143,15 @@ class AlbumLoader:
         catalog, photos = self.extract(found, [extractor], None if whole else spread)
         embeddings = extractor.embeddings([photo.digest for photo in photos])
         features = embeddings[:, :0], np.empty((len(photos), 0), np.float32), embeddings
-        return Album(found.name, catalog, extractor.digests, _places(catalog), photos, *features)
+        return Album(
+            found.name,
+            catalog,
+            extractor.digests,
+            _places(catalog),
+            photos,
+            *features,
+            found.listing.top,
+        )
 
     def extract(
         self,
@@ -178,7 +200,7 @@ class AlbumLoader:
         return catalog, photos
 
     def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
-        where = found.name if found.folder else "the list of paths"
+        where = "the list of paths" if found.name == FROM_LIST else found.name
         if not (catalog.photos or catalog.videos):
             raise UnusableAlbum(
                 f"no usable photo in {where}; "
@@ -194,6 +216,16 @@ class AlbumLoader:
 
 def optional_path(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path)
+
+
+def _filtered(catalog: Catalog, only: Filter) -> Catalog:
+    passing = tuple(filter(only.passes, catalog.photos))
+    if not passing:
+        undated = sum(photo.taken is None for photo in catalog.photos)
+        hint = f" ({undated:,} have no date)" if undated and (only.since or only.until) else ""
+        raise AlbumtoolError(f"none of the {len(catalog.photos):,} photos passes the filters{hint}")
+    others = tuple(photo for photo in catalog.photos if not only.passes(photo))
+    return replace(catalog, photos=passing, filtered_out=others)
 
 
 def _places(catalog: Catalog) -> dict[str, int]:

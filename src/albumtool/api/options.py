@@ -3,10 +3,23 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 AlbumSource: TypeAlias = PathLike | Iterable[PathLike]  # a folder, or the photos' paths
+
+
+class SeveralPaths(tuple[Path, ...]):
+    """Folders and files that were named as one album, which goes by the folder that holds them."""
+
+    @property
+    def name(self) -> str:
+        folders = [os.fspath(path if path.is_dir() else path.parent) for path in self]
+        try:
+            return os.path.commonpath(folders) or os.curdir
+        except ValueError:  # some are absolute and some not, or they are on different drives
+            return folders[0]
 
 
 @dataclass(frozen=True, kw_only=True)

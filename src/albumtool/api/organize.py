@@ -43,6 +43,7 @@ def organize(
     ignore_folders: bool = False,
     dry_run: bool = False,
     html: PathLike | None = None,
+    title: str | None = None,
     options: Options = DEFAULTS,
     progress: Progress = SILENT,
 ) -> Organization:
@@ -109,7 +110,7 @@ def organize(
             )
             result = replace(result, not_copied=missing)
     if html is not None and not dry_run:
-        timeline.write_timeline(result, Path(html), progress)
+        timeline.write_timeline(result, Path(html), progress, title)
     if result.not_copied and options.strict:
         raise IncompleteCopy(result)
     return result

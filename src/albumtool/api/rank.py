@@ -1,6 +1,8 @@
 from pathlib import Path
+from typing import Unpack
 
 from albumtool.api.checks import check_top
+from albumtool.api.filters import Filters
 from albumtool.api.load import load
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.progress import SILENT, Progress
@@ -12,8 +14,10 @@ def rank(
     top: int | None = None,
     *,
     html: PathLike | None = None,
+    title: str | None = None,
     options: Options = DEFAULTS,
     progress: Progress = SILENT,
+    **filters: Unpack[Filters],
 ) -> Ranking:
     """Order the album's photos, or its `top` best, by PETA's attention."""
     check_top(top)
@@ -21,7 +25,7 @@ def rank(
         from albumtool.output.pages import album_pages, page
 
         page.check_page_target(Path(html))
-    ranking = load(album, options=options, progress=progress).rank(top)
+    ranking = load(album, options=options, progress=progress, **filters).rank(top)
     if html is not None:
-        album_pages.write_ranking_page(ranking, Path(html), progress)
+        album_pages.write_ranking_page(ranking, Path(html), progress, title)
     return ranking

@@ -8,9 +8,12 @@ from albumtool import __version__
 from albumtool.cli import (
     cache,
     classify,
+    duplicates,
     evaluate_events,
     evaluate_summaries,
+    find,
     index,
+    junk,
     learn,
     organize,
     rank,
@@ -48,6 +51,9 @@ def albumtool(
 app.command(cls=PlainCommand)(summarize.summarize)
 app.command(cls=PlainCommand)(classify.classify)
 app.command(cls=PlainCommand)(rank.rank)
+app.command(cls=PlainCommand)(find.find)
+app.command(cls=PlainCommand)(duplicates.duplicates)
+app.command(cls=PlainCommand)(junk.junk)
 app.command(cls=PlainCommand)(organize.organize)
 app.command(cls=PlainCommand)(verify.verify)
 app.command(cls=PlainCommand)(scan.scan)

@@ -2,19 +2,23 @@
 
 import functools
 import inspect
+import itertools
+import os
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import typer
 
-from albumtool.api.options import AlbumSource
+from albumtool.api.options import AlbumSource, SeveralPaths
 from albumtool.cli import INTERRUPTED
 from albumtool.cli.console import Console, discard
 from albumtool.cli.path_list import read_path_list
 from albumtool.cli.shared_options import album_options, console_options
-from albumtool.errors import AlbumtoolError
+from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.photos.names import is_photo_or_video
 
 Command = Callable[..., None]
 _COMMON: dict[str, Callable[..., Any]] = {"console": console_options, "options": album_options}
@@ -90,6 +94,19 @@ def outliving_the_pipe() -> Iterator[None]:
         yield
     except BrokenPipeError:
         discard(sys.stdout)
+
+
+def one_album_of(paths: Sequence[str], console: Console) -> AlbumSource:
+    """Several folders or files, or what `album_source` takes."""
+    if len(paths) == 1 and not (os.path.isfile(paths[0]) and is_photo_or_video(paths[0])):
+        return album_source(paths[0], console)
+    if "-" in paths:
+        raise UsageError("- cannot be given with other paths")
+    for path in itertools.filterfalse(os.path.lexists, paths):
+        raise UsageError(f"no such file or folder: {path}")
+    several = SeveralPaths(map(Path, paths))
+    console.album = several.name
+    return several
 
 
 def album_source(album: str, console: Console) -> AlbumSource:

@@ -15,6 +15,7 @@ from albumtool.cli.shared_options import (
     LibraryArgument,
     Link,
     SidecarStyle,
+    TitleOption,
     sidecar_options,
 )
 from albumtool.output.wording import counted, iso
@@ -40,6 +41,7 @@ def organize(
         ),
     ] = None,
     html: HtmlOption = None,
+    title: TitleOption = None,
     mixture: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
     ] = None,
@@ -75,6 +77,7 @@ def organize(
             ignore_folders=ignore_folders,
             dry_run=dry_run,
             html=html,
+            title=title,
             options=options,
             progress=console,
         )

@@ -1,16 +1,26 @@
 """The arguments and options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 
+if TYPE_CHECKING:
+    from albumtool.api.filters import Filters
+
 AlbumArgument = Annotated[
     str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")
 ]
+PathsArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="PATH...", help="Folders or photos, as one album; - for paths on stdin."
+    ),
+]
+TitleOption = Annotated[str | None, typer.Option(metavar="TEXT", help="The heading of the page.")]
 LibraryArgument = Annotated[
     str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
 ]
@@ -66,6 +76,33 @@ def album_options(
         strict=strict,
         shifts=tuple(shift or ()),
     )
+
+
+def filter_options(
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only from this year, month or day on.")
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only to the end of this one.")
+    ] = None,
+    orientation: Annotated[
+        Literal["landscape", "portrait", "square", "panorama"] | None,
+        typer.Option(metavar="SHAPE", help="Only landscape, portrait, square or panorama."),
+    ] = None,
+    min_stars: Annotated[
+        int | None, typer.Option(metavar="N", help="Only with this many of your stars.")
+    ] = None,
+    min_size: Annotated[
+        int | None, typer.Option(metavar="PIXELS", help="Only with a short side of this much.")
+    ] = None,
+) -> "Filters":
+    return {
+        "since": since,
+        "until": until,
+        "orientation": orientation,
+        "min_stars": min_stars,
+        "min_size": min_size,
+    }
 
 
 MODEL_OPTIONS = ("device", "exact", "model", "weights")

@@ -1,26 +1,28 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import album_source, command
+from albumtool.cli.frame import command, one_album_of
 from albumtool.cli.shared_options import (
-    AlbumArgument,
     DryRun,
     HtmlOption,
     Link,
+    PathsArgument,
     SidecarStyle,
+    TitleOption,
+    filter_options,
     sidecar_options,
 )
 from albumtool.output.wording import heading, when
 
 
-@command(xmp=sidecar_options)
+@command(xmp=sidecar_options, filters=filter_options)
 def summarize(
-    album: AlbumArgument,
+    paths: PathsArgument,
     k: Annotated[
         int | None, typer.Option("--k", "-k", metavar="N", help="How many photos.  [default: 10]")
     ] = None,
@@ -28,6 +30,13 @@ def summarize(
         str | None, typer.Option("--out", "-o", metavar="FOLDER", help="Copy the picks here.")
     ] = None,
     html: HtmlOption = None,
+    title: TitleOption = None,
+    per: Annotated[
+        Literal["year", "month", "day", "folder", "event"] | None,
+        typer.Option(
+            metavar="GROUP", help="Pick --k, or one, from each year, month, day, folder or event."
+        ),
+    ] = None,
     keep: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Always pick this photo. Repeats.")
     ] = None,
@@ -45,8 +54,11 @@ def summarize(
     ] = False,
     link: Link = False,
     jpeg: Annotated[
-        bool, typer.Option("--jpeg", help="Write upright full-size JPEGs with no position.")
+        bool, typer.Option("--jpeg", help="Write upright JPEGs with no position.")
     ] = False,
+    size: Annotated[
+        int | None, typer.Option(metavar="PIXELS", help="With --jpeg: the long side at most.")
+    ] = None,
     companions: Annotated[
         bool,
         typer.Option(
@@ -60,41 +72,55 @@ def summarize(
     dry_run: DryRun = False,
     *,
     xmp: SidecarStyle,
+    filters: "albumtool.Filters",
     console: Console,
     options: Options,
 ) -> None:
     """Pick the photos that tell an album's story."""
     result = albumtool.summarize(
-        album_source(album, console),
+        one_album_of(paths, console),
         k,
         keep=keep or (),
         exclude=exclude or (),
         about=about,
         mixture=mixture,
+        per=per,
         out=out,
         link=link,
         jpeg=jpeg,
+        size=size,
         companions=companions,
         xmp=xmp,
         replace=replace,
         refill=refill,
         dry_run=dry_run,
         html=html,
+        title=title,
         options=options,
         progress=console,
+        **filters,
     )
     # A dry run has no copies, and a printed path must open.
     shown = [pick.path if dry_run else pick.copy or pick.path for pick in result.picks]
     if console.json:
-        picks = [_fields(pick) for pick in result.picks]
+        picks = [_fields(pick) | ({"group": pick.group} if per else {}) for pick in result.picks]
         named = {"event": result.event, "occasion": result.occasion, "several": result.several}
         console.print_result(result, {**named, "summary": picks})
     elif console.wants_table:
         rows = [
-            (path, when(pick.photo.taken, pick.photo.known_to), pick.pick, "; ".join(pick.reasons))
+            (
+                path,
+                when(pick.photo.taken, pick.photo.known_to),
+                pick.group or pick.pick,
+                "; ".join(pick.reasons),
+            )
             for path, pick in zip(shown, result.picks, strict=True)
         ]
-        console.print_table(("Photo", "Taken", "Pick", "Why"), rows, heading(result))
+        console.print_table(
+            ("Photo", "Taken", (per or "pick").capitalize(), "Why"),
+            rows,
+            heading(result, (pick.photo for pick in result.picks)),
+        )
     else:
         console.print_paths(shown)
     if dry_run:

@@ -11,7 +11,9 @@ DESCRIPTOR_VERSION = 1  # raise it when a visual word's descriptor changes
 HEADER = f"header/{HEADER_VERSION}"
 QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 SENTENCE = f"sentence/{SIGLIP.name}@{SIGLIP.revision}"
-NOT_OF_A_PHOTO = (SENTENCE, ORIGINS)
+OUTLINE = "outline/1"
+SAME_FRAME = "same-frame/1"  # of a pair of photos
+NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME)
 
 
 def descriptors(word_kind: str) -> str:
@@ -22,4 +24,4 @@ def current_kinds() -> list[str]:
     """SQLite globs for every kind that this code makes, from any backbone or kind of word."""
     precisions: list[Precision] = ["fp32", "fp16", "int8"]
     embeddings = [Embedder("*", precision=precision).kind for precision in precisions]
-    return [HEADER, QUALITY, descriptors("*"), *embeddings, *NOT_OF_A_PHOTO]
+    return [HEADER, QUALITY, OUTLINE, descriptors("*"), *embeddings, *NOT_OF_A_PHOTO]

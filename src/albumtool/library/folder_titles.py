@@ -32,8 +32,17 @@ _WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_a_title(name: str) -> bool:
+    return any(word not in _EMPTY_WORDS for word in _words(name))
+
+
+def is_made_by_hand(name: str) -> bool:
+    """Also true of a dull name, such as "Album 3", whose photos still belong together."""
+    return is_a_title(name) or (bool(_words(name)) and re.search(r"\D\d{1,3}$", name) is not None)
+
+
+def _words(name: str) -> list[str]:
     name = normalised(name)
     if _DEVICE.search(name) or COPYING.search(name):
-        return False
+        return []
     words = (word for word in _WORD.findall(name) if len(word) > 1 or not word.isascii())
-    return any(word not in _EMPTY_WORDS and word not in MONTHS for word in words)
+    return [word for word in words if word not in MONTHS]

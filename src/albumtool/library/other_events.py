@@ -1,7 +1,10 @@
 """The photos of a folder that seem to be of other events than its largest."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +16,7 @@ _LONGEST_TRIP = timedelta(days=50)
 _ALIKE = 0.88
 _LEAST_OTHERS = 4
 _LEAST_SHARE = 0.15
+_MOST_FOLDERS, _LEAST_OVERLAPS = 8, 3
 
 
 def main_and_others(
@@ -30,6 +34,27 @@ def main_and_others(
     unlike = (p for p in parts if p is not main and _look(embeddings[p]) @ look < _ALIKE)
     others = sorted(row for part in unlike for row in part)
     return (main, others) if len(others) >= max(_LEAST_OTHERS, _LEAST_SHARE * len(times)) else None
+
+
+def unlike_folders(
+    embeddings: NDArray[np.floating], times: Sequence[datetime | None], folders: Sequence[Path]
+) -> list[list[int]]:
+    """The rows of the largest folders that look unlike each other, where dates cannot tell events
+    apart: most photos have none, or many of the folders were filled at the same time."""
+    by_folder = defaultdict(list)
+    for row, folder in enumerate(folders):
+        by_folder[folder].append(row)
+    unlike: list[list[int]] = []
+    for rows in sorted(by_folder.values(), key=len, reverse=True)[:_MOST_FOLDERS]:
+        look = _look(embeddings[rows])
+        if len(rows) >= _LEAST_OTHERS and all(_look(embeddings[u]) @ look < _ALIKE for u in unlike):
+            unlike.append(rows)
+    if len(unlike) < 2 or sum(map(len, unlike[1:])) < _LEAST_SHARE * len(times):
+        return []
+    spans = [sorted(t.replace(tzinfo=None) for r in rows if (t := times[r])) for rows in unlike]
+    spans = sorted(filter(None, spans))
+    overlaps = sum(later[0] < earlier[-1] for earlier, later in itertools.pairwise(spans))
+    return unlike if 2 * times.count(None) >= len(times) or overlaps >= _LEAST_OVERLAPS else []
 
 
 def parts_in_time(times: Sequence[datetime | None]) -> list[list[int]]:

@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cache
@@ -42,7 +42,11 @@ def _parts_below(top: Path, folder: str) -> tuple[str, ...]:
 
 
 def with_owners_folders(
-    split: Filing, top: Path, twins: Mapping[Path, Path], copies: Collection[str] = ()
+    split: Filing,
+    top: Path,
+    twins: Mapping[Path, Path],
+    copies: Collection[str] = (),
+    is_named: Callable[[str], bool] = is_a_title,
 ) -> Filing:
     """`split`, with each named folder of one occasion as an event. `twins` leads from exact
     copies to their photos: in a Takeout, the album's copy is often not the one that is kept.
@@ -63,17 +67,23 @@ def with_owners_folders(
             folder.photos[photo.digest] = photo
 
     titles: dict[str, Path] = {}  # by digest
-    for folder in (each for child in root.children.values() for each in _occasions(child)):
+    for folder in (
+        each for child in root.children.values() for each in _occasions(child, is_named)
+    ):
         free = [photo for digest, photo in folder.photos.items() if digest not in titles]
         if _is_enough(folder, free):
             titles |= dict.fromkeys((photo.digest for photo in free), folder.path)
     return _with_numbered(_regrouped(split, titles) if titles else split)
 
 
-def _occasions(folder: _Folder) -> Iterator[_Folder]:
+def _occasions(folder: _Folder, is_named: Callable[[str], bool]) -> Iterator[_Folder]:
     """Inner folders come first, and so keep their photos, unless all lie within one day."""
-    inner = [each for name in sorted(folder.children) for each in _occasions(folder.children[name])]
-    length = _length_if_one_occasion(folder) if is_a_title(folder.path.name) else None
+    inner = [
+        each
+        for name in sorted(folder.children)
+        for each in _occasions(folder.children[name], is_named)
+    ]
+    length = _length_if_one_occasion(folder) if is_named(folder.path.name) else None
     only_holds_one = len(inner) == 1 and len(inner[0].photos) == len(folder.photos)
     has_own_date = bool(in_folder(folder.path))
     if length is None or length > _ONE_DAY or (only_holds_one and not has_own_date):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.library.filing import FiledEvent, Filing, filing_of, in_order
 from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts, find_whereabouts
@@ -38,12 +39,14 @@ def split_roll(
     shown = np.array([not photo.private for photo in photos], bool)
     dated = shown & np.array([photo.is_timed for photo in photos], bool)
     located = np.array([photo.latitude is not None for photo in photos], bool)
-    no_scene = np.isin(junk, (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.BLACK_FRAME, Junk.BLANK_FRAME))
+    no_scene = ~np.isin(junk, ("", Junk.BLURRED))
     scenes = np.flatnonzero(dated & ~no_scene)
     roll = Roll.of([photos[row] for row in scenes.tolist()], embeddings[scenes])
     events = [scenes[rows] for rows in _events(roll)]
     # A menu or a pocket shot makes no event, but stays with the one at which it was taken.
-    extras = np.flatnonzero(dated & no_scene & ((junk != Junk.SCREENSHOT) | located))
+    extras = np.flatnonzero(
+        dated & no_scene & (~np.isin(junk, (Junk.SCREENSHOT, Junk.MEME)) | located)
+    )
     events = _with_extras(events, extras, np.array([photo.moment for photo in photos], float))
     return with_untimed(events, np.flatnonzero(shown & ~dated & ~no_scene), photos, embeddings)
 
@@ -113,3 +116,14 @@ def _with_extras(events: list[Rows], extras: Rows, moments: NDArray[np.float64])
         whole.append(np.union1d(rows, extras[during][free[during]]))
         free[during] = False
     return whole
+
+
+def filing_by_split(
+    photos: Sequence[Photo], embeddings: NDArray[np.floating[Any]], junk: NDArray[np.str_]
+) -> Filing:
+    split = split_roll(photos, embeddings, junk)
+    is_free = np.ones(len(photos), bool)
+    for rows in split:
+        is_free[rows] = False
+    events = [FiledEvent(in_order(photos[row] for row in rows.tolist())) for rows in split]
+    return filing_of(events, [*in_order(photos[row] for row in np.flatnonzero(is_free).tolist())])

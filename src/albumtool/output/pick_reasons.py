@@ -1,20 +1,20 @@
 """Why a photo was picked, in everyday words."""
 
-from albumtool.summary.reasons import Why
+from albumtool.output.wording import counted
+from albumtool.photos.photo import Photo
+from albumtool.summary.reasons import Reason, Why
 
 _WORDS = {
-    Why.KEPT: "you chose to keep it",
-    Why.LAST_LEFT: "no other photos were left to choose from",
-    Why.MARKED: "you starred it or made it a favourite",
-    Why.FITS_SUBJECT: "it fits the subject that you asked for",
-    Why.APPEAL: "one of the best-looking photos",
-    Why.ATTENTION: "a key moment of the event",
-    Why.ONLY_OF_ITS_DAY: "the only pick from its day",
-    Why.BEST_NEAR_COPY: "best of {} near-identical shots",
-    Why.REPRESENTS: "chosen over {} similar photos",
-    Why.ADDS_MOST: "it shows something that the other picks do not",
+    Why.KEPT: "You chose to keep it",
+    Why.STARS: "You gave it {stars}",
+    Why.FAVOURITE: "One of your favourites",
+    Why.FITS_SUBJECT: "Shows {about}",
+    Why.BEST_NEAR_COPY: "Best of {number} similar shots",
+    Why.ONLY_OF_ITS_DAY: "The only photo of {day}",
 }
 
 
-def reason_in_words(why: Why, photos: int) -> str:
-    return _WORDS[why].format(photos)
+def reason_in_words(reason: Reason, photo: Photo, about: str | None) -> str:
+    day = photo.taken and f"{photo.taken.day} {photo.taken:%B}"
+    stars = counted(reason.number, "star")
+    return _WORDS[reason.why].format(stars=stars, number=reason.number, about=about, day=day)

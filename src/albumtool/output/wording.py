@@ -7,11 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from albumtool.photos.photo import Photo
     from albumtool.results import NamedResult
 
 
-def heading(result: "NamedResult") -> str:
-    return "Several events" if result.several else result.occasion or "Unsure"
+def heading(result: "NamedResult", photos: "Iterable[Photo]" = ()) -> str:
+    return (
+        (date_span(photos) or "Several events") if result.several else result.occasion or "Unsure"
+    )
 
 
 def openable(path: Path) -> str:
@@ -50,3 +55,23 @@ def iso(moment: datetime | None, known_to: str = "time") -> str | None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def date_span(photos: "Iterable[Photo]") -> str:
+    """`3 to 5 May 2024`: what the first and last day share is said once."""
+    dated = sorted((p.taken.replace(tzinfo=None), p.known_to) for p in photos if p.taken)
+    if not dated:
+        return ""
+    first, last = dated[0][0], dated[-1][0]
+    if "month" in (dated[0][1], dated[-1][1]):
+        return " to ".join(dict.fromkeys(f"{time:%B %Y}" for time in (first, last)))
+    if first.date() == last.date():
+        return _day(last)
+    if first.year != last.year:
+        return f"{_day(first)} to {_day(last)}"
+    month = f" {first:%B}" if first.month != last.month else ""
+    return f"{first.day}{month} to {_day(last)}"
+
+
+def _day(time: datetime) -> str:
+    return f"{time.day} {time:%B %Y}"

@@ -63,7 +63,8 @@ def build_catalog(
         else:
             groups.append(group)
 
-    photos = describe(groups, [_companions(group, left_out) for group in groups], shifts)
+    copies: dict[Path, Path] = {}
+    photos = describe(groups, [_companions(g, left_out, copies) for g in groups], shifts)
     photos.sort(key=order_taken)
 
     def listed(omissions: Iterable[Omission]) -> tuple[Omission, ...]:
@@ -74,6 +75,7 @@ def build_catalog(
         videos=videos_of(photos),
         skipped=listed((*listing.skipped, *skipped.values(), *unread)),
         left_out=listed((*listing.left_out, *left_out)),
+        exact_copies={copy: kept for copy, kept in copies.items() if copy not in listing.unlisted},
         unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),
     )
 
@@ -99,7 +101,9 @@ def _files(shot: Shot) -> list[Path]:
     return [still.path for still in shot.stills] + shot.extras
 
 
-def _companions(group: list[Shot], left_out: list[Omission]) -> tuple[Path, ...]:
+def _companions(
+    group: list[Shot], left_out: list[Omission], exact: dict[Path, Path]
+) -> tuple[Path, ...]:
     """The kept shot's, and what only a copy has. The rest of the copies go to `left_out`."""
     kept, *copies = group
     companions = _files(kept)[1:]
@@ -110,6 +114,7 @@ def _companions(group: list[Shot], left_out: list[Omission]) -> tuple[Path, ...]
     for copy in copies:
         for still in copy.stills:
             if still.digest in twins:
+                exact[still.path] = twins[still.digest]
                 left_out.append(Omission(still.path, f"an exact copy of {twins[still.digest]}"))
             else:
                 twins[still.digest] = still.path

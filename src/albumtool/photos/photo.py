@@ -75,13 +75,16 @@ class Catalog:
     skipped: tuple[Omission, ...] = ()  # damaged, vanished, unreadable or past a limit
     left_out: tuple[Omission, ...] = ()  # exact copies, trashed photos, other files
     videos: tuple[Video, ...] = ()  # in the same order; left out, unless they were asked for
-    # Exact copies, their sidecars and damaged versions, each with the path of its photo.
+    filtered_out: tuple[Photo, ...] = ()
+    exact_copies: Mapping[Path, Path] = field(default_factory=dict)  # each with the file kept
+    # Copies, their sidecars and damaged versions, each with the path of its photo.
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
 
     @cached_property
     def owners(self) -> dict[Path, Photo]:
         """The photo that each file is one of the files of."""
-        owners = {path: photo for photo in self.photos for path in (photo.path, *photo.companions)}
+        every = (*self.photos, *self.videos, *self.filtered_out)
+        owners = {path: photo for photo in every for path in (photo.path, *photo.companions)}
         return {path: owners[own] for path, own in self.unused_versions.items()} | owners
 
 

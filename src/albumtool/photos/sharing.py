@@ -20,22 +20,31 @@ _COLOUR_SPACE, _INTEROPERABILITY_INDEX = 40961, 1
 _SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"
 
 
-def as_jpeg(data: bytes, suffix: str, warn: Callable[[str], None] = SILENT.warn) -> bytes:
-    """Upright and full size. A JPEG that is so already is not compressed again."""
+def as_jpeg(
+    data: bytes, suffix: str, warn: Callable[[str], None] = SILENT.warn, side: int = 0
+) -> bytes:
+    """Upright, and full size unless its long `side` is given.
+
+    A JPEG that is so already is not compressed again.
+    """
     kind, layout = inspect(data, suffix)
     with blaming_the_file(kind):
         header = read_header(data, suffix)
-        if kind is Format.JPEG and layout.orientation == 1 and open_jpeg(data).mode == "RGB":
+        is_as_wanted = kind is Format.JPEG and layout.orientation == 1 and not side
+        if is_as_wanted and open_jpeg(data).mode == "RGB":
             tags = _capture_tags(header, layout.exif)
             _keep_colour_space(layout.exif, tags)
             if bare := jpeg.picture_alone(data, tags.tobytes() if tags else b""):
                 return bare
         output = io.BytesIO()
-        _picture(data, suffix, (kind, layout), warn).save(
+        image = _picture(data, suffix, (kind, layout), warn)
+        if side:
+            image.thumbnail((side, side), Image.Resampling.LANCZOS)
+        image.save(
             output,
             "JPEG",
-            quality=95,
-            subsampling="4:4:4",
+            quality=88 if side else 95,
+            subsampling="4:2:0" if side else "4:4:4",
             exif=_capture_tags(header, layout.exif),
             icc_profile=colour.srgb_profile(),
         )

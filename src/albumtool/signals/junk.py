@@ -17,12 +17,13 @@ JUNK_FILE = "junk.safetensors"
 class Junk(StrEnum):
     SCREENSHOT = "screenshot"
     DOCUMENT = "document"
+    MEME = "meme"
     BLACK_FRAME = "black frame"
     BLANK_FRAME = "blank frame"
     BLURRED = "blurred"
 
 
-_KINDS = (Junk.SCREENSHOT, Junk.DOCUMENT, "photo", Junk.BLURRED, "sharp")
+_KINDS = (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.MEME, "photo", Junk.BLURRED, "sharp")
 _LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
 _MATCH = 0.06  # a picture that resembles none of the sentences is not junk
 _BLOCK = 4096
@@ -42,6 +43,8 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
 
     screenshot = looks_like(Junk.SCREENSHOT) & ~np.asarray(from_camera, bool)
     document = looks_like(Junk.DOCUMENT) & (near[Junk.DOCUMENT] > near[Junk.SCREENSHOT] - _LEAD)
+    meme = looks_like(Junk.MEME) & ~np.asarray(from_camera, bool)
+    meme &= near[Junk.MEME] > np.maximum(near[Junk.SCREENSHOT], near[Junk.DOCUMENT])
 
     # One sharp part is enough: the subject before a soft background, or the moon.
     sharpest, overall = quality[:, Quality.SHARPNESS], quality[:, Quality.OVERALL_SHARPNESS]
@@ -53,6 +56,7 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     unlit = quality[:, Quality.HIGHLIGHT] < 0.15
     reasons = {
         Junk.BLACK_FRAME: unlit & (soft | (contrast < 0.01)),
+        Junk.MEME: meme,
         Junk.DOCUMENT: document & ~(screenshot & (near[Junk.SCREENSHOT] > near[Junk.DOCUMENT])),
         Junk.SCREENSHOT: screenshot,
         Junk.BLANK_FRAME: empty & (quality[:, Quality.COLOURFULNESS] < 0.1),

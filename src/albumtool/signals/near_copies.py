@@ -15,6 +15,12 @@ _COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer di
 _DIMENSIONS = 48
 
 
+def least_cosines(seconds_apart: Floats) -> Floats:
+    least = np.where(seconds_apart > _SOON_SECONDS, _LATER, _SOON_OR_UNDATED)
+    least[seconds_apart <= _BURST_SECONDS] = _IN_A_BURST
+    return least
+
+
 class NearCopies:
     """Answers for one photo at a time. Nothing is grouped, so a slow pan or a whole concert
     never chains into one shot, and the cost is linear in the album."""
@@ -29,10 +35,7 @@ class NearCopies:
 
     def of(self, index: int) -> Indices:
         """The photo's near-copies, itself included, ascending."""
-        apart = np.abs(self._seconds - self._seconds[index])
-        least = np.where(apart > _SOON_SECONDS, _LATER, _SOON_OR_UNDATED)
-        least[apart <= _BURST_SECONDS] = _IN_A_BURST
-        return self._within(index, least)
+        return self._within(index, least_cosines(np.abs(self._seconds - self._seconds[index])))
 
     def look_alikes(self, index: int) -> Indices:
         """Those that show its scene in much the same way, whenever they were taken."""

@@ -27,7 +27,7 @@ class Preferences:
     days: Indices | None = None  # local calendar day or -1; each appears if k allows
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
     marks: Floats | None = None  # 0 to 1, from stars and favourites
-    about: Floats | None = None  # cosine to a sentence
+    about: Floats | None = None  # cosine to a sentence; 0 for a photo that does not show it
 
     def unpraised_junk(self, count: int) -> Mask:
         junk = np.zeros(count, bool) if self.junk is None else self.junk
@@ -40,18 +40,16 @@ class Preferences:
         tiers = (wanted & (self.marks >= least) for least in (FIVE_STARS, FAVOURITE))
         return [tier for tier in tiers if 0 < tier.sum() <= max(1, k // 2)]
 
-    def subject_match(self, rows: Indices, k: int) -> Floats:
-        """From 0 for the photos that fit the sentence least to 1 for the few that fit best."""
-        if self.about is None:
+    def subject_match(self, rows: Indices) -> Floats:
+        """0 for the photos that do not show the subject, and up to 1 for those that do best."""
+        if self.about is None or not self.about[rows].any():
             return np.zeros(len(rows))
-        cosines = np.sort(self.about[rows])
-        low, high = cosines[len(rows) // 10], cosines[-min(k, 3) :].mean()
-        return ((self.about[rows] - low) / max(high - low, 1e-6)).clip(0, 1) ** 2
+        return (self.about[rows] / self.about[rows].max()) ** 2
 
-    def bonus(self, rows: Indices, k: int) -> Floats:
+    def bonus(self, rows: Indices) -> Floats:
         """What marks and the subject add to each photo's gain, in average picks."""
         marks = 0 if self.marks is None else self.marks[rows]
-        return _MARK_BONUS * marks + _SUBJECT_BONUS * self.subject_match(rows, k)
+        return _MARK_BONUS * marks + _SUBJECT_BONUS * self.subject_match(rows)
 
     def standing(self, appeal: Floats) -> Floats:
         """Among near-copies, the highest is the one to show."""

@@ -12,7 +12,7 @@ from albumtool.summary.greedy import LazyGreedy
 from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import Mixture, weighted_components
 from albumtool.summary.preferences import Preferences
-from albumtool.summary.reasons import Explainer, Reason, stand_ins
+from albumtool.summary.reasons import stand_ins
 from albumtool.summary.sketch import best_of_each, sketch
 
 NO_PREFERENCES = Preferences()
@@ -26,7 +26,7 @@ _APPEAL_PER_GAIN = 5.0
 class Choice:
     index: int
     gain: float
-    reasons: tuple[Reason, ...]
+    rivals: int  # the near-copies that it beat
     stands_for: tuple[int, ...]  # the unpicked photos nearest to it, nearest first
 
 
@@ -65,9 +65,8 @@ def select(
     picking.take_the_rest(allowed)
 
     picks = list(picking.gains)
-    explainer = Explainer(signals, mixture, preferences, wanted, picks, picking.rivals)
     return tuple(
-        Choice(index, picking.gains[index], explainer.reasons(index, others), others)
+        Choice(index, picking.gains[index], picking.rivals.get(index, 0), others)
         for index, others in zip(picks, stand_ins(signals.embeddings, picks, wanted), strict=True)
     )
 
@@ -101,7 +100,7 @@ class _Picking:
 
         members = np.flatnonzero(wanted)
         album = signals.subset(members)
-        bonus = preferences.bonus(members, k)
+        bonus = preferences.bonus(members)
         self._merit = signals.appeal.astype(np.float64)
         self._merit[members] += _APPEAL_PER_GAIN * bonus
         merits: list[Floats] = [self._merit[members]]

@@ -24,7 +24,8 @@ from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
 from albumtool.output.pages import album_pages, thumbnails
 from albumtool.output.pages.album_pages import write_ranking_page, write_summary_page
-from albumtool.output.pages.page import check_page_target, date_span
+from albumtool.output.pages.page import check_page_target
+from albumtool.output.wording import date_span
 from albumtool.photos.photo import Photo
 from albumtool.results import UNSURE, Pick, RankedPhoto, Ranking, Summary
 

@@ -52,6 +52,7 @@ class CopyOptions:
     sidecars: SidecarStyle | None
     companions: bool
     progress: Progress
+    longest_side: int = 0  # of a JPEG; 0 leaves its size
 
     def files(self, photo: Photo, keywords: Sequence[str], *, highlight: bool) -> list[Wanted]:
         """The picture, then its companions, under the names that they would like to have."""
@@ -60,6 +61,8 @@ class CopyOptions:
         preferred = f"{stem}.jpg" if self.mode == "jpeg" else photo.path.name
         picture, *names = names_under(stem, [preferred, *(path.name for path in companions)])
         wanted = [from_original(photo.path, picture, self.mode, photo.digest)]
+        if 0 < self.longest_side < max(photo.width, photo.height):
+            wanted[0] = replace(wanted[0], file=replace(wanted[0].file, side=self.longest_side))
         own = {}
         for path, name in zip(companions, names, strict=True):
             if path.suffix.lower() == ".xmp":
@@ -124,13 +127,16 @@ def make(wanted: Wanted, path: Path, progress: Progress) -> File:
 
             name = Path(source.path)
             jpeg = as_jpeg(
-                b"".join(chunks), name.suffix, lambda why: progress.warn(f"{name}: {why}")
+                b"".join(chunks),
+                name.suffix,
+                lambda why: progress.warn(f"{name}: {why}"),
+                file.side,
             )
             target.write(jpeg)
             size, digest = len(jpeg), hashlib.sha256(jpeg).hexdigest()
     with suppress(OSError):  # some shares set their own times
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    return File(file.name, file.form, source, size, digest)
+    return File(file.name, file.form, source, size, digest, file.side)
 
 
 def from_original(path: Path, name: str, form: Form, digest: str = "") -> Wanted:

@@ -55,13 +55,15 @@ class File:
     source: Source | None  # None for a sidecar made from nothing
     size: int
     digest: str  # a link has the size and digest of its source
+    side: int = 0  # the long side that a JPEG was reduced to
 
     @property
     def content(self) -> tuple[str, str]:
         """Equal for files that can stand in for each other."""
         if self.form == "xmp" or self.source is None:
             return self.form, self.digest
-        return self.form, self.source.path if self.form == "link" else self.source.digest
+        form = f"{self.form} {self.side}" if self.side else self.form
+        return form, self.source.path if self.form == "link" else self.source.digest
 
     def standing_for(self, wanted: "File") -> "File":
         """This file under the name of one with the same content, and with its original's path."""
@@ -193,6 +195,8 @@ def _file_record(file: File) -> dict[str, Any]:
         record["source"] = {"path": source.path, "size": source.size, "sha256": source.digest}
     if file.form in ("jpeg", "xmp"):
         record |= {"size": file.size, "sha256": file.digest}
+    if file.side:
+        record["side"] = file.side
     return record
 
 
@@ -266,7 +270,9 @@ def _file(record: Any) -> File:
         )
         if form in ("copy", "link"):
             return File(name, form, source, source.size, source.digest)
-    return File(name, form, source, _field(record, "size", int), _text(record, "sha256", _DIGEST))
+    side = _field(record, "side", int) if "side" in record else 0
+    size, digest = _field(record, "size", int), _text(record, "sha256", _DIGEST)
+    return File(name, form, source, size, digest, side)
 
 
 def _field(record: Any, key: str, kind: type[T]) -> T:

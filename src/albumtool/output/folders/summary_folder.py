@@ -35,6 +35,7 @@ def open_summary_folder(
     cache: Cache,
     *,
     mode: Mode = "copy",
+    size: int | None = None,
     xmp: SidecarStyle | None = None,
     companions: bool = False,
     replace: bool = False,
@@ -52,7 +53,7 @@ def open_summary_folder(
                     f"{out} holds the summary of another album{which}. "
                     "Choose another folder, or add --replace."
                 )
-            options = CopyOptions(mode, xmp, companions, progress)
+            options = CopyOptions(mode, xmp, companions, progress, size or 0)
             folder = SummaryFolder(output, options, same_album, dry_run)
         yield folder
 

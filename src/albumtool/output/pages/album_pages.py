@@ -1,14 +1,15 @@
 """`summarize --html` and `rank --html`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from albumtool.output.pages.page import date_span, write_page
+from albumtool.output.pages.page import write_page
 from albumtool.output.pages.thumbnails import LARGE, MEDIUM, SMALL, thumbnails
+from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.results import Ranking, Summary
+from albumtool.results import AlbumResult, Found, Match, NamedResult, RankedPhoto, Ranking, Summary
 
 # Together these keep a page small enough to mail and to open on a phone, whatever the album.
 MOST_PICKS = 300
@@ -18,7 +19,9 @@ _STAND_INS_PER_PICK = 11
 _LEADERS = 6
 
 
-def write_summary_page(summary: Summary, target: Path, progress: Progress = SILENT) -> None:
+def write_summary_page(
+    summary: Summary, target: Path, progress: Progress = SILENT, title: str | None = None
+) -> None:
     """The picks in order and large, each with why it won and the photos that it stands for."""
     first_chosen = {pick.pick for pick in sorted(summary.picks, key=lambda p: p.pick)[:MOST_PICKS]}
     picks = [pick for pick in summary.picks if pick.pick in first_chosen]
@@ -29,7 +32,7 @@ def write_summary_page(summary: Summary, target: Path, progress: Progress = SILE
         "summary.html",
         target,
         pictured,
-        **_heading(summary, pictured),
+        **heading(summary, pictured, title),
         summary=summary,
         picks=picks,
         each=each,
@@ -38,16 +41,37 @@ def write_summary_page(summary: Summary, target: Path, progress: Progress = SILE
     )
 
 
-def write_ranking_page(ranking: Ranking, target: Path, progress: Progress = SILENT) -> None:
+def write_ranking_page(
+    ranking: Ranking, target: Path, progress: Progress = SILENT, title: str | None = None
+) -> None:
     """The photos best first, with their scores; the leaders are larger."""
     shown = [ranked for ranked in ranking.photos if not ranked.photo.is_withheld]
-    photos = [ranked.photo for ranked in shown]
+    lead = f"{counted(ranking.count, 'photo')}, best first. A score of 1 is the album's average."
+    top = heading(ranking, [ranked.photo for ranked in shown], title)
+    _write_list(shown, ranking, target, {**top, "lead": lead}, progress)
+
+
+def write_matches_page(found: Found, target: Path, title: str, progress: Progress = SILENT) -> None:
+    lead = f"{len(found.matches) or 'None'} of {counted(found.count, 'photo')}, best match first."
+    top = {"title": title, "folder": "", "dates": "", "lead": lead}
+    _write_list(found.matches, found, target, top, progress)
+
+
+def _write_list(
+    shown: Sequence[RankedPhoto | Match],
+    result: AlbumResult,
+    target: Path,
+    top: Mapping[str, str],
+    progress: Progress,
+) -> None:
+    photos = [each.photo for each in shown]
     write_page(
         "ranking.html",
         target,
         photos,
-        **_heading(ranking, photos),
-        ranking=ranking,
+        **top,
+        skipped=result.skipped,
+        total=len(shown),
         leaders=shown[:_LEADERS],
         others=shown[_LEADERS:MOST_RANKED],
         pictures=thumbnails(photos[:_LEADERS], LARGE, progress)
@@ -55,11 +79,14 @@ def write_ranking_page(ranking: Ranking, target: Path, progress: Progress = SILE
     )
 
 
-def _heading(result: Summary | Ranking, photos: Iterable[Photo]) -> dict[str, str]:
+def heading(result: NamedResult, photos: Iterable[Photo], title: str | None) -> dict[str, str]:
     """Names the album by its folder alone, since the rest of a path is private."""
     folder = "" if result.album == "-" else Path(os.path.abspath(result.album)).name
+    dates = date_span(photos)
+    if result.several and dates and not title:
+        return {"title": dates, "folder": folder, "dates": ""}
     return {
-        "title": result.occasion or folder or "Photos",
-        "folder": folder if result.occasion else "",
-        "dates": date_span(photos),
+        "title": title or result.occasion or folder or "Photos",
+        "folder": folder if result.occasion and not title else "",
+        "dates": dates,
     }

@@ -5,12 +5,10 @@ import re
 import stat
 import tempfile
 from collections.abc import Iterable
-from datetime import datetime
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.wording import counted
-from albumtool.photos.metadata.facts import KnownTo
+from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.rights import common_rights
 from albumtool.storage import PARTIAL_PREFIX, write_atomically
@@ -58,22 +56,6 @@ def write_page(template: str, target: Path, photos: Iterable[Photo], **context: 
         raise _unwritable(target, error) from error
 
 
-def date_span(photos: Iterable[Photo]) -> str:
-    """`3 to 5 May 2024`: what the first and last day share is said once."""
-    dated = sorted((p.taken.replace(tzinfo=None), p.known_to) for p in photos if p.taken)
-    if not dated:
-        return ""
-    first, last = dated[0][0], dated[-1][0]
-    if KnownTo.MONTH in (dated[0][1], dated[-1][1]):
-        return " to ".join(dict.fromkeys(f"{time:%B %Y}" for time in (first, last)))
-    if first.date() == last.date():
-        return _day(last)
-    if first.year != last.year:
-        return f"{_day(first)} to {_day(last)}"
-    month = f" {first:%B}" if first.month != last.month else ""
-    return f"{first.day}{month} to {_day(last)}"
-
-
 def _is_free_or_page(path: Path) -> bool:
     try:
         if not stat.S_ISREG(path.lstat().st_mode):
@@ -86,10 +68,6 @@ def _is_free_or_page(path: Path) -> bool:
 
 def _unwritable(target: Path, error: OSError) -> AlbumtoolError:
     return AlbumtoolError(f"cannot write the page {target}: {error.strerror}")
-
-
-def _day(time: datetime) -> str:
-    return f"{time.day} {time:%B %Y}"
 
 
 def _taken(photo: Photo) -> str:

@@ -6,15 +6,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from albumtool.library_results import Organization
-from albumtool.output.pages.page import date_span, write_page
+from albumtool.output.pages.page import write_page
 from albumtool.output.pages.thumbnails import MEDIUM, SMALL, thumbnails
+from albumtool.output.wording import date_span
 from albumtool.photos.photo import Video
 from albumtool.progress import SILENT, Progress
 
 _POSTERS_PER_EVENT, _MOST_POSTERS, _MOST_LOOSE = 8, 600, 60
 
 
-def write_timeline(result: Organization, target: Path, progress: Progress = SILENT) -> None:
+def write_timeline(
+    result: Organization, target: Path, progress: Progress = SILENT, title: str | None = None
+) -> None:
     # By the date that is shown, which around New Year need not follow the order taken.
     events = sorted(result.events, key=lambda event: event.start.year)
     folder = "" if result.library == "-" else Path(os.path.abspath(result.library)).name
@@ -25,7 +28,7 @@ def write_timeline(result: Organization, target: Path, progress: Progress = SILE
         "timeline.html",
         target,
         (*result.photos, *result.videos),
-        title=folder or "Photos",
+        title=title or folder or "Photos",
         folder="",
         dates=date_span((*result.photos, *result.videos)),
         result=result,

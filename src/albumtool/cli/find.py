@@ -1,0 +1,68 @@
+from typing import Annotated
+
+import typer
+
+import albumtool
+from albumtool.api.options import Options
+from albumtool.cli.console import Console
+from albumtool.cli.frame import command, one_album_of
+from albumtool.cli.shared_options import HtmlOption, TitleOption, filter_options
+from albumtool.errors import UsageError
+from albumtool.output.wording import counted, when
+
+
+@command(without=("model",), filters=filter_options)
+def find(
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TEXT PATH...",
+            help="What to look for, in English, and then folders or photos; - for paths on stdin.",
+        ),
+    ],
+    like: Annotated[
+        str | None, typer.Option(metavar="PHOTO", help="Look for photos like this; give no TEXT.")
+    ] = None,
+    top: Annotated[int, typer.Option(metavar="N", help="At most this many.")] = 20,
+    nearest: Annotated[
+        bool, typer.Option("--all", help="The nearest photos, whether or not they match.")
+    ] = False,
+    html: HtmlOption = None,
+    title: TitleOption = None,
+    *,
+    filters: "albumtool.Filters",
+    console: Console,
+    options: Options,
+) -> None:
+    """Find photos by words, or by a photo like them."""
+    text, paths = (arguments[0], arguments[1:]) if like is None else (None, arguments)
+    if not paths:
+        raise UsageError('give words and then a folder, as in: find "a red tent" ~/Pictures')
+    result = albumtool.find(
+        text,
+        one_album_of(paths, console),
+        like=like,
+        top=top,
+        all=nearest,
+        html=html,
+        title=title,
+        options=options,
+        progress=console,
+        **filters,
+    )
+    if console.json:
+        matches = [{"path": match.path, "score": round(match.score, 6)} for match in result.matches]
+        console.print_result(result, {"matches": matches})
+    elif not console.wants_table:
+        console.print_paths(match.path for match in result.matches)
+    elif result.matches:
+        rows = [
+            (m.path, when(m.photo.taken, m.photo.known_to), f"{m.score:.2f}")
+            for m in result.matches
+        ]
+        console.print_table(("Photo", "Taken", "Score"), rows)
+    if result.matches:
+        console.count_files_of(result)
+    else:
+        console.name_skipped(result.skipped)
+        console.warn(f"no match among {counted(result.count, 'photo')}; --all shows the nearest")

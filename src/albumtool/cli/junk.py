@@ -1,0 +1,19 @@
+import albumtool
+from albumtool.api.options import Options
+from albumtool.cli.console import Console, omissions
+from albumtool.cli.frame import command, one_album_of
+from albumtool.cli.shared_options import PathsArgument
+
+
+@command(without=("model", "shift"))
+def junk(paths: PathsArgument, *, console: Console, options: Options) -> None:
+    """List screenshots, memes, receipts, and black or blurred shots. Deletes nothing."""
+    result = albumtool.junk(one_album_of(paths, console), options=options, progress=console)
+    if console.json:
+        console.print_result(result, {"junk": omissions(result.junk)})
+    elif not console.wants_table:
+        console.print_paths(each.path for each in result.junk)
+    elif result.junk:
+        console.print_table(("Photo", "Why"), [(each.path, each.reason) for each in result.junk])
+    console.count_files_of(result)
+    console.note(f"Junk: {len(result.junk) or 'none'}")

@@ -1,0 +1,100 @@
+"""Whether two files hold one frame, judged on their pixels, and which was made from the other."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pillow_heif
+from PIL import Image, JpegImagePlugin
+
+from albumtool.arrays import Floats
+from albumtool.photos import colour
+from albumtool.photos.decode import load
+from albumtool.photos.frame_verdict import Verdict
+
+_MOST_SIDE = 384  # compared at half the smaller's size, where compression has left little trace
+# In levels of 255. Measured on copies at JPEG quality 35 and up, with a margin.
+_NOISE, _NOISE_PER_DETAIL, _MOST_NOISE = 6.0, 0.35, 0.9
+_MOST_IN_A_SPOT, _MOST_OVERALL = 18.0, 1.5
+_MOST_COLOUR, _MOST_COLOUR_IN_A_SPOT = 3.0, 15.0
+_SAMPLE = 512
+
+
+def outline(path: Path) -> bytes:
+    """8 x 8 levels of grey. Raises PhotoError."""
+    return load(path, 200).convert("L").resize((8, 8), Image.Resampling.BOX).tobytes()
+
+
+def compare(first: Path, second: Path, is_one_size: bool) -> Verdict:
+    """Raises PhotoError."""
+    a, b = (load(path, 2 * _MOST_SIDE) for path in (first, second))
+    if not shows_one_frame(a, b):
+        # Apps that strip a photo often drop its colour profile and leave the numbers as they are.
+        own, other = _profile(first), _profile(second)
+        if own != other and own and shows_one_frame(a, colour.to_srgb(b, own)):
+            return Verdict.FIRST_IS_SOURCE
+        if own != other and other and shows_one_frame(colour.to_srgb(a, other), b):
+            return Verdict.SECOND_IS_SOURCE
+        return Verdict.DIFFERENT
+    if is_one_size:
+        forward, back = _misfit(first, second), _misfit(second, first)
+        if forward < 0.7 * back or back < 0.7 * forward:
+            return Verdict.FIRST_IS_SOURCE if forward < back else Verdict.SECOND_IS_SOURCE
+    return Verdict.SAME
+
+
+def _profile(path: Path) -> object:
+    try:
+        if pillow_heif.is_supported(path):
+            return pillow_heif.open_heif(path).info.get("icc_profile")
+        with Image.open(path) as image:
+            return image.info.get("icc_profile")
+    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError):
+        return None
+
+
+def shows_one_frame(first: Image.Image, second: Image.Image) -> bool:
+    """The worst spot decides, so that a turned head or a retouch makes another picture."""
+    smaller = min(first.size, second.size)
+    scale = min(1 / 2, _MOST_SIDE / min(smaller))
+    width, height = (max(round(side * scale), 8) for side in smaller)
+    a, b = (
+        np.asarray(each.resize((width, height), Image.Resampling.BICUBIC).convert("YCbCr"), "f")
+        for each in (first, second)
+    )
+    grey, tint = (a - b)[..., :1], np.abs(_pooled((a - b)[..., 1:], 8))
+    detail = np.maximum(*(_deviation(each[..., :1]) for each in (a, b)))
+    noise = np.sqrt(_pooled(grey**2, 4)) / (_NOISE + _NOISE_PER_DETAIL * detail)
+    return bool(
+        noise.max() <= _MOST_NOISE
+        and np.abs(_pooled(grey, 2)).max() <= _MOST_IN_A_SPOT
+        and abs(grey.mean()) <= _MOST_OVERALL
+        and tint.mean() <= _MOST_COLOUR
+        and tint.max() <= _MOST_COLOUR_IN_A_SPOT
+    )
+
+
+def _pooled(values: Floats, side: int) -> Floats:
+    rows, columns = (length // side for length in values.shape[:2])
+    blocks = values[: rows * side, : columns * side].reshape(rows, side, columns, side, -1)
+    return blocks.mean(axis=(1, 3))
+
+
+def _deviation(grey: Floats) -> Floats:
+    return np.sqrt((_pooled(grey**2, 4) - _pooled(grey, 4) ** 2).clip(0))
+
+
+def _misfit(source: Path, copy: Path) -> float:
+    """How far `copy` is from `source` saved as `copy` was. A lossless file can copy anything."""
+    start, result = (load(path).crop((0, 0, _SAMPLE, _SAMPLE)) for path in (source, copy))
+    try:
+        with JpegImagePlugin.JpegImageFile(copy) as jpeg:
+            settings = {
+                "qtables": jpeg.quantization,
+                "subsampling": JpegImagePlugin.get_sampling(jpeg),
+            }
+        start.save(saved := io.BytesIO(), "JPEG", **settings)
+        start = Image.open(saved).convert("RGB")
+    except (SyntaxError, OSError, ValueError):  # it is no JPEG
+        pass
+    return float(np.abs(np.asarray(start, "f") - np.asarray(result)).mean())

@@ -1,0 +1,31 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+from support.pictures import encode
+from support.resaves import other_frames, resave
+
+from albumtool.photos.frame_verdict import Verdict
+from albumtool.photos.same_frame import compare, shows_one_frame
+
+PHOTOS = [Image.fromarray(each()) for each in (data.astronaut, data.chelsea, data.coffee)]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_copy_is_the_same_frame_and_a_next_frame_or_an_edit_is_not(seed):
+    rng, photo = np.random.default_rng(seed), PHOTOS[seed % 3]
+    assert shows_one_frame(photo, Image.open(io.BytesIO(resave(photo, rng)[1])).convert("RGB"))
+    assert [
+        n for n, frame in other_frames(photo, rng).items() if shows_one_frame(photo, frame)
+    ] == []
+
+
+@pytest.mark.parametrize(("suffix", "quality"), [(".jpg", 50), (".jpg", 95), (".png", 0)])
+def test_the_source_is_known_even_where_its_copy_is_the_larger_file(tmp_path, suffix, quality):
+    (source := tmp_path / "a.jpg").write_bytes(encode(PHOTOS[0], options={"quality": 80}))
+    content = encode(Image.open(source), suffix, options={"quality": quality})
+    (copy := tmp_path / f"b{suffix}").write_bytes(content)
+    assert compare(source, copy, True) is Verdict.FIRST_IS_SOURCE
+    assert compare(copy, source, True) is Verdict.SECOND_IS_SOURCE
