@@ -61,6 +61,7 @@ def session_cache(tmp_path_factory):
     folder = os.environ.get("ALBUMTOOL_TEST_CACHE") or tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALBUMTOOL_CACHE_DIR", str(folder))
+        patch.setenv("ALBUMTOOL_DATA_DIR", str(tmp_path_factory.mktemp("data")))
         yield Path(folder)
 
 

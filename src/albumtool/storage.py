@@ -18,6 +18,12 @@ def cache_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("albumtool", False)
 
 
+def data_folder() -> Path:
+    """For what the user made, which clearing the cache must not remove."""
+    chosen = os.environ.get("ALBUMTOOL_DATA_DIR")
+    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("albumtool", False)
+
+
 def shipped(name: str) -> Path:
     """A file of `models/`, which is inside the package in a wheel and beside `src/` in a clone."""
     package = Path(__file__).parent

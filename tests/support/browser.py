@@ -36,6 +36,7 @@ def open_page(browser):
         address = path.resolve().as_uri()
         page.on("request", lambda r: r.url == address or surprises.append(r.url[:200]))
         page.on("console", lambda message: surprises.append(message.text))
+        page.on("pageerror", lambda error: surprises.append(error.message))
         page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
         page.goto(address)
         return page
@@ -57,7 +58,11 @@ def wait_until(page, condition):
 def picture_sizes(page, selector="img"):
     """The decoded size of each picture: [0, 0] for one that did not load."""
     return page.locator(selector).evaluate_all(
-        "all => all.map(image => [image.naturalWidth, image.naturalHeight])"
+        """all => Promise.all(all.map(async image => {
+            image.loading = "eager";
+            await image.decode().catch(() => {});
+            return [image.naturalWidth, image.naturalHeight];
+        }))"""
     )
 
 

@@ -3,9 +3,8 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace as changed
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Unpack
+from typing import Literal, Unpack
 
-from albumtool.api.album import Album
 from albumtool.api.checks import (
     check_k_and_out,
     check_per,
@@ -17,17 +16,15 @@ from albumtool.api.checks import (
 from albumtool.api.constraints import Constraints
 from albumtool.api.filters import Filter, Filters
 from albumtool.api.grouping import Per
-from albumtool.api.loader import AlbumFiles, AlbumLoader
+from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.originals import originals_of
 from albumtool.api.picking import DEFAULT_K, Request
+from albumtool.api.refilling import staying_in, with_moved_in, with_stand_ins
 from albumtool.api.summary_of import summary_of
 from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Summary
-
-if TYPE_CHECKING:
-    from albumtool.output.folders.summary_folder import SummaryFolder
 
 _SMALLEST_PRINT = (787, 1181)  # 10 x 15 cm at 200 pixels an inch
 
@@ -51,6 +48,7 @@ def summarize(
     refill: bool = False,
     dry_run: bool = False,
     html: PathLike | None = None,
+    share: PathLike | None = None,
     title: str | None = None,
     options: Options = DEFAULTS,
     progress: Progress = SILENT,
@@ -108,32 +106,43 @@ def summarize(
         if not grows and per is None:
             check_room(constraints.fewest_kept, k)
         if refilled:
-            found = _with_stills(found, refilled.moved_in())
+            found = with_moved_in(found, refilled)
         if folder:
             folder.require_space(file_sizes(found), k)
-        if html is not None:
-            from albumtool.output.pages import album_pages, page
+        if pages := [Path(each) for each in (html, share) if each is not None]:
+            from albumtool.output.pages import album_pages, page, slideshow
 
-            page.check_page_target(Path(html))
+            if len({*map(os.path.realpath, pages)}) < len(pages):
+                raise UsageError("--html and --share name one file; give each its own")
+            slideshow.check_length(0 if share is None else min(k, len(found.listing.stills)))
+            for target in pages:
+                page.check_page_target(target)
 
         loaded = originals_of(loader.load(found, model.config.backbone, only), loader)
         kept, excluded = constraints.digests(loaded)
         request = Request(k, weights, kept, excluded, about=about)
         if refilled:
             withheld = {photo.digest for photo in loaded.photos if photo.is_withheld} - kept
-            staying = _staying(refilled, loaded, excluded | withheld, progress)
+            staying = staying_in(refilled, loaded, excluded | withheld, progress)
             k = max(k, len(kept | staying)) if grows else k
             request = changed(request, k=k, staying=staying, dismissed=refilled.state.deleted)
+            if per is None and about is None:
+                gone = refilled.state.just_deleted & refilled.state.deleted
+                request = with_stand_ins(request, loaded, gone)
         summary = summary_of(loaded, model, request, loader, per, only)
+        photos = [pick.photo for pick in summary.picks]
         if jpeg and size is None:
             _name_small_prints(summary, progress)
         if folder:
             keyword = summary.occasion or ""
-            copies = folder.write([pick.photo for pick in summary.picks], keyword, refill=refill)
+            copies = folder.write(photos, keyword, refill=refill, dismissed=request.dismissed)
             pairs = zip(summary.picks, copies, strict=True)
             summary = changed(summary, picks=tuple(changed(p, copy=copy) for p, copy in pairs))
     if html is not None and not dry_run:
         album_pages.write_summary_page(summary, Path(html), progress, title)
+    if share is not None and not dry_run:
+        heading = title or slideshow.title_for(summary, photos)
+        slideshow.write_slideshow(photos, heading, Path(share), progress)
     return summary
 
 
@@ -143,24 +152,3 @@ def _name_small_prints(summary: Summary, progress: Progress) -> None:
         if any(side < least for side, least in zip(sides, _SMALLEST_PRINT, strict=True)):
             size = f"{photo.width} x {photo.height}"
             progress.warn(f"{photo.path} is only {size} pixels, too few for a 10 x 15 cm print")
-
-
-def _with_stills(found: AlbumFiles, paths: list[Path]) -> AlbumFiles:
-    known = {os.path.realpath(path) for path in found.listing.stills} if paths else set()
-    stills = (*found.listing.stills, *(p for p in paths if os.path.realpath(p) not in known))
-    return found.read_with(stills=stills)
-
-
-def _staying(
-    folder: "SummaryFolder", album: Album, excluded: set[str], progress: Progress
-) -> set[str]:
-    """The album's photos that are in the folder, whoever put them there."""
-    owners = album.catalog.owners
-    folder.adopt({digest: owners[p].digest for p, digest in album.digests.items() if p in owners})
-    state = folder.state
-    theirs = state.added | {digest: name for digest, (_, name) in state.renamed.items()}
-    for digest in sorted(excluded.intersection(theirs)):
-        progress.warn(
-            f"{theirs[digest]} is not to be picked, but it is your own file: delete it yourself"
-        )
-    return {digest for digest in state.present if digest in album.places} - excluded

@@ -17,6 +17,7 @@ from albumtool.cli import (
     learn,
     organize,
     rank,
+    review,
     scan,
     summarize,
     train,
@@ -49,6 +50,7 @@ def albumtool(
 
 
 app.command(cls=PlainCommand)(summarize.summarize)
+app.command(cls=PlainCommand)(review.review)
 app.command(cls=PlainCommand)(classify.classify)
 app.command(cls=PlainCommand)(rank.rank)
 app.command(cls=PlainCommand)(find.find)

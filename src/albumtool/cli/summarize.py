@@ -30,6 +30,10 @@ def summarize(
         str | None, typer.Option("--out", "-o", metavar="FOLDER", help="Copy the picks here.")
     ] = None,
     html: HtmlOption = None,
+    share: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Also write a slideshow of the picks alone, to send."),
+    ] = None,
     title: TitleOption = None,
     per: Annotated[
         Literal["year", "month", "day", "folder", "event"] | None,
@@ -95,6 +99,7 @@ def summarize(
         refill=refill,
         dry_run=dry_run,
         html=html,
+        share=share,
         title=title,
         options=options,
         progress=console,

@@ -44,9 +44,10 @@ def select(
     keep = sorted(set(preferences.keep))
     allowed = np.ones(len(signals), bool)
     allowed[list(preferences.exclude)] = False
+    competing = allowed & ~preferences.unpraised_junk(len(signals))
     for index in preferences.dismissed:
         allowed[copies.of(index)] = False
-    wanted = allowed & ~preferences.unpraised_junk(len(signals))
+    wanted = allowed & competing
     allowed[keep] = wanted[keep] = True
     k = min(max(k, len(keep)), int(allowed.sum()))
     if k == 0:
@@ -65,8 +66,9 @@ def select(
     picking.take_the_rest(allowed)
 
     picks = list(picking.gains)
+    rivals = {index: picking.rivals_of(index, competing) for index in picks[:GREEDY_PICKS]}
     return tuple(
-        Choice(index, picking.gains[index], picking.rivals.get(index, 0), others)
+        Choice(index, picking.gains[index], rivals.get(index, 0), others)
         for index, others in zip(picks, stand_ins(signals.embeddings, picks, wanted), strict=True)
     )
 
@@ -85,7 +87,6 @@ class _Picking:
         copies: NearCopies,
     ) -> None:
         self.gains: dict[int, float] = {}  # of the picks, in the order chosen
-        self.rivals: dict[int, int] = {}  # how many near-copies a pick beat
         self._k = k
         self._to_choose = k if k < allowed.sum() else min(k, GREEDY_PICKS)
         self._copies = copies
@@ -137,7 +138,6 @@ class _Picking:
             found = self._best(pool)
             shots = self._copies.of(found)
             best = max([found, *shots[pool[shots]].tolist()], key=lambda shot: self._standing[shot])
-            self.rivals[best] = int(self._distinct[shots].sum()) - 1
             self.take(best, found)
 
     def fill_from(self, photos: Mask) -> None:
@@ -149,6 +149,13 @@ class _Picking:
         rest = np.flatnonzero(photos & self._unpicked)
         rest = rest[np.argsort(-self._merit[rest], kind="stable")][: self._k - len(self.gains)]
         self.gains |= dict.fromkeys(rest.tolist(), 0.0)
+
+    def rivals_of(self, index: int, competing: Mask) -> int:
+        """The near-copies that a pick beats, however it came to be picked. 0 unless it is best."""
+        shots = self._copies.of(index)
+        others = shots[competing[shots] & (shots != index)]
+        beaten = self._unpicked[others] & (self._standing[others] <= self._standing[index])
+        return len(others) if beaten.all() else 0
 
     def _is_choosing(self) -> bool:
         return len(self.gains) < self._to_choose

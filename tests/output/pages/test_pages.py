@@ -65,7 +65,7 @@ def summary(tmp_path):
     wide = make_photo(tmp_path / "wide.jpg", (2800, 1400), datetime(2024, 4, 30, 9, 5))
     tall = make_photo(tmp_path / f"{'long' * 40}.jpg", (400, 600), datetime(2024, 5, 2))
     others = tuple(make_photo(tmp_path / f"{n}.jpg") for n in range(14))
-    return summary_of([Pick(wide, 2, 0.1, ("the best of 3", "sharp"), others), Pick(tall, 1, 0.2)])
+    return summary_of([Pick(wide, 2, 0.1, ("The best of 3", "sharp"), others), Pick(tall, 1, 0.2)])
 
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
@@ -79,7 +79,7 @@ def test_the_summary_page_tells_the_story(summary, tmp_path, open_page, size):
         "2 photos chosen from 16",
     ]
     assert picture_sizes(page, ".pick figure img") == [[1400, 700], [400, 600]]
-    assert picture_sizes(page, ".stands-for img") == [[200, 133]] * 11
+    assert picture_sizes(page, ".stands-for img") == [[600, 400]] * 11
     first = page.locator(".pick").first
     assert first.locator(".reasons li").all_inner_texts() == ["The best of 3", "sharp"]
     assert re.search(r"Chosen over 14 other photos\s+\+3", first.inner_text())
@@ -94,10 +94,10 @@ def test_the_ranking_page_lists_the_best_first(summary, tmp_path, open_page, siz
     write_ranking_page(ranking_of(photos), tmp_path / "page.html")
     page = open_page(tmp_path / "page.html", size)
     assert page.title() == "Photos"
-    assert page.locator(".name").all_inner_texts() == [photo.path.name for photo in photos]
-    assert page.locator(".number").all_inner_texts() == list("12345678")
+    assert page.locator(".name").all_text_contents() == [photo.path.name for photo in photos]
+    assert page.locator(".number").all_text_contents() == list("12345678")
     assert page.locator(".score").all_inner_texts()[:2] == ["2.00", "1.00"]
-    assert picture_sizes(page) == [[600, 400]] * 6 + [[400, 267], [267, 400]]
+    assert picture_sizes(page) == [[600, 400]] * 7 + [[400, 600]]
     assert not scrolls_sideways(page)
 
 
@@ -114,7 +114,31 @@ def test_names_stay_text(tmp_path, open_page):
         assert page.locator(".name").all_inner_texts() == [markup, "caf\ufffd\ufffd\ufffd.jpg"]
         assert page.locator("img").first.get_attribute("alt") == markup
         assert page.title().endswith(markup)
-        assert (page.locator("img").count(), page.locator("script").count()) == (2, 0)
+        assert (page.locator("img").count(), page.locator("script").count()) == (2, 1)
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_a_thumbnail_opens_larger_and_arrow_keys_move_on(summary, tmp_path, open_page, size):
+    write_summary_page(summary, tmp_path / "page.html")
+    page = open_page(tmp_path / "page.html", size)
+    thumbnail, large = page.locator(".stands-for img").first, page.locator("dialog img")
+    thumbnail.click()
+    assert large.bounding_box()["width"] > 3 * thumbnail.bounding_box()["width"]
+    for key, name in (("ArrowRight", "1.jpg"), ("ArrowLeft", "0.jpg"), ("ArrowLeft", "wide.jpg")):
+        page.keyboard.press(key)
+        assert large.get_attribute("alt") == name
+    page.get_by_label("Next").click()
+    assert large.get_attribute("alt") == "0.jpg"
+    page.keyboard.press("Escape")
+    assert not large.is_visible()
+    page.keyboard.press("Enter")
+    assert large.is_visible()
+
+
+def test_namesakes_show_as_many_folders_as_tell_them_apart():
+    paths = ["/me/2023/a/1.jpg", "/me/2024/a/1.jpg", "/me/2024/b/1.jpg", "/me/2024/b/2.jpg"]
+    names = thumbnails.short_names(Photo(Path(path), "", 1, 1, None) for path in paths)
+    assert [names[Path(p)] for p in paths] == ["2023/a/1.jpg", "2024/a/1.jpg", "b/1.jpg", "2.jpg"]
 
 
 def test_pictures_are_upright_and_carry_no_metadata(tmp_path):
@@ -134,23 +158,25 @@ def test_a_vanished_photo_leaves_a_gap(summary, tmp_path):
     assert len(embedded(tmp_path / "page.html")) == 12
 
 
-def test_a_huge_album_makes_a_bounded_page(tmp_path):
+def test_a_huge_album_makes_a_bounded_page(tmp_path, monkeypatch):
     photo = make_photo(tmp_path / "a.jpg", (40, 30))
     order = np.random.default_rng(0).permutation(1000) + 1
-    picks = [Pick(photo, int(n), 0, (f"reason {n}.",), (photo,) * 99) for n in order]
+    picks = [Pick(photo, int(n), 0, (f"Reason {n}.",), (photo,) * 99) for n in order]
     write_summary_page(summary_of(picks), tmp_path / "summary.html")
+    monkeypatch.setattr(album_pages, "MOST_PICTURES", 1200)
     write_ranking_page(ranking_of([photo] * 100_000), tmp_path / "ranking.html")
     text = (tmp_path / "summary.html").read_text(encoding="utf-8")
     shown = [int(n) for n in re.findall(r"Reason (\d+)", text)]
     assert shown == [n for n in order if n <= album_pages.MOST_PICKS]
     assert len(embedded(tmp_path / "summary.html")) == 2 * album_pages.MOST_PICKS
-    assert len(embedded(tmp_path / "ranking.html")) == album_pages.MOST_RANKED
-    assert "shows the best 300" in (tmp_path / "ranking.html").read_text(encoding="utf-8")
+    assert len(embedded(tmp_path / "ranking.html")) == 1200
+    assert "shows the best 1,200" in (tmp_path / "ranking.html").read_text(encoding="utf-8")
 
 
 def test_many_pictures_share_one_budget(summary, monkeypatch):
     monkeypatch.setattr(thumbnails, "_PIXEL_BUDGET", 14 * 90**2)
-    made = thumbnails.thumbnails(summary.picks[0].stands_for, thumbnails.LARGE)
+    photos = summary.picks[0].stands_for
+    made = thumbnails.thumbnails(photos, thumbnails.LARGE, thumbnails.short_names(photos))
     assert {(one.width, one.height) for one in made.values()} == {(90, 60)}
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -35,11 +36,30 @@ def test_events_stand_under_their_years_with_their_covers(tmp_path, open_page): 
     assert page.locator("h1").inner_text() == "roll"
     assert page.locator("#year-2022 .name").all_text_contents() == names[:1]
     assert page.locator("#year-2023 .name").all_text_contents() == names[1:]
-    assert picture_sizes(page) == [[320, 240]] * 3
+    assert picture_sizes(page, "summary img") == [[320, 240]] * 3
     assert "7 photos" in page.locator(".event").first.inner_text()
-    assert "GeoNames" in page.locator("footer").inner_text()
+    assert "GeoNames" in page.locator("body > footer").inner_text()
     assert str(tmp_path) not in page.content()
     assert not scrolls_sideways(page)
+
+
+def test_an_event_opens_to_its_photos_but_for_hidden_ones(tmp_path, open_page):  # noqa: F811
+    result = library(tmp_path, ["Zoo"])
+    tall, hidden = (
+        Photo(save_photo(tmp_path / name, size=(200, 400)), name, 200, 400, None, private=private)
+        for name, private in (("tall.jpg", False), ("hidden.jpg", True))
+    )
+    [event] = result.events
+    event = replace(event, photos=(event.cover, tall, hidden), cover=tall)
+    write_timeline(replace(result, events=(event,)), tmp_path / "page.html")
+    page = open_page(tmp_path / "page.html")
+    assert page.locator("summary img").evaluate("i => getComputedStyle(i).objectFit") == "contain"
+    inside = page.locator(".tiles img")
+    assert not inside.first.is_visible()
+    page.locator("summary").click()
+    assert [each.get_attribute("alt") for each in inside.all()] == ["0.jpg", "tall.jpg"]
+    inside.last.click()
+    assert page.locator("dialog img").get_attribute("alt") == "tall.jpg"
 
 
 @pytest.mark.parametrize("names", [[], ["2022-06-15"]])
@@ -53,9 +73,9 @@ def test_a_library_without_events_or_places_has_a_page(tmp_path, open_page, name
 def test_of_a_thousand_events_only_those_on_screen_are_drawn(tmp_path, open_page):  # noqa: F811
     names = [f"event {number}" for number in range(1000)]
     write_timeline(library(tmp_path / "roll", names, days_apart=4), tmp_path / "page.html")
-    assert (tmp_path / "page.html").stat().st_size < 15e6
+    assert (tmp_path / "page.html").stat().st_size < 30e6
     page = open_page(tmp_path / "page.html")
-    drawn = """() => [...document.querySelectorAll('.event img')]
+    drawn = """() => [...document.querySelectorAll('summary img')]
         .filter(image => image.checkVisibility({contentVisibilityAuto: true})).map(i => i.alt)"""
     wait_until(page, f"({drawn})().length > 0")
     assert page.locator(".event").count() == 1000

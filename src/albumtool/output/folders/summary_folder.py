@@ -8,7 +8,7 @@ written again. A run that is killed in between leaves a manifest that covers bot
 import dataclasses
 import heapq
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -107,14 +107,21 @@ class SummaryFolder:
             with explained(self._output.path):
                 self._output.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
 
-    def write(self, photos: Sequence[Photo], event: str, *, refill: bool = False) -> list[Path]:
+    def write(
+        self,
+        photos: Sequence[Photo],
+        event: str,
+        *,
+        refill: bool = False,
+        dismissed: Collection[str] = (),
+    ) -> list[Path]:
         """Make `photos`, given in the order taken, the folder's summary. Returns their copies.
 
-        `event` is the sidecars' keyword. With `refill`, deletions are remembered, and the picks
-        that are in the folder keep their names.
+        `event` is the sidecars' keyword. With `refill`, the picks that are in the folder keep
+        their names. A later refill leaves the `dismissed` photos out.
         """
         output = self._output
-        deleted = self.state.deleted - {photo.digest for photo in photos} if refill else set()
+        deleted = set(dismissed) - {photo.digest for photo in photos}
         with explained(output.path):
             picks, rights = [], UNLIMITED
             for photo in photos:

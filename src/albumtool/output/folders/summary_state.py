@@ -18,6 +18,7 @@ class SummaryState:
     size: int = 0  # how many picks there were
     present: set[str] = field(default_factory=set)  # the picks that are still there
     deleted: set[str] = field(default_factory=set)  # those taken out, over successive refills
+    just_deleted: set[str] = field(default_factory=set)  # those of them since the last run
     renamed: dict[str, tuple[Item, str]] = field(default_factory=dict)  # with the new name
     added: dict[str, str] = field(default_factory=dict)  # the user's own files of album photos
     others: list[str] = field(default_factory=list)  # pictures that albumtool did not write
@@ -52,6 +53,7 @@ def look_at_summary(output: Destination, same_album: bool) -> SummaryState:
         else:
             state.deleted.add(item.photo)
     state.deleted -= state.present
+    state.just_deleted = state.deleted - set(manifest.deleted)
     state.others = sorted(name for name in others if names.split_suffix(name)[1] in names.STILL)
     return state if same_album else SummaryState(state.old, others=state.others)
 

@@ -4,16 +4,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from albumtool.output.pages.page import write_page
-from albumtool.output.pages.thumbnails import LARGE, MEDIUM, SMALL, thumbnails
+from albumtool.output.pages.page import rendered, write_page
+from albumtool.output.pages.thumbnails import LARGE, MEDIUM, MOST_PICTURES, short_names, thumbnails
 from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import AlbumResult, Found, Match, NamedResult, RankedPhoto, Ranking, Summary
 
-# Together these keep a page small enough to mail and to open on a phone, whatever the album.
 MOST_PICKS = 300
-MOST_RANKED = 300
 _MOST_STAND_INS = 300
 _STAND_INS_PER_PICK = 11
 _LEADERS = 6
@@ -28,17 +26,17 @@ def write_summary_page(
     each = min(_STAND_INS_PER_PICK, _MOST_STAND_INS // max(len(picks), 1))
     stand_ins = [photo for pick in picks for photo in pick.stands_for[:each]]
     pictured = [photo for pick in summary.picks for photo in (pick.photo, *pick.stands_for)]
-    write_page(
+    names = short_names(pictured)
+    page = rendered(
         "summary.html",
-        target,
-        pictured,
         **heading(summary, pictured, title),
         summary=summary,
         picks=picks,
         each=each,
-        large=thumbnails([pick.photo for pick in picks], LARGE, progress),
-        small=thumbnails(stand_ins, SMALL, progress),
+        large=thumbnails([pick.photo for pick in picks], LARGE, names, progress),
+        small=thumbnails(stand_ins, MEDIUM, names, progress),
     )
+    write_page(page, target, pictured, progress)
 
 
 def write_ranking_page(
@@ -65,18 +63,18 @@ def _write_list(
     progress: Progress,
 ) -> None:
     photos = [each.photo for each in shown]
-    write_page(
+    names = short_names(photos)
+    page = rendered(
         "ranking.html",
-        target,
-        photos,
         **top,
         skipped=result.skipped,
         total=len(shown),
         leaders=shown[:_LEADERS],
-        others=shown[_LEADERS:MOST_RANKED],
-        pictures=thumbnails(photos[:_LEADERS], LARGE, progress)
-        | thumbnails(photos[_LEADERS:MOST_RANKED], MEDIUM, progress),
+        others=shown[_LEADERS:MOST_PICTURES],
+        pictures=thumbnails(photos[:_LEADERS], LARGE, names, progress)
+        | thumbnails(photos[_LEADERS:MOST_PICTURES], MEDIUM, names, progress),
     )
+    write_page(page, target, photos, progress)
 
 
 def heading(result: NamedResult, photos: Iterable[Photo], title: str | None) -> dict[str, str]:

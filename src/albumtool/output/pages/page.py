@@ -1,5 +1,7 @@
 """Self-contained web pages: one file with its pictures inside, which loads nothing else."""
 
+import base64
+import hashlib
 import os
 import re
 import stat
@@ -10,11 +12,13 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError
 from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
+from albumtool.progress import Progress
 from albumtool.rights import common_rights
 from albumtool.storage import PARTIAL_PREFIX, write_atomically
 
 # How every page starts, by which a later run knows that it may replace the file.
 SIGNATURE = "<!doctype html>\n<!-- albumtool page"
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def check_page_target(target: Path) -> None:
@@ -30,12 +34,10 @@ def check_page_target(target: Path) -> None:
         raise _unwritable(target, error) from error
 
 
-def write_page(template: str, target: Path, photos: Iterable[Photo], **context: object) -> None:
-    """Renders a template that extends `base.html`. Every string in `context` stays text.
-
-    Only those who may read all of `photos` may read the page.
-    """
+def rendered(template: str, script: str = "viewer.js", **context: object) -> bytes:
+    """Every string in `context` stays text, and the browser runs no other script than `script`."""
     import jinja2
+    import markupsafe
 
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("albumtool.output.pages"),
@@ -44,16 +46,22 @@ def write_page(template: str, target: Path, photos: Iterable[Photo], **context: 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(counted=counted, taken=_taken, legible=_legible)
-    page = environment.get_template(template).render(context)
+    environment.filters.update(counted=counted, taken=taken_in_words, legible=legible)
+    code = markupsafe.Markup(environment.get_template(script).render())
+    digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
+    policy = f"{_POLICY}; script-src 'sha256-{digest}'"
+    return environment.get_template(template).render(context, script=code, policy=policy).encode()
+
+
+def write_page(page: bytes, target: Path, photos: Iterable[Photo], progress: Progress) -> None:
+    """Only those who may read all of `photos` may read the page."""
     check_page_target(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        # A name that is not valid UTF-8 holds surrogates, which no encoding accepts.
-        content = re.sub("[\ud800-\udfff]", "\ufffd", page).encode()
-        write_atomically(target, content, common_rights(photo.path for photo in photos))
+        write_atomically(target, page, common_rights(photo.path for photo in photos))
     except OSError as error:
         raise _unwritable(target, error) from error
+    progress.note(f"wrote the page {target}")
 
 
 def _is_free_or_page(path: Path) -> bool:
@@ -70,10 +78,10 @@ def _unwritable(target: Path, error: OSError) -> AlbumtoolError:
     return AlbumtoolError(f"cannot write the page {target}: {error.strerror}")
 
 
-def _taken(photo: Photo) -> str:
+def taken_in_words(photo: Photo) -> str:
     return date_span([photo]) + (f", {photo.taken:%H:%M}" if photo.is_timed else "")
 
 
-def _legible(name: str) -> str:
-    """Control characters, and those that would reverse the text after them, become visible."""
-    return re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", "\ufffd", name)
+def legible(name: str) -> str:
+    """Control characters, those that would reverse the text, and stray bytes become visible."""
+    return re.sub("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", name)

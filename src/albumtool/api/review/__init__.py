@@ -1,0 +1,1 @@
+"""`review`: a summary that its owner changes one photo at a time."""

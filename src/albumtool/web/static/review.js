@@ -1,0 +1,135 @@
+// The picks, in the order taken.
+
+import { browse } from "./browse.js";
+import { compare } from "./compare.js";
+import { ask, change, follow, onChange, state, tell } from "./link.js";
+import { make, neighbour, picture, press } from "./pictures.js";
+
+const part = (selector) => document.querySelector(selector);
+const list = part("#picks");
+const cards = new Map();
+let current = null; // the id of the pick that keys act on
+
+const pickOf = (id) => state.picks.find((pick) => pick.id === id);
+const onPick = (id, request) => change(() => pickOf(id ?? current) && request(pickOf(id ?? current)));
+const remove = (id) => onPick(id, (pick) => ({ action: "remove", id: pick.id }));
+const pin = (id) => onPick(id, (pick) => ({ action: "pin", id: pick.id, pinned: !pick.pinned }));
+const resize = (by) => change(() => ({ action: "resize", k: Math.max(state.picks.length + by, 1) }));
+const undo = () => change(() => ({ action: "undo" }));
+
+function swapForNext(id) {
+  onPick(id, async (pick) => {
+    const { photos } = await ask(`photo/${pick.id}/alternatives`);
+    const next = photos?.find((photo) => !state.removed.includes(photo.id));
+    if (photos && !next) tell("There is no new alternative. Enter shows all of them.");
+    return next && { action: "swap", id: pick.id, for: next.id };
+  });
+}
+
+function save() {
+  tell("Saving…");
+  change(() => ({ action: "save" }));
+}
+
+function share() {
+  change(async () => {
+    tell("Making the slideshow…");
+    const { file } = await ask("slideshow");
+    if (!file) return;
+    const href = URL.createObjectURL(file);
+    make("a", { href, download: `${state.title}.html` }).click();
+    setTimeout(URL.revokeObjectURL, 60000, href);
+    tell("The slideshow is among your downloads: one file, ready to send.");
+  });
+}
+
+function newCard(pick) {
+  const card = part("#pick").content.firstElementChild.cloneNode(true);
+  const within = (selector) => card.querySelector(selector);
+  card.dataset.id = pick.id;
+  within(".picture").append(picture(pick, "large"));
+  within(".picture").onclick = () => compare(pick);
+  within(".swap").onclick = () => swapForNext(pick.id);
+  within(".pin").onclick = () => pin(pick.id);
+  within(".remove").onclick = () => remove(pick.id);
+  within(".name").textContent = within(".name").title = pick.name;
+  within(".taken").textContent = pick.taken;
+  card.addEventListener("focusin", () => select(pick.id));
+  return card;
+}
+
+function select(id) {
+  cards.get(current)?.classList.remove("current");
+  cards.get((current = id))?.classList.add("current");
+}
+
+function moveTo(id) {
+  select(id);
+  if (!part("dialog[open]")) cards.get(id)?.querySelector(".picture").focus();
+}
+
+function showCards() {
+  const ids = new Set(state.picks.map((pick) => pick.id));
+  for (const [id, card] of cards) {
+    if (!ids.has(id) && cards.delete(id)) card.remove();
+  }
+  state.picks.forEach((pick, at) => {
+    if (!cards.has(pick.id)) {
+      cards.set(pick.id, list.insertBefore(newCard(pick), list.children[at] ?? null));
+    }
+    const within = (selector) => cards.get(pick.id).querySelector(selector);
+    within(".number").textContent = at + 1;
+    within(".reasons").textContent = pick.reasons.join(" · ");
+    within(".pin").textContent = pick.pinned ? "Pinned" : "Pin";
+    within(".pin").setAttribute("aria-pressed", pick.pinned);
+  });
+}
+
+onChange((before) => {
+  const { title, dates, count, picks, absent, canUndo } = state;
+  part("#waiting").hidden = true;
+  part("#review").hidden = false;
+  document.title = part("#title").value = title;
+  part("#about").textContent = [dates, `${picks.length} of ${count} photos`].filter(Boolean).join(" · ");
+  part("#k").value = picks.length;
+  part("#undo").disabled = !canUndo;
+  const added = picks.find((pick) => !cards.has(pick.id));
+  const place = before?.picks.findIndex((pick) => pick.id === current);
+  showCards();
+  if (added || !cards.has(current)) moveTo((added ?? picks[place] ?? picks.at(-1))?.id);
+  if (!before && absent.length) tell(`Picked, but now missing or hidden: ${absent.join(", ")}`, true);
+});
+
+const buttons = {
+  fewer: () => resize(-1), more: () => resize(1), add: () => browse(false), undo, share, save,
+};
+for (const [id, action] of Object.entries(buttons)) part(`#${id}`).onclick = action;
+part("#title").onchange = ({ target: { value } }) => change(() => ({ action: "title", title: value }));
+part("#k").onchange = ({ target: { value } }) => {
+  change(() => ({ action: "resize", k: Math.min(Math.round(Number(value)), 1e9) }));
+  part("#k").value = state.picks.length;
+};
+for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => moveTo(current);
+
+document.onkeydown = (event) => {
+  if (part("#review").hidden) return;
+  if (event.target.matches("input")) {
+    if (!["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    return moveTo(current);
+  }
+  const next = !event.altKey && cards.has(current) && neighbour(cards.get(current), event.key);
+  if (next) {
+    event.preventDefault();
+    return moveTo(next.dataset.id);
+  }
+  press(event, {
+    s: swapForNext, p: pin, x: remove, Delete: remove, Backspace: remove,
+    "+": buttons.more, "=": buttons.more, "-": buttons.fewer,
+    a: buttons.add, "/": () => browse(true), t: () => part("#title").select(),
+    u: undo, "Ctrl+z": undo, w: save, "Ctrl+s": save, e: share,
+    Escape: () => tell(""),
+  });
+};
+
+follow();
