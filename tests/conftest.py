@@ -16,6 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="no backbone, browser or Ray")
+    parser.addoption("--slow", action="store_true", help="only what --quick leaves out")
 
 
 def pytest_configure(config):
@@ -30,11 +31,12 @@ def pytest_configure(config):
 
 def pytest_collection_modifyitems(config, items):
     def is_slow(item):
-        return item.get_closest_marker("slow") or "browser" in item.fixturenames
+        return bool(item.get_closest_marker("slow")) or "browser" in item.fixturenames
 
-    if config.getoption("--quick"):
-        config.hook.pytest_deselected(items=[*filter(is_slow, items)])
-        items[:] = [item for item in items if not is_slow(item)]
+    wanted = config.getoption("--slow")
+    if wanted or config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item) != wanted])
+        items[:] = [item for item in items if is_slow(item) == wanted]
 
 
 @pytest.hookimpl(wrapper=True)

@@ -13,7 +13,7 @@ from albumtool.cli.train import train
 
 def test_everyday_commands_come_first_and_research_ones_apart():
     everyday, research = run("--help").out.split("Commands:")[1].split("Training and research:")
-    assert re.findall(r"^  (\w+)", everyday, re.MULTILINE)[:2] == ["summarize", "classify"]
+    assert re.findall(r"^  (\w+)", everyday, re.MULTILINE)[:2] == ["summarize", "review"]
     assert re.findall(r"^  (\w+)", research, re.MULTILINE) == ["train", "learn", "evaluate"]
 
 

@@ -33,7 +33,7 @@ class Suggestions:
         self._rows = {photo.digest: row for row, photo in enumerate(album.photos)}
         # In the order taken. No other photo is ever shown.
         self.photos = {p.digest: p for p in album.catalog.photos if not p.is_withheld}
-        self._is_offered = (album.junk == "") & [not photo.is_withheld for photo in album.photos]
+        self._is_shown = np.array([not photo.is_withheld for photo in album.photos])
         self._copies = NearCopies(album.embeddings.astype(np.float32), album.seconds)
         self.reserve: list[Chosen] = []
 
@@ -95,7 +95,8 @@ class Suggestions:
     def alternatives(self, digest: str, picked: Collection[str]) -> list[tuple[Photo, bool]]:
         """Each with whether it is of the same moment. Those come first, best first."""
         album, row = self._album, self._rows[digest]
-        is_offered = self._is_offered.copy()
+        # A folder of scans has nothing but junk to offer.
+        is_offered = self._is_shown & ((album.junk == "") | (album.junk == album.junk[row]))
         is_offered[[self._rows[each] for each in picked]] = False
         cosines = cosines_to(album.embeddings[row], album.embeddings)
         is_near = same_moment(cosines, album.seconds - album.seconds[row]) & is_offered
