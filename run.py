@@ -6,14 +6,35 @@ python run.py test                the tests; --quick for the fast ones, and othe
 
 import hashlib
 import os
+import platform
+import shutil
 import subprocess
 import sys
+import urllib.request
 import venv
 from pathlib import Path
 
 CLONE = Path(__file__).resolve().parent
 ENVIRONMENT = CLONE / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+CPU_TORCH = "https://download.pytorch.org/whl/cpu"
+
+
+def wants_cpu_torch() -> bool:
+    """On Linux PyPI's torch brings some 5 GB of CUDA, which is of no use without a GPU."""
+    has_gpu = os.path.exists("/dev/nvidiactl") or shutil.which("nvidia-smi")
+    if sys.platform != "linux" or has_gpu or any(ENVIRONMENT.glob("lib/*/site-packages/torch")):
+        return False
+    try:
+        urllib.request.urlopen(f"{CPU_TORCH}/torch/", timeout=5).close()
+    except OSError:
+        return False
+    return True
+
+
+def pip_install(*arguments: str) -> bool:
+    pip = [PROGRAMS / "python", "-m", "pip", "install", *arguments]
+    return not subprocess.call(pip, cwd=CLONE, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
 def install(extras: str) -> None:
@@ -25,8 +46,9 @@ def install(extras: str) -> None:
     print(f"Installing albumtool into {ENVIRONMENT}, once", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [PROGRAMS / "python", "-m", "pip", "install", "--editable", f".{extras}"]
-    if subprocess.call(pip, cwd=CLONE, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+    if wants_cpu_torch():  # if this fails, the next step takes PyPI's
+        pip_install("torch", "torchvision", "--index-url", CPU_TORCH)
+    if not pip_install("--editable", f".{extras}"):
         sys.exit("The install failed; pip's messages above say why.")
     receipt.write_text(wanted)
 
@@ -34,6 +56,11 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this runs before pip checks it
         sys.exit("albumtool needs Python 3.11 or newer.")
+    if sys.platform == "darwin" and platform.machine() != "arm64":
+        sys.exit(
+            "albumtool needs torch, which has no build for Intel Macs. "
+            "On Apple silicon, use a Python that is built for arm64."
+        )
     if arguments[:1] == ["test"]:
         install("[test]")
         return subprocess.call([PROGRAMS / "python", "-m", "pytest", *arguments[1:]], cwd=CLONE)

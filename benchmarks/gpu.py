@@ -25,7 +25,7 @@ def main():
     parser.add_argument("--photos", type=int, default=2000)
     parser.add_argument("--rounds", type=int, default=20)
     arguments = parser.parse_args()
-    embedder, model = choose_embedder(device=arguments.device), load_model()
+    embedder, model = choose_embedder(device=arguments.device).settled(), load_model()
 
     def with_pillow(paths):
         return sum(1 for _ in map_ahead(lambda path: load(path, 224), paths))

@@ -1,18 +1,38 @@
-"""What the one download tells the hub, as heard by a hub on this computer."""
+"""The one download, from a hub on this computer."""
 
+import shutil
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
 
+import pytest
 from support.command import make_album, run
 
+from albumtool.backbone.backbones import SIGLIP
+from albumtool.backbone.weights import weights_folder
+from albumtool.progress import SILENT
 
-def test_the_download_sends_no_token_and_no_telemetry(tmp_path):
-    heard = []
 
-    class Hub(BaseHTTPRequestHandler):
+@pytest.fixture
+def hub(tmp_path):
+    """It serves the files in `hub.folder`, and refuses everything while that is None."""
+    hub = SimpleNamespace(heard=[], folder=None)
+
+    class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            heard.append((self.path, self.headers))
-            self.send_error(404)
+            hub.heard.append((self.path, self.headers))
+            if hub.folder is None:
+                return self.send_error(403)
+            file = hub.folder / Path(self.path).name
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", SIGLIP.revision)
+            self.send_header("ETag", file.name)
+            self.send_header("Content-Length", file.stat().st_size)
+            self.end_headers()
+            if self.command == "GET":
+                with file.open("rb") as content:
+                    shutil.copyfileobj(content, self.wfile)
 
         do_GET = do_POST = do_HEAD
 
@@ -21,17 +41,35 @@ def test_the_download_sends_no_token_and_no_telemetry(tmp_path):
 
     (tmp_path / "hub").mkdir()
     (tmp_path / "hub/token").write_text("hf_made_up")
-    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
-        threading.Thread(target=hub.serve_forever).start()
-        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": tmp_path / "hub"}
-        env |= {"HF_HUB_CACHE": tmp_path / "hub/models", "HF_HUB_OFFLINE": 0}
-        try:
-            run("rank", make_album(tmp_path / "trip", 1), "--no-cache", env=env, status=1)
-        finally:
-            hub.shutdown()
-    assert heard
-    for path, headers in heard:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        hub.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_OFFLINE": 0}
+        hub.env |= {"HF_HOME": tmp_path / "hub", "HF_HUB_CACHE": tmp_path / "hub/models"}
+        yield hub
+        server.shutdown()
+    shutil.rmtree(tmp_path / "hub")
+
+
+def test_the_download_sends_no_token_and_no_telemetry_and_names_a_refusal(tmp_path, hub):
+    done = run("rank", make_album(tmp_path / "trip", 1), "--no-cache", env=hub.env, status=1)
+    assert "status 403" in done.err
+    assert hub.heard
+    for path, headers in hub.heard:
         assert "/resolve/" in path
         assert "Authorization" not in headers
         programs = {part.split("/")[0].strip() for part in headers["User-Agent"].split(";")}
         assert programs <= {"unknown", "hf_hub", "python"}
+
+
+@pytest.mark.slow
+def test_damaged_files_are_downloaded_again(tmp_path, hub):
+    hub.folder = weights_folder(SIGLIP, None, SILENT)
+    find = "find", "shapes", make_album(tmp_path / "trip", 1), "--all", "--json", "--no-cache"
+    first = run(*find, env=hub.env)
+    assert first.err.count(", once: 813 MB") == 1
+    for name in ("model.safetensors", "spiece.model"):
+        [file] = tmp_path.glob(f"hub/models/*/snapshots/*/{name}")
+        with file.open("r+b") as cut:
+            cut.truncate(500_000)
+    second = run(*find, env=hub.env)
+    assert (second.out, second.err.count("is damaged")) == (first.out, 2)

@@ -135,7 +135,7 @@ def summarize(
             _name_small_prints(summary, progress)
         if folder:
             keyword = summary.occasion or ""
-            copies = folder.write(photos, keyword, refill=refill, dismissed=request.dismissed)
+            copies = folder.write(photos, keyword, refill=refill)
             pairs = zip(summary.picks, copies, strict=True)
             summary = changed(summary, picks=tuple(changed(p, copy=copy) for p, copy in pairs))
     if html is not None and not dry_run:

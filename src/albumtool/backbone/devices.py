@@ -9,6 +9,11 @@ import sys
 from albumtool.errors import AlbumtoolError, UsageError
 
 
+def is_open_question(wanted: str) -> bool:
+    """Whether only torch can say what `auto` means here."""
+    return wanted.strip().lower() == "auto" and _may_have_gpu()
+
+
 def choose_device(wanted: str) -> str:
     """`cpu`, `mps` or `cuda:N`. Imports torch only where a GPU may exist."""
     wanted = wanted.strip().lower()

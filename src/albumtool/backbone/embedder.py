@@ -1,7 +1,7 @@
 """A backbone on a device at a precision: the thing that turns pixels into embeddings."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Literal, Protocol
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from albumtool.backbone.backbones import SIGLIP_NAME, Backbone, Pixels, backbone_named
-from albumtool.backbone.devices import choose_device
+from albumtool.backbone.devices import choose_device, is_open_question
 from albumtool.backbone.weights import weights_folder
+from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT, Progress
 
 PREPROCESSING_VERSION = 1  # raise it when decoding or resizing gives other pixels
@@ -30,9 +31,10 @@ class Embedder:
     """Cheap to make and to pickle: the model loads when the first photo needs it."""
 
     backbone_name: str = SIGLIP_NAME
-    device: str = "cpu"
+    device: str = "cpu"  # "auto" until a photo needs the model, so that cached runs need no torch
     precision: Precision = "fp32"
     weights: Path | None = None
+    is_exact: bool = field(default=True, compare=False)  # if not, any device's embeddings will do
 
     @property
     def backbone(self) -> Backbone:
@@ -51,6 +53,39 @@ class Embedder:
         kind = f"embedding/{weights}/{PREPROCESSING_VERSION}/{self.precision}"
         return f"{kind}/{CONVERSION_VERSION}" if self.precision == "int8" else kind
 
+    @property
+    def usable_kinds(self) -> list[str]:
+        """Its own, and then what another device would have made."""
+        fastest: tuple[Precision, ...] = _fastest_on_cpu(self.backbone_name), "fp16"
+        others = (replace(self, precision=each).kind for each in fastest if not self.is_exact)
+        return [*dict.fromkeys((self.kind, *others))]
+
+    def settled(self, progress: Progress = SILENT) -> "Embedder":
+        """On a GPU that has just embedded a picture, or else on the CPU."""
+        if self.device != "auto":
+            return self
+        if self not in _settled:
+            _settled[self] = self._first_that_works(progress)
+        return _settled[self]
+
+    def _first_that_works(self, progress: Progress) -> "Embedder":
+        device = choose_device("auto")
+        on_cpu = choose_embedder(self.backbone_name, "cpu", self.is_exact, self.weights)
+        if device == "cpu":
+            return on_cpu
+        weights_folder(self.backbone, self.weights, progress)  # a failure here is not the GPU's
+        on_gpu = replace(self, device=device)
+        try:
+            trial = self.backbone.prepare(Image.radial_gradient("L").convert("RGB"))
+            if all(map(is_direction, on_gpu.embed([trial], progress))):
+                return on_gpu
+            cause = "its result is not a number"
+        except (RuntimeError, AlbumtoolError) as error:
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        on_gpu.unload()
+        progress.warn(f"using the CPU, as {device} failed: {cause}")
+        return on_cpu
+
     def embed(
         self, photos: Iterable[Pixels], progress: Progress = SILENT
     ) -> Iterator[NDArray[np.float16]]:
@@ -67,12 +102,12 @@ class Embedder:
         return np.array(list(self.embed(map(self.backbone.prepare, images))), np.float32)
 
     def tower(self, progress: Progress = SILENT) -> Tower:
-        if self not in _loaded:
-            _loaded[self] = self._load(progress)
-        return _loaded[self]
+        if (settled := self.settled(progress)) not in _loaded:
+            _loaded[settled] = settled._load(progress)
+        return _loaded[settled]
 
     def unload(self) -> None:
-        _loaded.pop(self, None)
+        _loaded.pop(_settled.get(self, self), None)
 
     def _load(self, progress: Progress) -> Tower:
         folder = weights_folder(self.backbone, self.weights, progress)
@@ -86,6 +121,7 @@ class Embedder:
 
 
 _loaded: dict[Embedder, Tower] = {}
+_settled: dict[Embedder, Embedder] = {}
 
 
 def is_direction(embedding: NDArray[np.float16]) -> bool:
@@ -101,7 +137,10 @@ def choose_embedder(
     weights: Path | None = None,
 ) -> Embedder:
     """The fastest faithful way to run `backbone` here, or fp32 if `exact`."""
-    device = choose_device(device)
-    on_cpu: Precision = "int8" if backbone == SIGLIP_NAME else "fp32"
-    fastest: Precision = on_cpu if device == "cpu" else "fp16"
-    return Embedder(backbone, device, "fp32" if exact else fastest, weights)
+    device = "auto" if is_open_question(device) else choose_device(device)
+    fastest = _fastest_on_cpu(backbone) if device == "cpu" else "fp16"
+    return Embedder(backbone, device, "fp32" if exact else fastest, weights, exact)
+
+
+def _fastest_on_cpu(backbone: str) -> Precision:
+    return "int8" if backbone == SIGLIP_NAME else "fp32"

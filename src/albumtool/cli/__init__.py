@@ -14,7 +14,12 @@ def main() -> None:
     try:
         from albumtool.cli.app import app
 
-        app(prog_name="albumtool")
+        arguments = sys.argv[1:]
+        if sys.platform == "win32":
+            arguments = [*map(os.path.expanduser, arguments)]  # which no shell there has done
+            sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+        # Given its arguments, Typer does not expand quoted patterns, as it would on Windows.
+        app(arguments, prog_name="albumtool")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
 

@@ -5,7 +5,7 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import album_source, command
+from albumtool.cli.frame import album_source, command, expanded
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
 from albumtool.output.wording import heading
@@ -21,7 +21,7 @@ def classify(
     options: Options,
 ) -> None:
     """Name each album's event."""
-    results = []
+    albums, results = [*expanded(albums)], []
     failed = False
     for album in albums:
         try:

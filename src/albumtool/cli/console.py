@@ -1,5 +1,6 @@
 """Results to stdout, everything else to stderr, and users' text as text on both."""
 
+import errno
 import json
 import os
 import sys
@@ -156,8 +157,13 @@ class Console(Progress):
 
     def _write(self, content: bytes) -> None:
         self.stop_bar()
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for it
+                raise BrokenPipeError from error
+            raise
 
 
 def discard(stream: TextIO) -> None:

@@ -1,6 +1,7 @@
 """Running a command: from its flags and stdin, to its exit status."""
 
 import functools
+import glob
 import inspect
 import itertools
 import os
@@ -96,8 +97,17 @@ def outliving_the_pipe() -> Iterator[None]:
         discard(sys.stdout)
 
 
+def expanded(paths: Sequence[str]) -> Sequence[str]:
+    """Windows' shells leave wildcards to the program. No name there can hold one."""
+    if sys.platform != "win32":
+        return paths
+    patterns = ((path, path.replace("[", "[[]")) for path in paths)
+    return [each for path, pattern in patterns for each in sorted(glob.glob(pattern)) or [path]]
+
+
 def one_album_of(paths: Sequence[str], console: Console) -> AlbumSource:
     """Several folders or files, or what `album_source` takes."""
+    paths = expanded(paths)
     if len(paths) == 1 and not (os.path.isfile(paths[0]) and is_photo_or_video(paths[0])):
         return album_source(paths[0], console)
     if "-" in paths:

@@ -61,6 +61,8 @@ class Extractor:
         # Quality is measured on the default backbone's decode only, so that it has one value.
         self._pixel_kinds = [QUALITY] if not embedder or embedder.is_default else []
         self._pixel_kinds += [embedder.kind] if embedder else []
+        # Embeddings from any device stand in for each other, and are stored as what they are.
+        self._held_as = dict.fromkeys(embedder.usable_kinds, embedder.kind) if embedder else {}
         self._values: dict[str, dict[str, bytes]] = {
             kind: {} for kind in (HEADER, *self._pixel_kinds)
         }
@@ -124,7 +126,7 @@ class Extractor:
             for vector in self.embedder.embed(to_embed(), self._progress):
                 reading = in_model.popleft()
                 if is_direction(vector):
-                    reading.values[self.embedder.kind] = vector.tobytes()
+                    reading.values[self.embedder.settled().kind] = vector.tobytes()
                 else:
                     reading.failure = "the model gave no usable result for it; try --exact"
                 deliver(reading)
@@ -136,7 +138,7 @@ class Extractor:
             return
         self.digests[reading.path] = reading.digest
         for kind, value in reading.values.items():
-            self._values[kind][reading.digest] = value
+            self._values[self._held_as.get(kind, kind)][reading.digest] = value
             self._cache.put(kind, reading.digest, value)
         if reading.stamp:
             self._cache.remember(reading.path, reading.stamp, reading.digest)
@@ -245,9 +247,11 @@ class Extractor:
         return digest in self._values[kind]
 
     def _cached(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
-        found = self._cache.get(kind, digests)
         if kind in (HEADER, QUALITY):
-            return found
-        # Release 0.1.0 stored whatever the model gave.
-        vectors = found.items()
-        return {d: value for d, value in vectors if is_direction(np.frombuffer(value, np.float16))}
+            return self._cache.get(kind, digests)
+        found: dict[str, bytes] = {}
+        for usable in self._held_as:
+            stored = self._cache.get(usable, [each for each in digests if each not in found])
+            # Release 0.1.0 stored whatever the model gave.
+            found |= {d: v for d, v in stored.items() if is_direction(np.frombuffer(v, np.float16))}
+        return found

@@ -26,7 +26,8 @@ class Indexer(Extractor):
 
     def record(self, reading: Reading) -> None:
         super().record(reading)
-        if self._kind in reading.values:
+        for kind in self._held_as.keys() & reading.values.keys():
+            self._kind = kind
             self.embedded.append(reading.digest)
             if len(self.embedded) == 1:  # not after hours of work
                 self.require_stored()

@@ -81,7 +81,7 @@ class Cluster:
             if (some := names[start : start + size])
         ]
         files = ray.data.from_arrow(blocks)
-        batches: dict[str, Any] = {"batch_size": None, "batch_format": "pyarrow"}
+        batches: dict[str, Any] = {"batch_size": size, "batch_format": "pyarrow"}
         if embedder is None:
             return files.map_batches(_read_batch, **batches, num_cpus=1)
         workers = min(self.workers, len(blocks))

@@ -71,7 +71,7 @@ def hash_video(path: Path) -> tuple[str, os.stat_result]:
         with path.open("rb", buffering=0) as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise PhotoError(reason_for(path, error)) from error
+        raise _failed_read(path, error) from error
     if _version(stat_photo(path)) != _version(before):
         raise PhotoError(_CHANGED)
     return digest, before
@@ -89,10 +89,18 @@ def read_file(path: Path, limit: int) -> tuple[bytes, os.stat_result]:
         with open(path, "rb") as file:
             data = file.read(before.st_size)
     except OSError as error:
-        raise PhotoError(reason_for(path, error)) from error
+        raise _failed_read(path, error) from error
     if len(data) != before.st_size or _version(_stat(path, limit)) != _version(before):
         raise PhotoError(_CHANGED)
     return data, before
+
+
+def _failed_read(path: Path, error: OSError) -> PhotoError:
+    """On Windows a share that drops fails `open` and `read` with a bare ENOENT or EINVAL."""
+    _stat(path, sys.maxsize)  # which does name the network's fault
+    if error.errno == errno.EINVAL:  # and the name was valid a moment ago
+        error = OSError(errno.EIO, os.strerror(errno.EIO))
+    return PhotoError(reason_for(path, error))
 
 
 def _version(status: os.stat_result) -> tuple[int, int]:

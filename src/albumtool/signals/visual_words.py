@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
@@ -109,7 +109,7 @@ class _Describer:
         if kind == "superpixel":
             return parts.superpixels(image)
         # Always the default backbone in fp32: only that tower gives out its patch tokens.
-        exact = replace(self.embedder, backbone_name=Embedder().backbone_name, precision="fp32")
+        exact = Embedder(device=self.embedder.device, weights=self.embedder.weights)
         tower: Any = exact.tower(self.progress)
         return parts.deep_blocks(tower.patch_tokens(exact.backbone.prepare(image)))
 

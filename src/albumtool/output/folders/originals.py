@@ -82,6 +82,8 @@ def real(path: Path) -> Path:
 
 def link_target(path: Path) -> str | None:
     try:
-        return os.readlink(path).removeprefix("\\\\?\\")
+        target = os.readlink(path)
     except OSError:
         return None
+    # Windows gives \\?\C:\photo and \\?\UNC\server\share\photo.
+    return target.replace("\\\\?\\UNC\\", "\\\\", 1).removeprefix("\\\\?\\")

@@ -117,11 +117,12 @@ class SummaryFolder:
     ) -> list[Path]:
         """Make `photos`, given in the order taken, the folder's summary. Returns their copies.
 
-        `event` is the sidecars' keyword. With `refill`, the picks that are in the folder keep
-        their names. A later refill leaves the `dismissed` photos out.
+        `event` is the sidecars' keyword. With `refill`, deletions are remembered, and the picks
+        that are in the folder keep their names. A later refill leaves `dismissed` photos out too.
         """
         output = self._output
-        deleted = set(dismissed) - {photo.digest for photo in photos}
+        deleted = {*dismissed, *(self.state.deleted if refill else ())}
+        deleted -= {photo.digest for photo in photos}
         with explained(output.path):
             picks, rights = [], UNLIMITED
             for photo in photos:

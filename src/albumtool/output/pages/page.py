@@ -4,8 +4,8 @@ import base64
 import hashlib
 import os
 import re
+import secrets
 import stat
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,7 +29,10 @@ def check_page_target(target: Path) -> None:
                 f"{target} exists and is not a page that albumtool wrote; choose another name"
             )
         folder = next(parent for parent in target.absolute().parents if os.path.lexists(parent))
-        tempfile.TemporaryFile(dir=folder, prefix=PARTIAL_PREFIX).close()
+        # Not tempfile, which on Windows retries a refused folder two billion times.
+        probe = folder / (PARTIAL_PREFIX + secrets.token_hex(8))
+        probe.touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise _unwritable(target, error) from error
 
