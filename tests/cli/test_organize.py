@@ -251,7 +251,7 @@ def test_the_timeline_shows_each_event(roll, tmp_path, open_page):  # noqa: F811
     run("organize", roll, "--html", tmp_path / "timeline.html")
     page = open_page(tmp_path / "timeline.html")
     assert page.locator(".name").all_text_contents() == [GRADUATION, SHOW, TRIP]
-    assert [width > 200 for width, _ in picture_sizes(page)] == [True] * 3
+    assert [width > 200 for width, _ in picture_sizes(page, "summary img")] == [True] * 3
 
 
 def test_two_events_never_share_a_name(tmp_path):

@@ -68,14 +68,14 @@ def test_clutter_does_not_change_the_summary(graduation, tmp_path):
 
 def test_about_leans_toward_the_subject(shared):
     album = next((shared / "albums" / "ThemePark").iterdir())
-    (subject,) = embed_sentences(["a roller coaster"])
+    (subject,) = embed_sentences(["a sports car"])
 
     def likeness(*arguments):
         paths = run("summarize", album, "--k", 6, *arguments).out.splitlines()
         photos = (Image.open(path).convert("RGB") for path in paths)
         return (choose_embedder().embed_images(photos) @ subject).mean()
 
-    assert likeness("--about", "roller coasters") > likeness() + 0.01
+    assert likeness("--about", "sports cars") > likeness() + 0.01
 
 
 def test_a_folder_of_several_events_gets_no_name_and_no_keyword(shared, tmp_path):

@@ -52,11 +52,12 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
 
 def test_only_new_content_is_embedded_and_ray_keeps_quiet(cluster, tmp_path):  # noqa: F811
     library = make_album(tmp_path / "roll", 3, first_seed=100)
-    run("index", library, "--device", "cpu")
+    env = own_cache(tmp_path / "cache")
+    run("index", library, "--device", "cpu", env=env)
     shutil.move(library / "p02.jpg", library / "renamed.jpg")
     save_photo(library / "new.jpg", seed=1000)
     arguments = "index", "roll", "--ray", cluster.address, "--device", "cpu", "--quiet"
-    done = run(*arguments, cwd=tmp_path)
+    done = run(*arguments, cwd=tmp_path, env=env)
     assert done.out == "roll\t4\t1\n"
     # Ray announces that its log level was set, and nothing turns that line off.
     assert [line for line in done.err.splitlines() if "Set ray log level" not in line] == []

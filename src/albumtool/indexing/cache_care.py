@@ -49,8 +49,9 @@ def prune_cache() -> int:
         gone = [(path,) for (path,) in gone if is_reachable(os.path.dirname(path))]
         with database:
             database.executemany("DELETE FROM files WHERE path = ?", gone)
+            spared = ", ".join("?" * len(NOT_OF_A_PHOTO))
             database.execute(
-                "DELETE FROM features WHERE kind NOT IN (?, ?) "
+                f"DELETE FROM features WHERE kind NOT IN ({spared}) "
                 "AND digest NOT IN (SELECT digest FROM files)",
                 NOT_OF_A_PHOTO,
             )
