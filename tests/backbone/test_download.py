@@ -1,5 +1,6 @@
 """The one download, from a hub on this computer."""
 
+import hashlib
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -27,7 +28,7 @@ def hub(tmp_path):
             file = hub.folder / Path(self.path).name
             self.send_response(200)
             self.send_header("X-Repo-Commit", SIGLIP.revision)
-            self.send_header("ETag", file.name)
+            self.send_header("ETag", hashlib.sha256(file.name.encode()).hexdigest())
             self.send_header("Content-Length", file.stat().st_size)
             self.end_headers()
             if self.command == "GET":
