@@ -68,7 +68,8 @@ def test_only_new_content_costs_anything(work, tmp_path):
     assert work(albumtool.summarize, album) == (0, 0, 0)
     renamed = album.rename(tmp_path / "b")
     assert work(albumtool.rank, renamed) == (3, 0, 0)
-    save_photo(renamed / "new.jpg", seed=unseen_seed())
+    # Undated, it might be a re-save, and would at times be compared with a similar photo.
+    save_photo(renamed / "new.jpg", seed=unseen_seed(), taken="2024-05-02T10:00:00")
     shutil.copy(renamed / "new.jpg", renamed / "copy.jpg")
     assert work(albumtool.rank, renamed) == (2, 1, 1)
 
