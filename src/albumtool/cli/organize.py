@@ -14,6 +14,7 @@ from albumtool.cli.shared_options import (
     HtmlOption,
     LibraryArgument,
     Link,
+    MixtureOption,
     SidecarStyle,
     TitleOption,
     sidecar_options,
@@ -42,9 +43,7 @@ def organize(
     ] = None,
     html: HtmlOption = None,
     title: TitleOption = None,
-    mixture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
-    ] = None,
+    mixture: MixtureOption = None,
     link: Link = False,
     regroup: Annotated[
         bool, typer.Option("--regroup", help="Allow renaming, merging and splitting folders.")

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -7,7 +6,14 @@ import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
-from albumtool.cli.shared_options import AlbumArgument, TitleOption, filter_options
+from albumtool.cli.shared_options import (
+    AlbumArgument,
+    Jpeg,
+    MixtureOption,
+    Replace,
+    TitleOption,
+    filter_options,
+)
 
 
 @command(without=("json",), filters=filter_options)
@@ -24,15 +30,9 @@ def review(
         typer.Option("--out", "-o", metavar="FOLDER", help="Where Save copies the picks."),
     ] = None,
     title: TitleOption = None,
-    mixture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
-    ] = None,
-    jpeg: Annotated[
-        bool, typer.Option("--jpeg", help="Write upright JPEGs with no position.")
-    ] = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace another album's summary in --out.")
-    ] = False,
+    mixture: MixtureOption = None,
+    jpeg: Jpeg = False,
+    replace: Replace = False,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", help="Listen on this port.  [default: a free one]"),

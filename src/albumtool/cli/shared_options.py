@@ -108,6 +108,13 @@ def filter_options(
 MODEL_OPTIONS = ("device", "exact", "model", "weights")
 
 Link = Annotated[bool, typer.Option("--link", help="Make symbolic links instead of copies.")]
+MixtureOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
+]
+Jpeg = Annotated[bool, typer.Option("--jpeg", help="Write upright JPEGs with no position.")]
+Replace = Annotated[
+    bool, typer.Option("--replace", help="Replace another album's summary in --out.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Write nothing; say what would change.")]
 
 

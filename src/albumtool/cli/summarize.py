@@ -10,8 +10,11 @@ from albumtool.cli.frame import command, one_album_of
 from albumtool.cli.shared_options import (
     DryRun,
     HtmlOption,
+    Jpeg,
     Link,
+    MixtureOption,
     PathsArgument,
+    Replace,
     SidecarStyle,
     TitleOption,
     filter_options,
@@ -50,16 +53,12 @@ def summarize(
     about: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Lean toward a subject, in English.")
     ] = None,
-    mixture: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
-    ] = None,
+    mixture: MixtureOption = None,
     refill: Annotated[
         bool, typer.Option("--refill", help="Replace only the picks that you deleted from --out.")
     ] = False,
     link: Link = False,
-    jpeg: Annotated[
-        bool, typer.Option("--jpeg", help="Write upright JPEGs with no position.")
-    ] = False,
+    jpeg: Jpeg = False,
     size: Annotated[
         int | None, typer.Option(metavar="PIXELS", help="With --jpeg: the long side at most.")
     ] = None,
@@ -70,9 +69,7 @@ def summarize(
             help="Also write RAW files, Live Photo videos, sidecars and unedited originals.",
         ),
     ] = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace another album's summary in --out.")
-    ] = False,
+    replace: Replace = False,
     dry_run: DryRun = False,
     *,
     xmp: SidecarStyle,
