@@ -17,6 +17,8 @@ from support.folders import stamps, start
 from support.pictures import save_photo
 
 import albumtool
+from albumtool.api import event_jobs, event_maker
+from albumtool.processes import map_in_processes
 
 pytestmark = pytest.mark.slow
 
@@ -109,6 +111,21 @@ def tree(folder):
         for path, content in contents(folder).items()
         if not path.name.startswith(".albumtool")
     }
+
+
+def test_other_processes_name_and_pick_as_this_one_does(roll, monkeypatch):
+    alone, counts = albumtool.organize(roll), []
+
+    def counted(work, jobs, count):
+        counts.append(count)
+        return map_in_processes(work, jobs, count)
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr(event_maker, "_EVENTS_PER_PROCESS", 1)
+    monkeypatch.setattr(event_maker, "map_in_processes", counted)
+    monkeypatch.setattr(event_jobs, "Picker", None)  # so that no job can fall back to here
+    assert albumtool.organize(roll) == alone
+    assert counts == [2]
 
 
 def test_the_plan_has_the_right_events_and_every_file_once(roll, original):

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from albumtool.api.several import holds_several
 from albumtool.arrays import Indices
-from albumtool.events.naming import name_album
+from albumtool.events.naming import label_and_occasion, name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
 from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo
-from albumtool.results import Classification, EventScore
+from albumtool.results import UNSURE, Classification, EventScore
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.junk import find_junk
 
@@ -119,6 +119,12 @@ class Album:
             occasion=naming.occasion,
             occasion_score=naming.occasion_score,
         )
+
+    def label_and_occasion(self, model: EventModel) -> tuple[str, str | None]:
+        """As one event, in about half the time."""
+        embeddings, photos = self._sample
+        label, occasion = label_and_occasion(model, embeddings, [*map(_day_known, photos)])
+        return label or UNSURE, occasion
 
     @cached_property
     def _sample(self) -> tuple[NDArray[np.float16], list[Photo]]:

@@ -1,24 +1,31 @@
 """From a group of a library's photos to an event: its label, place, name and highlights."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property, partial
 
 from albumtool.api.album import Album
+from albumtool.api.event_jobs import EventAnswer, EventJob, answer
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.originals import resaves_in
-from albumtool.api.picking import Picker, Request, as_taken
+from albumtool.api.picking import Request
 from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
 from albumtool.library.filing import FiledEvent
 from albumtool.library.places import place_of
 from albumtool.library_results import Event
-from albumtool.photos.photo import Photo, stills_of, videos_of
+from albumtool.photos.photo import Catalog, Photo, stills_of, videos_of
+from albumtool.processes import map_in_processes
 from albumtool.results import UNSURE
 from albumtool.signals.marks import is_ruled_out
 from albumtool.summary.mixture import Mixture
+from albumtool.workers import core_count
 
 MOST_HIGHLIGHTS = 50
+_EVENTS_PER_PROCESS = 25  # fewer do not repay starting it
+_MOST_PROCESSES = 8  # each takes about 0.1 GB
 _TASK = "Naming and summarizing events"
 
 
@@ -46,53 +53,74 @@ class EventMaker:
         self._row_of = {photo.digest: row for row, photo in enumerate(library.photos)}
 
     def events(self, groups: Sequence[FiledEvent]) -> tuple[Event, ...]:
+        progress = self._loader.progress
         events: list[Event] = []
-        for group in groups:
-            self._loader.progress.advance(_TASK, len(events), len(groups))
-            events.append(self._event(group))
+        with closing(self._answers(groups)) as answers:
+            for group in groups:
+                progress.advance(_TASK, len(events), len(groups))
+                events.append(self._event(group, next(answers)))
         if groups:
-            self._loader.progress.advance(_TASK, len(groups), len(groups))
+            progress.advance(_TASK, len(groups), len(groups))
         return tuple(events)
 
-    def _event(self, group: FiledEvent) -> Event:
+    def _answers(self, groups: Sequence[FiledEvent]) -> Generator[EventAnswer, None, None]:
+        jobs = map(self._job, groups)
+        new = sum(group.changed for group in groups)
+        count = min(core_count(), _MOST_PROCESSES, new // _EVENTS_PER_PROCESS)
+        if count > 1 and not self._mixture.word_kinds:
+            return map_in_processes(partial(answer, self._model, None), jobs, count)
+        return (answer(self._model, self._loader, job) for job in jobs)
+
+    def _job(self, group: FiledEvent) -> EventJob:
+        photos = stills_of(group.photos)
+        digests = {each.digest for each in photos or group.photos}
+        album = self._library.subset([self._row_of[digest] for digest in digests])
+        album = replace(album, catalog=Catalog(()), digests={}, places={})  # all the library's
+        names = None if group.name is None else (group.label or UNSURE, group.occasion)
+        written = _written_highlights(group)
+        is_current = not group.changed and written == group.highlights
+        if not photos or self._k == 0 or (is_current and self._k in (None, len(written))):
+            return EventJob(album, names, None)
+        k = self._k or default_highlights(len(photos))
+        barred, dismissed = digests & self._resaves, digests.intersection(group.deleted)
+        return EventJob(
+            album, names, Request(k, self._mixture, exclude=barred, dismissed=dismissed)
+        )
+
+    def _event(self, group: FiledEvent, found: EventAnswer) -> Event:
         photos, videos = stills_of(group.photos), videos_of(group.photos)
-        album = self._library.subset([self._row_of[each.digest] for each in photos or videos])
         times = [photo.taken for photo in group.photos if photo.taken]
         place = place_of(group.photos)
-        if group.name is None:
-            named = album.as_one_event(self._model)
-            label, occasion = named.label, named.occasion
-            name = self._unique_name(group.title or event_name(times, occasion, place))
-        else:
-            name, label, occasion = group.name, group.label or UNSURE, group.occasion
-        highlights = self._highlights(group, album) if photos else ()
+        name = group.name or self._unique_name(
+            group.title or event_name(times, found.occasion, place)
+        )
+        highlights = _written_highlights(group) if photos else ()
+        if found.picks is not None:
+            as_taken = sorted(found.picks, key=self._library.places.__getitem__)
+            highlights = tuple(map(self._photo, as_taken))
         shown = [photo for photo in highlights if photo.digest not in group.deleted]
-        shown = shown or [photo for photo in album.photos if not is_ruled_out(photo)]
-        appeal = dict(zip((photo.digest for photo in album.photos), album.appeal, strict=True))
+        shown = shown or [p for p in map(self._photo, found.appeal) if not is_ruled_out(p)]
         return Event(
             name=name,
-            label=label,
-            occasion=occasion,
+            label=found.label,
+            occasion=found.occasion,
             start=times[0],
             end=times[-1],
             place=place,
             photos=photos,
             videos=videos,
             highlights=highlights,
-            cover=max(shown, key=lambda photo: appeal[photo.digest], default=None),
+            cover=max(shown, key=lambda photo: found.appeal[photo.digest], default=None),
         )
 
-    def _highlights(self, group: FiledEvent, album: Album) -> tuple[Photo, ...]:
-        written = tuple(photo for photo in group.highlights if not is_ruled_out(photo))
-        is_current = not group.changed and written == group.highlights
-        if self._k == 0 or (is_current and self._k in (None, len(written))):
-            return written
-        k = self._k or default_highlights(len(album.photos))
-        request = Request(k, self._mixture, exclude=self._resaves, dismissed=group.deleted)
-        picks = Picker(album, self._model, request, self._loader).pick(album, k)
-        return tuple(pick.photo for pick in as_taken(picks, album))
+    def _photo(self, digest: str) -> Photo:
+        return self._library.photos[self._row_of[digest]]
 
     @cached_property
     def _resaves(self) -> set[str]:
         """Of the whole library: a chat app's copy is often dated days after its original."""
         return {self._library.photos[row].digest for row in resaves_in(self._library, self._loader)}
+
+
+def _written_highlights(group: FiledEvent) -> tuple[Photo, ...]:
+    return tuple(photo for photo in group.highlights if not is_ruled_out(photo))

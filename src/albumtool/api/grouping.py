@@ -45,7 +45,7 @@ def _events(album: Album, model: EventModel) -> dict[str, list[int]]:
         rows = [row_of[photo.digest] for photo in event.photos]
         name = event.title or event_name(
             [photo.taken for photo in event.photos if photo.taken],
-            album.subset(rows).as_one_event(model).occasion,
+            album.subset(rows).label_and_occasion(model)[1],
             place_of(event.photos),
         )
         groups[names.claim(name)] = rows

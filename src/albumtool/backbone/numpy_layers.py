@@ -11,18 +11,31 @@ Array = NDArray[np.float32]
 
 
 def linear(x: Array, weights: Mapping[str, Array], name: str) -> Array:
-    flat = x.reshape(-1, x.shape[-1]) @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+    flat = x.reshape(-1, x.shape[-1]) @ weights[f"{name}.weight"].T
+    flat += weights[f"{name}.bias"]
     return flat.reshape(*x.shape[:-1], -1)
 
 
 def norm(x: Array, weights: Mapping[str, Array], name: str, epsilon: float = 1e-5) -> Array:
     centred = x - x.mean(-1, keepdims=True)
-    centred /= np.sqrt(np.square(centred).mean(-1, keepdims=True) + epsilon)
-    return centred * weights[f"{name}.weight"] + weights[f"{name}.bias"]
+    variance = np.einsum("...i,...i->...", centred, centred)[..., None] / x.shape[-1]
+    centred /= np.sqrt(variance + epsilon)
+    centred *= weights[f"{name}.weight"]
+    centred += weights[f"{name}.bias"]
+    return centred
 
 
 def gelu(x: Array) -> Array:
-    return 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.03567741 * x * x)))
+    """0.5 x (1 + tanh(0.798 x + 0.0357 x^3)), in one array."""
+    y = x * x
+    y *= 0.03567741
+    y += 0.7978846
+    y *= x
+    np.tanh(y, out=y)
+    y += 1
+    y *= x
+    y *= 0.5
+    return y
 
 
 def sigmoid(logits: Floats) -> Floats:
@@ -30,6 +43,8 @@ def sigmoid(logits: Floats) -> Floats:
 
 
 def softmax(x: Array) -> Array:
+    powers = x - x.max(-1, keepdims=True)
     # The floor keeps out subnormal numbers, which slow a matrix product many times over.
-    powers = np.exp(np.maximum(x - x.max(-1, keepdims=True), -40))
-    return powers / powers.sum(-1, keepdims=True)
+    np.exp(np.maximum(powers, -40, out=powers), out=powers)
+    powers /= np.einsum("...i->...", powers)[..., None]
+    return powers

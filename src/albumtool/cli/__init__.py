@@ -1,5 +1,6 @@
 """The command line: each command parses, calls the API and prints."""
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,7 @@ def main() -> None:
     # Pillow reads this as it is imported. glibc keeps freed blocks of up to 32 MiB for each
     # thread, so with smaller ones large photos would pile up.
     os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
+    gc.set_threshold(100_000)  # a library is millions of objects, which all live to the end
     _stand_in_for_closed_streams()
     try:
         from albumtool.cli.app import app

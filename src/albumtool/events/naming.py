@@ -12,13 +12,14 @@ from albumtool.backbone.numpy_layers import sigmoid, softmax
 from albumtool.events.labels import everyday
 from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date, with_branches
 from albumtool.events.peta import EventModel, PetaConfig
-from albumtool.events.predict import album_logits
+from albumtool.events.predict import album_logits, sample_logits
 
 # An occasion is named when its branch has this share. A label that none of the branch has is then
 # left with less than the rest, which is under the shipped threshold: the two cannot contradict.
 SURE = 0.6
 _ALSO = 0.3  # how often an occasion's albums have one of its other labels
 _TINY = 1e-6
+_LOOKS = (4, 8)  # after so many samples; the first four hold every photo that names an album
 
 Times = Sequence[datetime | None]
 
@@ -34,6 +35,29 @@ class Naming:
 def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Naming:
     by_date = log_odds_by_date(model.config.occasions, times)
     return naming_from(model.config, album_logits(model, embeddings), by_date)
+
+
+def label_and_occasion(
+    model: EventModel, embeddings: NDArray[np.floating], times: Times = ()
+) -> tuple[str | None, str | None]:
+    """Without scores, and so sooner: it stops once each quarter of the samples so far agrees."""
+    config = model.config
+    by_date = log_odds_by_date(config.occasions, times)
+
+    def names(logits: Floats) -> tuple[str | None, str | None]:
+        naming = naming_from(config, logits, by_date)
+        best = int(naming.scores.argmax())
+        is_sure = naming.scores[best] >= config.threshold
+        return config.labels[best] if is_sure else None, naming.occasion
+
+    rows: list[Floats] = []
+    for batch in sample_logits(model, embeddings, _LOOKS):
+        rows.extend(batch)
+        if len(rows) in _LOOKS:
+            said = {names(np.mean(part, axis=0)) for part in np.split(np.array(rows), _LOOKS[0])}
+            if len(said) == 1:
+                return said.pop()
+    return names(np.mean(rows, axis=0))
 
 
 def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Floats:
@@ -55,7 +79,8 @@ def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
 
     _, label_weight, occasion_weight, shift = config.calibration
     shares = _shares(config, logits, by_date)
-    always, often = _label_shares(config, shares)
+    always_has, often_has = config.labels_of_occasions
+    always, often = shares @ always_has, shares @ often_has
     expected = np.clip(always + _ALSO * often, _TINY, 1 - _TINY)
     scores = sigmoid(
         label_weight * own + occasion_weight * np.log(expected / (1 - expected)) + shift
@@ -63,8 +88,7 @@ def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
     scores = np.minimum(scores, always + often)
 
     # An event that the user added is in no occasion, and takes its albums from the other labels.
-    known = {label for occasion in config.occasions for label in occasion.labels}
-    is_added = np.array([label not in known for label in config.labels])
+    is_added = always_has.sum(axis=0) == 0
     added = sigmoid(own) * is_added
     scores = np.where(is_added, added, scores * (1 - added.max()))
     if is_added[scores.argmax()] and scores.max() >= config.threshold:
@@ -86,16 +110,6 @@ def _by_label(config: PetaConfig, scores: Floats) -> Naming:
     best = int(scores.argmax())
     name = everyday(config.labels[best]) if scores[best] >= config.threshold else None
     return Naming(scores, name, float(scores[best]))
-
-
-def _label_shares(config: PetaConfig, shares: Floats) -> tuple[Floats, Floats]:
-    """For each label, the share of the occasions that always have it, and that often do."""
-    place = {label: at for at, label in enumerate(config.labels)}
-    always, often = np.zeros((2, len(place)))
-    for occasion, share in zip(config.occasions, shares, strict=True):
-        always[[place[label] for label in occasion.labels]] += share
-        often[[place[label] for label in occasion.also if label not in occasion.labels]] += share
-    return always, often
 
 
 def _narrowest(occasions: Sequence[Occasion], shares: Floats) -> tuple[Occasion | None, float]:

@@ -1,5 +1,6 @@
 """The tree of everyday occasions, and how an album's dates bear on them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -33,11 +34,11 @@ class Occasion:
 def with_branches(occasions: Sequence[Occasion], shares: Floats) -> Floats:
     """Each occasion's share, plus those of all the narrower ones under it."""
     place = {occasion.name: at for at, occasion in enumerate(occasions)}
-    totals = shares.astype(np.float64)
+    totals = shares.tolist()
     for at in reversed(range(len(occasions))):
         if parent := occasions[at].parent:
             totals[place[parent]] += totals[at]
-    return totals
+    return np.array(totals)
 
 
 def log_odds_by_date(occasions: Sequence[Occasion], times: Sequence[datetime | None]) -> Floats:
@@ -48,15 +49,15 @@ def log_odds_by_date(occasions: Sequence[Occasion], times: Sequence[datetime | N
         return np.log(odds)
     strays = len(dated) // 10  # at either end, as from a camera whose clock was never set
     length = dated[-1 - strays] - dated[strays]
-    days = [f"{time:%m-%d}" for time in dated]
+    days = Counter(f"{time.month:02}-{time.day:02}" for time in dated)
     for at, occasion in enumerate(occasions):
         if occasion.lasts == A_DAY and length > _LONGEST_DAY:
             odds[at] *= _TOO_LONG
         if occasion.lasts == DAYS and length < _SHORTEST_DAYS:
             odds[at] *= _TOO_SHORT
         if occasion.dates:
-            inside = sum(_is_within(day, *occasion.dates) for day in days)
-            odds[at] *= _IN_SEASON if 3 * inside >= len(days) else _OUT_OF_SEASON
+            inside = sum(count for day, count in days.items() if _is_within(day, *occasion.dates))
+            odds[at] *= _IN_SEASON if 3 * inside >= len(dated) else _OUT_OF_SEASON
     return np.log(odds)
 
 

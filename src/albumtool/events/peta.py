@@ -9,6 +9,7 @@ In the shapes, B is the number of samples, S the photos in one, D the width and 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,6 +51,15 @@ class PetaConfig:
     threshold: float = 0.5
     occasions: tuple[Occasion, ...] = ()  # not in the paper; a second head chooses among them
     calibration: Calibration | None = None  # for a model with occasions
+
+    @cached_property
+    def labels_of_occasions(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Two of (occasions, labels): where an occasion always has a label, and where often."""
+        always, also = np.zeros((2, len(self.occasions), len(self.labels)))
+        for row, occasion in enumerate(self.occasions):
+            always[row, [*map(self.labels.index, occasion.labels)]] = 1
+            also[row, [*map(self.labels.index, occasion.also)]] = 1
+        return always, also * (1 - always)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """From an album's embeddings to PETA's logits and its photos' importance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,16 @@ _SAMPLES_AT_ONCE = 32
 
 def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     """The logits of both heads, averaged over seeded samples."""
+    return np.concatenate([*sample_logits(model, embeddings)]).mean(0)
+
+
+def sample_logits(
+    model: EventModel, embeddings: NDArray[np.floating], breaks: Sequence[int] = ()
+) -> Iterator[Array]:
+    """Batches with a row for each sample. One ends at each of the early `breaks`."""
     # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
     no_appeal = np.zeros(len(embeddings), np.float32)
-    return np.concatenate([logits for _, logits, _ in _run(model, embeddings, no_appeal)]).mean(0)
+    return (logits for _, logits, _ in _run(model, embeddings, no_appeal, breaks))
 
 
 def attention_scores(
@@ -36,7 +43,7 @@ def attention_scores(
 
 
 def _run(
-    model: EventModel, embeddings: NDArray[np.floating], appeal: Array
+    model: EventModel, embeddings: NDArray[np.floating], appeal: Array, breaks: Sequence[int] = ()
 ) -> Iterator[tuple[NDArray[np.intp], Array, Array]]:
     config = model.config
     count, width = embeddings.shape
@@ -51,6 +58,6 @@ def _run(
         passes = max(LEAST_PASSES, LEAST_SAMPLES // -(-count // config.sample_size))
         samples = covering_samples(count, config.sample_size, passes, np.random.default_rng(SEED))
     tokens = tokens_of(model, embeddings)
-    for start in range(0, len(samples), _SAMPLES_AT_ONCE):
-        batch = samples[start : start + _SAMPLES_AT_ONCE]
+    ends = [*breaks, *range(_SAMPLES_AT_ONCE, len(samples), _SAMPLES_AT_ONCE)]
+    for batch in filter(len, np.split(samples, ends)):
         yield batch, *forward(model, tokens[batch], appeal[batch])

@@ -33,7 +33,7 @@ class _Folder:
 
 
 def folder_below(top: Path, file: Path) -> tuple[str, ...]:
-    return _parts_below(top, os.path.abspath(file.parent))
+    return _parts_below(top, os.path.abspath(os.path.dirname(file)))
 
 
 @cache
@@ -63,7 +63,9 @@ def with_owners_folders(
     ):
         folder = root
         for name in folder_below(top, path):
-            folder = folder.children.setdefault(name, _Folder(folder.path / name))
+            if name not in folder.children:
+                folder.children[name] = _Folder(folder.path / name)
+            folder = folder.children[name]
             folder.photos[photo.digest] = photo
 
     titles: dict[str, Path] = {}  # by digest

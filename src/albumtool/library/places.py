@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from albumtool.library.globe import kilometres, points_of
+from albumtool.library.globe import EARTH_RADIUS_KM, kilometres, points_of
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
 
@@ -80,13 +80,15 @@ class _Gazetteer:
         """
         band = FURTHEST_KM / _KM_PER_DEGREE
         first, last = np.searchsorted(self._latitudes, (latitude - band, latitude + band))
-        distances = kilometres(self._points[first:last], points_of((latitude, longitude)))
-        near = first + np.flatnonzero(distances <= FURTHEST_KM)
+        here = points_of((latitude, longitude))
+        # All points are equally far from the Earth's centre, so a product tells their distance.
+        least = EARTH_RADIUS_KM**2 - FURTHEST_KM**2 / 2
+        near = first + np.flatnonzero(self._points[first:last] @ here[0] >= least)
         if not len(near):
             return None
         in_zone = near[self._zones[near] == zone_name((latitude, longitude))]
         near = in_zone if len(in_zone) else near
-        distances = distances[near - first]
+        distances = kilometres(self._points[near], here)
         in_region = self._regions[near] == self._regions[near[distances.argmin()]]
         near, distances = near[in_region], distances[in_region]
         radii_away = distances / self._radii[near]

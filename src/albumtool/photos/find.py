@@ -286,7 +286,7 @@ def _likely_companions(stills: list[Path]) -> frozenset[Path]:
         name = names.parse_name(file)
         shots[folder, name.shot].append((name.rank[:2], path))
     likely: list[Path] = []
-    for shot in shots.values():
+    for shot in (shot for shot in shots.values() if len(shot) > 1):
         best = min(rank for rank, _ in shot)
         likely += (path for rank, path in shot if rank > best)
     return frozenset(likely)

@@ -96,9 +96,9 @@ def _cached(
     return {each: known[key] for each, key in keys.items() if key in known}
 
 
-def _shutter_time(photo: Photo) -> int | None:
-    is_own = photo.dated_by is DateSource.EXIF and photo.is_timed and photo.taken
-    return int(f"{photo.taken:%Y%m%d%H%M%S}") if is_own else None
+def _shutter_time(photo: Photo) -> tuple[int, ...] | None:
+    time = photo.taken if photo.dated_by is DateSource.EXIF and photo.is_timed else None
+    return (time.toordinal(), time.hour, time.minute, time.second) if time else None
 
 
 def _candidates(photos: Sequence[Photo], embeddings: Floats, quality: Floats) -> Iterator[Pair]:
