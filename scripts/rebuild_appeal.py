@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from albumtool.backbone.vector_file import write_vectors
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.signals.appeal import APPEAL_FILE
 from albumtool.signals.junk import JUNK_FILE
-from albumtool.signals.vector_file import write_vectors
 from albumtool.storage import shipped
 from albumtool.training.summaries.appeal_fit import fit_appeal
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Floats
+from albumtool.backbone.vector_file import read_vectors, write_vectors
 from albumtool.indexing.quality import Quality
-from albumtool.signals.vector_file import read_vectors, write_vectors
 from albumtool.storage import shipped
 
 APPEAL_FILE = "appeal.safetensors"

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Floats, Mask
+from albumtool.backbone.vector_file import read_vectors
 from albumtool.indexing.quality import Quality
-from albumtool.signals.vector_file import read_vectors
 from albumtool.storage import shipped
 
 JUNK_FILE = "junk.safetensors"

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from albumtool.backbone.int8.activations import calibrate
+from albumtool.backbone.int8.activations import load_activations
 from albumtool.backbone.int8.graph import RUNTIME, Graph
 from albumtool.backbone.int8.merging import Tokens, merge_alike
 from albumtool.backbone.int8.rounding import Int8Layer, smoothing, to_int8
@@ -34,7 +34,7 @@ class _Tower:
         self.graph = Graph()
         self._node = self.graph.node
         self._weights = weights
-        self._inputs = calibrate(weights)
+        self._inputs = load_activations()
 
     def patch_embedding(self) -> str:
         patches = self._node("Squeeze", self.graph.input("patches", 1, TOKENS, 3 * PATCH**2), [0])

@@ -43,5 +43,5 @@ def to_int8(weight: Array, bias: Array, mean_input: Array) -> Int8Layer:
     step = np.maximum(largest, 1e-12) / 127
     levels = np.rint(weight / step[:, None])
     # What rounding does to the average input goes back in through the bias.
-    bias = bias + (weight - levels * step[:, None]) @ mean_input
-    return Int8Layer(levels.T.astype(np.int8), step, bias)
+    bias = bias + (weight @ mean_input - step * (levels @ mean_input))
+    return Int8Layer(levels.astype(np.int8).T, step, bias)

@@ -1,4 +1,4 @@
-"""The files that hold prompt vectors and probes, so that scoring needs no text tower."""
+"""Shipped vectors that were worked out with the backbone, so that no user need do it again."""
 
 import json
 from collections.abc import Collection, Mapping
