@@ -20,10 +20,14 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CPU_TORCH = "https://download.pytorch.org/whl/cpu"
 
 
+def has_nvidia_gpu() -> bool:
+    return os.path.exists("/dev/nvidiactl") or bool(shutil.which("nvidia-smi"))
+
+
 def wants_cpu_torch() -> bool:
     """On Linux PyPI's torch brings some 5 GB of CUDA, which is of no use without a GPU."""
-    has_gpu = os.path.exists("/dev/nvidiactl") or shutil.which("nvidia-smi")
-    if sys.platform != "linux" or has_gpu or any(ENVIRONMENT.glob("lib/*/site-packages/torch")):
+    has_torch = any(ENVIRONMENT.glob("lib/*/site-packages/torch"))
+    if sys.platform != "linux" or has_nvidia_gpu() or has_torch:
         return False
     try:
         urllib.request.urlopen(f"{CPU_TORCH}/torch/", timeout=5).close()

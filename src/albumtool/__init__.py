@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from albumtool.paths import allow_long_paths as _allow_long_paths
+
 if TYPE_CHECKING:
     from albumtool.api.classify import classify as classify
     from albumtool.api.duplicates import duplicates as duplicates
@@ -121,6 +123,8 @@ _HOMES = {
     "training.train": ["Trained", "train"],
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+
+_allow_long_paths()
 
 if not TYPE_CHECKING:
     __all__ = sorted(_HOME_OF)

@@ -76,6 +76,6 @@ class Indexing:
     library: str
     count: int  # photos that are now in the cache
     embedded: int  # by this run
-    needs_exact: bool  # the cluster's embeddings are fp32, which this machine uses only if `exact`
+    needs_exact: bool  # the embeddings are fp32, which only an `exact` run uses
     skipped: tuple[Omission, ...]
     left_out: tuple[Omission, ...]

@@ -1,4 +1,4 @@
-"""Running work that holds Python's lock in other processes.
+"""Running work in other processes: to use every core, or so that a crash costs only that work.
 
 `multiprocessing` would import the caller's main module again on Windows and macOS, and so run a
 user's script twice.
@@ -9,9 +9,9 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack, closing, suppress
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from albumtool.workers import map_ahead
 
@@ -24,51 +24,82 @@ _ONE_CORE = dict.fromkeys(
 _AHEAD = 64  # so that one long item does not leave the other processes idle
 
 
+class ProcessLost(Exception):
+    """It crashed, was killed, or met an error that its work did not catch."""
+
+
+class OtherProcess(Generic[In, Out]):
+    """Does `work` for one item after another. It starts when asked, and again after a loss."""
+
+    def __init__(self, work: Callable[[In], Out], variables: Mapping[str, str] | None = None):
+        self._work = work
+        self._variables = {"PYTHONPATH": os.pathsep.join(map(str, sys.path)), **(variables or {})}
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def ask(self, item: In) -> Out:
+        try:
+            messages = [item] if self._process else [self._work, item]
+            process = self._process = self._process or self._start()
+            assert process.stdin and process.stdout
+            for message in messages:
+                pickle.dump(message, process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            self.close()
+            raise ProcessLost from error
+        except BaseException:  # or its answer would be taken for the next one
+            self.close()
+            raise
+
+    def kill(self) -> None:
+        """May be called from another thread, to end an `ask`."""
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        if self._process:
+            with suppress(OSError), self._process:  # closes the pipes and waits
+                self._process = None
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | self._variables,
+            start_new_session=True,  # Ctrl-C must not look like a crash
+        )
+
+
 def map_in_processes(
     work: Callable[[In], Out], items: Iterable[In], count: int
 ) -> Generator[Out, None, None]:
     """`map` in order. What a process fails at is done here, so its error is raised as usual."""
-    pickled_work, mine = pickle.dumps(work), threading.local()
+    mine = threading.local()
     with ExitStack() as processes:
 
         def ask(item: In) -> Out:
-            with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
-                if not hasattr(mine, "process"):
-                    mine.process = _start()
-                    processes.callback(_stop, mine.process)
-                    mine.process.stdin.write(pickled_work)
-                pickle.dump(item, mine.process.stdin)
-                mine.process.stdin.flush()
-                return pickle.load(mine.process.stdout)
+            if not hasattr(mine, "process"):
+                mine.process = processes.enter_context(closing(OtherProcess(work, _ONE_CORE)))
+            with suppress(ProcessLost):
+                return mine.process.ask(item)
             return work(item)
 
         with closing(map_ahead(ask, items, count, _AHEAD)) as results:
             yield from results
 
 
-def _start() -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | _ONE_CORE | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    with suppress(OSError), process:  # closes the pipes and waits
-        pass
-
-
 def _serve() -> None:
     """Ends with an error when stdin closes, as it does if the caller is killed."""
-    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    work = pickle.load(requests)
-    while True:
-        replies.write(pickle.dumps(work(pickle.load(requests))))
-        replies.flush()
+    with os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)  # what a library prints must not land among the replies
+        work = pickle.load(sys.stdin.buffer)
+        while True:
+            pickle.dump(work(pickle.load(sys.stdin.buffer)), replies)
+            replies.flush()
 
 
 if __name__ == "__main__":

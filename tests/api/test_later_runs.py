@@ -1,7 +1,6 @@
 """`organize` takes the whole roll, and respects what its owner did before and after."""
 
 import errno
-import fcntl
 import os
 import shutil
 import subprocess
@@ -14,6 +13,7 @@ from support.command import run_json
 from support.folders import stamps
 from support.pictures import save_photo
 from support.planted import chat
+from support.systems import posix_only
 from support.videos import save_video
 
 import albumtool
@@ -185,9 +185,10 @@ def refusing(*_, **__):
     raise OSError(errno.EOPNOTSUPP, "Operation not supported")
 
 
+@posix_only
 def test_a_share_without_times_or_locks_works_with_one_writer_at_a_time(card, out, monkeypatch):
     out.mkdir()
-    monkeypatch.setattr(fcntl, "flock", refusing)
+    monkeypatch.setattr("fcntl.flock", refusing)
     monkeypatch.setattr(os, "utime", refusing)
     script = (
         "import fcntl, pathlib, sys; from albumtool.output.folders.locking import locked\n"

@@ -1,5 +1,8 @@
 """`--device auto` on a computer with a GPU, for which a stand-in fails as torch does."""
 
+from collections import Counter
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +10,8 @@ from support.command import make_album, own_cache, run
 from support.stored import stored
 
 import albumtool
-from albumtool.backbone import devices, embedder, torch_tower
+from albumtool.backbone import devices, embedder, onnx_tower, torch_tower
+from albumtool.indexing import device_timing
 
 pytestmark = pytest.mark.slow
 
@@ -84,3 +88,37 @@ def test_what_a_gpu_embedded_serves_the_cpu_and_needs_no_torch(gpu, tmp_path):
     imports = run("summarize", album, "--k", 2, env=env).err
     assert " numpy\n" in imports
     assert not any(f" {heavy}\n" in imports for heavy in ("onnxruntime", "torch"))
+
+
+@pytest.mark.parametrize(("seconds", "faster"), [(0.01, "fp16"), (1.0, "int8")])
+def test_a_mac_times_its_gpu_once_and_only_for_a_long_job(
+    gpu, tmp_path, monkeypatch, seconds, faster
+):
+    clock, on_gpu = SimpleNamespace(now=0.0), []
+
+    def model(pixels, cost):
+        clock.now += cost
+        return pixels[::14, ::14].ravel() - 100.0
+
+    def gpu_model(pixels):
+        on_gpu.append(pixels)
+        return model(pixels, seconds if on_gpu[1:] else 0.2)  # the first photo waits for the load
+
+    cache = gpu(gpu_model)
+    cpu = SimpleNamespace(embed=lambda photos: (model(each, 0.1) for each in photos))
+    monkeypatch.setattr(onnx_tower, "OnnxTower", lambda *_: cpu)
+    monkeypatch.setattr(embedder, "_loaded", {})
+    monkeypatch.setattr(devices, "is_apple_silicon", lambda: True)
+    monkeypatch.setattr(device_timing, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    monkeypatch.setattr(device_timing, "LONG_JOB", 6)
+
+    def index(count):
+        """The precisions of the new embeddings, and how many pictures the GPU was given."""
+        before, given = Counter(precisions(cache)), len(on_gpu)
+        albumtool.index(make_album(tmp_path / str(count), count, first_seed=10 * count))
+        return Counter(precisions(cache)) - before, len(on_gpu) - given
+
+    assert index(5) == ({"int8": 5}, 0)
+    assert index(6)[0] == {faster: 6}
+    assert index(4) == ({faster: 4}, 4 if faster == "fp16" else 0)
+    assert index(1) == ({"int8": 1}, 0)  # too few to repay the GPU's start

@@ -46,6 +46,7 @@ def hub(tmp_path):
         threading.Thread(target=server.serve_forever).start()
         hub.env = {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}", "HF_HUB_OFFLINE": 0}
         hub.env |= {"HF_HOME": tmp_path / "hub", "HF_HUB_CACHE": tmp_path / "hub/models"}
+        hub.env |= {"HF_HUB_ETAG_TIMEOUT": 60}
         yield hub
         server.shutdown()
     shutil.rmtree(tmp_path / "hub")

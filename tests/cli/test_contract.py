@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import subprocess
 from pathlib import Path
@@ -22,7 +21,7 @@ def album(tmp_path):
 
 
 def on_terminal(*arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty", exc_type=ImportError).openpty()
     with subprocess.Popen(
         [ALBUMTOOL, *map(str, arguments)],
         stdout=theirs,

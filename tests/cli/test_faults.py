@@ -1,7 +1,6 @@
 """Kills, full disks, damaged caches and runs at once, through the installed command."""
 
 import os
-import resource
 import shutil
 import signal
 import socket
@@ -13,6 +12,7 @@ import pytest
 from support.command import contents, digest, make_album, own_cache, run, run_json, start
 from support.pictures import save_photo
 from support.stored import ENOUGH_TO_INTERRUPT, stored, wait_for_an_embedding
+from support.systems import posix_only
 
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.backbone.embedder import Embedder
@@ -49,7 +49,8 @@ def picks(done):
     return [digest(path) for path in done.out.splitlines()]
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (9, -9)])
+@posix_only
 def test_a_stopped_run_keeps_what_it_embedded(cache, tmp_path, stop, status):
     album = make_album(tmp_path / "long", ENOUGH_TO_INTERRUPT)
     before = contents(album)
@@ -76,6 +77,8 @@ def test_four_runs_share_one_new_cache(album, cache):
 
 
 def test_a_full_disk_costs_the_cache_or_the_output_but_no_original(album, cache, tmp_path):
+    resource = pytest.importorskip("resource")
+
     def full():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 

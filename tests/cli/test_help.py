@@ -19,8 +19,8 @@ def test_everyday_commands_come_first_and_research_ones_apart():
 
 def test_help_shows_no_python_types_or_braces():
     reference = Path(__file__).parents[2] / "docs/commands.md"  # CI checks that it is current
-    for text in (reference.read_text(), run("classify", "--help").out):
-        assert "[OPTIONS] DIR...\n" in text
+    for text in (reference.read_text("utf-8"), run("classify", "--help").out):
+        assert any(line.endswith("[OPTIONS] DIR...") for line in text.splitlines())
         assert not re.search(r"<(str|int|float|path|list)|[{}]", text)
 
 

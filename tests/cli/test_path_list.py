@@ -6,8 +6,9 @@ import subprocess
 import pytest
 from support.command import ALBUMTOOL, run
 from support.pictures import save_photo
+from support.systems import WINDOWS, posix_only
 
-NAMES = ["trip/café 1.jpg", "trip/it's.jpg", 'trip/"q".jpg']
+NAMES = ["trip/café 1.jpg", "trip/it's.jpg", "trip/q.jpg" if WINDOWS else 'trip/"q".jpg']
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,9 @@ def folder(tmp_path_factory):
     ids=["byte-order mark", "PowerShell", "quoted"],
 )
 def test_a_list_as_people_make_it(folder, listed):
-    assert run("scan", "-", "--strict", input=listed, cwd=folder).out.splitlines() == NAMES
+    assert run("scan", "-", "--strict", input=listed, cwd=folder).out.splitlines() == [
+        *map(os.path.normpath, NAMES)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -39,6 +42,7 @@ def test_a_list_that_cannot_be_read_says_why(folder, encoding, cause):
     assert cause in run("scan", "-", input=listed, cwd=folder, status=2).err
 
 
+@posix_only
 def test_closed_streams(folder):
     def closing(descriptor, album, **more):
         return run("scan", album, cwd=folder, preexec_fn=lambda: os.close(descriptor), **more)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from support.command import run, run_json
 from support.folders import put, stamps
+from support.systems import needs_links, posix_only
 
 
 @pytest.fixture(autouse=True)
@@ -34,18 +35,21 @@ def test_one_flipped_bit_is_found_though_size_and_time_are_the_same(tmp_path):
     content = bytearray((tmp_path / "out/a.jpg").read_bytes())
     content[-1] ^= 1
     put(tmp_path / "out/a.jpg", content)
-    assert missing() == ["card/a.jpg"]
+    assert missing() == [os.path.join("card", "a.jpg")]
     (entry,) = run_json("verify", "card", "--out", "out", status=1)["missing"]
-    assert entry == {"path": "card/a.jpg", "reason": "it has no identical real copy"}
+    assert entry == {"path": missing()[0], "reason": "it has no identical real copy"}
 
 
+@needs_links
 def test_links_and_waste_baskets_hold_no_copies(tmp_path):
     os.remove("out/a.jpg")
     os.symlink(tmp_path / "card/a.jpg", "out/a.jpg")
     shutil.rmtree("out/day 2")
     os.symlink(tmp_path / "card/day 2", "out/day 2")
     os.renames("out/notes.txt", "out/.Trash-1000/notes.txt")
-    assert missing() == ["card/a.jpg", "card/day 2/b.mov", "card/notes.txt"]
+    assert missing() == [
+        *map(os.path.normpath, ["card/a.jpg", "card/day 2/b.mov", "card/notes.txt"])
+    ]
 
 
 def test_an_output_inside_the_library_is_not_part_of_it(tmp_path):
@@ -53,6 +57,7 @@ def test_an_output_inside_the_library_is_not_part_of_it(tmp_path):
     assert run_json("verify", "card", "--out", "card/out")["count"] == 4
 
 
+@posix_only
 def test_a_list_of_paths(tmp_path):
     put(tmp_path / "card/new\nline.jpg")
     listed = b"card/a.jpg\0card/new\nline.jpg\0card/gone.jpg\0"

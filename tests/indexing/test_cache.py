@@ -9,6 +9,7 @@ import pytest
 from support.command import make_album
 from support.folders import Warnings
 from support.stored import stored
+from support.systems import posix_only
 
 import albumtool
 from albumtool.backbone.embedder import Embedder
@@ -28,6 +29,7 @@ def rights(path):
     return path.stat().st_mode & 0o777
 
 
+@posix_only
 def test_the_cache_is_for_its_owner_alone(folder):
     for _ in ("new", "left by an earlier release"):
         with Cache() as cache:
@@ -37,6 +39,7 @@ def test_the_cache_is_for_its_owner_alone(folder):
         cache_file().chmod(0o644)
 
 
+@posix_only
 def test_a_folder_with_other_files_keeps_its_rights(folder):
     folder.mkdir()
     (folder / "mine.txt").touch()
@@ -56,6 +59,7 @@ def test_an_error_that_is_no_damage_deletes_nothing():
         assert cache.get("kind", ["a"]) == {"a": b"value"}
 
 
+@posix_only
 def test_a_run_spares_the_cache_that_another_started_anew():
     with Cache() as late:
         cache_file().write_bytes(os.urandom(9000))

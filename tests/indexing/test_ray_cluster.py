@@ -4,12 +4,13 @@ import socket
 import time
 
 import pytest
-from support.cluster import cluster, embedding_workers  # noqa: F401
-from support.command import make_album, own_cache, run, start
+from support.cluster import POISON, cluster, embedding_workers  # noqa: F401
+from support.command import make_album, own_cache, run, run_json, start
 from support.pictures import save_photo
 from support.stored import stored, wait_for_an_embedding
 
 from albumtool.backbone.backbones import SIGLIP_NAME
+from albumtool.backbone.embedder import choose_embedder
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.ray_cluster import plan
 
@@ -48,6 +49,17 @@ def test_a_cluster_gives_what_a_local_run_does_though_its_workers_are_killed(
     assert len(stored(local, "embedding")) == PHOTOS
     assert stored(env, "embedding") == stored(local, "embedding")
     assert stored(env, "quality") == stored(local, "quality")
+
+
+def test_a_photo_that_crashes_its_worker_is_named_and_the_rest_go_on(cluster, tmp_path):  # noqa: F811
+    library = make_album(tmp_path / "roll", 8, first_seed=200)
+    poison = save_photo(library / f"p04-{POISON}.jpg", seed=300)
+    arguments = "index", library, "--ray", cluster.address, "--device", "cpu"
+    result = run_json(*arguments, env=own_cache(tmp_path / "cache"))
+    assert (result["count"], result["embedded"]) == (8, 8)
+    [skipped] = result["skipped"]
+    assert skipped["path"] == str(poison)
+    assert "crashed" in skipped["reason"]
 
 
 def test_only_new_content_is_embedded_and_ray_keeps_quiet(cluster, tmp_path):  # noqa: F811
@@ -90,20 +102,10 @@ def test_there_is_a_worker_for_each_gpu_or_else_for_every_few_cores():
         plan(nodes[:1], "auto")
 
 
-@pytest.mark.parametrize(
-    ("here", "gpus", "exact", "precision", "needs_exact"),
-    [
-        ("cpu", 0, False, "int8", False),
-        ("cuda:0", 1, False, "fp16", False),
-        ("cpu", 1, False, "fp32", True),
-        ("mps", 0, False, "fp32", True),
-        ("cpu", 1, True, "fp32", False),
-    ],
-)
-def test_workers_use_a_precision_that_this_machine_can_look_up(
-    monkeypatch, here, gpus, exact, precision, needs_exact
-):
-    monkeypatch.setattr("albumtool.backbone.embedder.choose_device", lambda _: here)
-    embedder, differs = plan([{"CPU": 4, "GPU": gpus}], "auto").embedder(SIGLIP_NAME, exact, None)
-    assert (embedder.precision, differs) == (precision, needs_exact)
+@pytest.mark.parametrize("exact", [False, True])
+@pytest.mark.parametrize("gpus", [0, 1])
+def test_a_machine_without_a_gpu_can_use_what_any_worker_embeds(gpus, exact):
+    embedder = plan([{"CPU": 4, "GPU": gpus}], "auto").embedder(SIGLIP_NAME, exact, None)
+    assert embedder.kind in choose_embedder(device="cpu", exact=exact).usable_kinds
     assert embedder.device == ("cuda:0" if gpus else "cpu")
+    assert (embedder.precision == "fp32") == exact

@@ -6,6 +6,7 @@ from datetime import datetime
 import pytest
 from support.catalogs import Warnings, shots
 from support.pictures import catalogue, save_takeout, xmp_packet
+from support.systems import needs_case, posix_only
 
 from albumtool.errors import UsageError
 from albumtool.photos.catalog import build_catalog, content_order
@@ -46,6 +47,7 @@ def test_companions_travel_with_their_photo(tmp_path, add):
     }
 
 
+@needs_case
 def test_one_stem_is_one_photo_only_if_the_times_agree(tmp_path, add):
     add("a.jpg", taken=NOON), add("a.dng", taken="2021-06-01T12:00:00"), add("a.xmp", xmp_packet())
     add("b.jpg", taken=NOON), add("b.heic", taken=NOON)
@@ -216,6 +218,7 @@ def test_a_camera_without_an_offset_falls_in_among_the_phones_photos(tmp_path, a
     assert photos[5].moment - photos[4].moment == 60
 
 
+@posix_only
 def test_this_computers_zone_plays_no_part(tmp_path, add, monkeypatch):
     import time
 

@@ -120,7 +120,9 @@ def test_2000_cut_or_bit_flipped_photos_give_no_traceback_hang_or_noise():
         text=True,
         timeout=600,
     )
-    assert (run.returncode, run.stderr) == (0, "")
+    # The encoder that makes the HEIC samples complains under Wine.
+    noise = [line for line in run.stderr.splitlines() if not line.startswith("x265 ")]
+    assert (run.returncode, noise) == (0, [])
     decoded, refused = map(int, run.stdout.split())
     assert decoded + refused == 2000
     assert min(decoded, refused) > 400

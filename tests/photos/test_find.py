@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.pictures import catalogue, save_photo, save_takeout
+from support.systems import WINDOWS, linux_only, needs_links
 
 from albumtool.errors import AlbumtoolError, PhotoError, UsageError
 from albumtool.photos import files
@@ -60,12 +61,15 @@ def test_clutter_is_passed_over_in_a_folder_and_in_a_list(tmp_path):
     (photo,) = touch(album, "a.jpg")
     clutter = touch(album, *CLUTTER)
     (album / "folder.jpg").mkdir()
-    os.mkfifo(album / "pipe.jpg")
-    listed = [photo, *clutter, album / "folder.jpg", album / "pipe.jpg"]
+    listed = [photo, *clutter, album / "folder.jpg"]
+    if not WINDOWS:
+        os.mkfifo(album / "pipe.jpg")
+        listed.append(album / "pipe.jpg")
     for listing in (find_photos(album), list_photos(listed)):
         assert (listing.stills, listing.skipped, listing.left_out) == ((photo,), (), ())
 
 
+@needs_links
 def test_links_are_followed_to_files_and_each_file_counts_once(tmp_path):
     album = tmp_path / "album"
     photo, outside, _ = touch(tmp_path, "album/z.jpg", "elsewhere/b.jpg", "elsewhere/c.jpg")
@@ -85,6 +89,7 @@ def test_links_are_followed_to_files_and_each_file_counts_once(tmp_path):
     assert [each.path.name for each in listing.left_out] == ["again.jpg", "b2.jpg", "up"]
 
 
+@needs_links
 def test_a_linked_folder_is_read_once(tmp_path):
     album = tmp_path / "album"
     touch(tmp_path, "album/own/a.jpg", "card/DCIM/b.jpg", "card/other.jpg")
@@ -101,6 +106,7 @@ def test_a_linked_folder_is_read_once(tmp_path):
     assert [each.path for each in listing.left_out] == [album / "DCIM/up"]
 
 
+@linux_only
 def test_odd_names_open(tmp_path):
     odd = ["a b", "new\nline", "[red]x", "\x1b[31m", os.fsdecode(b"caf\xe9"), "x/same", "y/same"]
     odd += ["case", "CASE", "9" * 200]
@@ -192,7 +198,7 @@ def test_a_file_is_read_with_its_digest(tmp_path):
 
 
 def test_files_that_cannot_be_read(tmp_path):
-    os.mkfifo(tmp_path / "pipe.jpg")
+    (os.mkdir if WINDOWS else os.mkfifo)(tmp_path / "pipe.jpg")
     os.truncate(*touch(tmp_path, "huge.tif"), (2 << 30) + 1)
     for name, reason in (
         ("gone.jpg", "no such file"),

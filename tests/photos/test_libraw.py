@@ -8,6 +8,7 @@ import sys
 import pytest
 from support.command import run_json
 from support.pictures import encode_dng, picture, save_photo
+from support.systems import posix_only
 
 from albumtool.errors import PhotoError
 from albumtool.photos import libraw
@@ -58,12 +59,12 @@ def test_the_main_process_never_loads_libraw(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.parametrize("stop", ["SIGTERM", pytest.param("SIGSTOP", marks=posix_only)])
 def test_a_dead_process_is_replaced_and_a_stuck_one_given_up(monkeypatch, stop):
     data = encode_dng(picture())
     assert decode(data, ".dng").size == (320, 240)
-    libraw._idle[-1]._process.send_signal(stop)
-    if stop == signal.SIGSTOP:
+    libraw._idle[-1]._process.send_signal(getattr(signal, stop))
+    if stop == "SIGSTOP":
         with monkeypatch.context() as patch, pytest.raises(PhotoError, match="did not finish"):
             patch.setitem(libraw.PATIENCE, "sensor", 0.2)
             decode(data, ".dng")

@@ -77,7 +77,7 @@ def test_any_text_gives_a_plausible_time_or_none(text, subseconds, offset):
             "IMG%Y%m%d%H%M%S",
             "%Y-%m-%d %H.%M.%S-2",
             "Screenshot_%Y%m%d-%H%M%S_Chrome",
-            "Screenshot %Y-%m-%d at %I.%M.%S\u202f%p",
+            "Screenshot %Y-%m-%d at %I.%M.%S<narrow space>%p",
             "Bildschirmfoto %Y-%m-%d um %H.%M.%S",
             "WhatsApp Image %Y-%m-%d at %H.%M.%S (3)",
             "signal-%Y-%m-%d-%H%M%S",
@@ -87,7 +87,7 @@ def test_any_text_gives_a_plausible_time_or_none(text, subseconds, offset):
     ),
 )
 def test_times_in_names(time, pattern):
-    assert time_in_name(time.strftime(pattern)) == time
+    assert time_in_name(time.strftime(pattern).replace("<narrow space>", "\u202f")) == time
 
 
 @pytest.mark.parametrize(

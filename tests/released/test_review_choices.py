@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support.systems import posix_only
 
 from albumtool.api.filters import Filter
 from albumtool.api.loader import AlbumFiles
@@ -19,6 +20,7 @@ def path_for(album):
     return choices_path(AlbumFiles("", None, album), Filter.of({"since": 2024}))
 
 
+@posix_only
 def test_an_albums_choices_are_looked_for_under_the_same_name():
     assert path_for(Path("/photos/trip")).name == STORED.name
 

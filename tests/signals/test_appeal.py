@@ -7,11 +7,11 @@ import pytest
 from PIL import Image, ImageFilter
 from skimage import data
 
+from albumtool.backbone import vector_file
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.quality import measure_quality
 from albumtool.indexing.sentences import embed_sentences
-from albumtool.signals import vector_file
 from albumtool.signals.appeal import AppealModel, load_appeal, whiten
 from albumtool.spreadsheet import read_rows
 from albumtool.storage import shipped

@@ -2,8 +2,23 @@
 
 import secrets
 import tempfile
+from pathlib import Path
 
 import pytest
+
+POISON = "poison"
+# Stands in for a decoder that crashes: a process dies as it opens such a file for its pixels.
+_SITE = f"""
+import os, sys, traceback
+
+def hook(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("{POISON}.jpg"):
+        stack = traceback.walk_stack(sys._getframe())
+        if any(frame.f_locals.get("decode") is True for frame, _ in stack):
+            os._exit(139)
+
+sys.addaudithook(hook)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +35,9 @@ def cluster():
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_AUTH_TOKEN": secrets.token_hex(32),  # or Ray would write one into ~/.ray
             "RAY_TMPDIR": short_path,
+            "PYTHONPATH": short_path,
         }
+        Path(short_path, "sitecustomize.py").write_text(_SITE)
         for name, value in settings.items():
             patch.setenv(name, str(value))
         patch.delenv("RAY_ADDRESS", raising=False)

@@ -12,6 +12,7 @@ from albumtool.api.album import Album
 from albumtool.api.loader import AlbumFiles
 from albumtool.api.options import PathLike
 from albumtool.errors import UsageError
+from albumtool.paths import real_path
 from albumtool.photos.names import shot_of
 from albumtool.progress import Progress
 
@@ -37,7 +38,7 @@ class Constraints:
             path for path in (*omitted, *listing.extras, *listing.stills) if "\0" not in str(path)
         ]
         # Of two links to one file, the later is the one that is read.
-        by_place = cache(lambda: {os.path.realpath(path): path for path in files})
+        by_place = cache(lambda: {real_path(path): path for path in files})
         self._progress = progress
         self._kept = {_named(Path(path), by_place(), found.folder) for path in _several(keep)}
         self._excluded: dict[str, set[Path]] = {}
@@ -45,7 +46,7 @@ class Constraints:
             if not glob:
                 raise UsageError("--exclude is empty; give a name or a pattern")
             matching = {path for path in files if _matches(glob, path, found.folder)}
-            matching |= {by_place()[os.path.realpath(p)] for p in matching if p.is_symlink()}
+            matching |= {by_place()[real_path(p)] for p in matching if p.is_symlink()}
             matching = matching or _at(Path(glob), by_place(), found.folder)
             if not matching and not _WILDCARD.search(glob):
                 raise UsageError(f"--exclude {glob} matches no photo; check the name")
@@ -90,7 +91,7 @@ def _several(values: Iterable[PathLike]) -> list[str]:
 
 def _named(path: Path, files: Mapping[str, Path], folder: Path | None) -> Path:
     for base in filter(None, (Path(), folder)):
-        if file := files.get(os.path.realpath(base / path)):
+        if file := files.get(real_path(base / path)):
             return file
     raise UsageError(f"cannot keep {path}: the album has no such photo")
 
@@ -99,7 +100,7 @@ def _at(path: Path, files: Mapping[str, Path], folder: Path | None) -> set[Path]
     """The files at or under `path`, from the working directory or, failing that, the album."""
     for base in filter(None, (Path(), folder)):
         if os.path.exists(base / path):
-            place = os.path.realpath(base / path)
+            place = real_path(base / path)
             if matching := {f for real, f in files.items() if Path(real).is_relative_to(place)}:
                 return matching
     return set()

@@ -12,6 +12,7 @@ from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import File, written_files, written_items
 from albumtool.output.folders.originals import real
+from albumtool.paths import real_path
 from albumtool.photos.find import Listing
 
 
@@ -57,7 +58,7 @@ def with_last_copies(
 
 def without_copies(found: AlbumFiles, written: Iterable[Path]) -> AlbumFiles:
     """Copies that the user moved within an output inside the library are still not originals."""
-    real_folder = cache(os.path.realpath)
+    real_folder = cache(real_path)
 
     def place(path: Path) -> tuple[str, str]:
         folder, name = os.path.split(path)

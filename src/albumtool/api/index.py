@@ -24,16 +24,12 @@ def index(
         found = loader.find(library)
         custom = [loader.model().config.backbone] if options.model else []
         backbones = dict.fromkeys([SIGLIP_NAME, *custom])
-        needs_exact = False
         if ray is None:
             indexers = [Indexer(loader.embedder(b), loader.cache, progress) for b in backbones]
         else:
             cluster = stack.enter_context(connect(ray, options.device))
-            indexers = []
-            for backbone in backbones:
-                embedder, differs = cluster.embedder(backbone, options.exact, loader.weights)
-                indexers.append(Indexer(embedder, loader.cache, progress, cluster))
-                needs_exact |= differs
+            embedders = (cluster.embedder(b, options.exact, loader.weights) for b in backbones)
+            indexers = [Indexer(each, loader.cache, progress, cluster) for each in embedders]
         catalog, photos = loader.extract(found, indexers)
         for indexer in indexers:
             indexer.require_stored()
@@ -41,7 +37,7 @@ def index(
         library=found.name,
         count=len(photos),
         embedded=len(set().union(*(indexer.embedded for indexer in indexers))),
-        needs_exact=needs_exact,
+        needs_exact=options.exact,
         skipped=catalog.skipped,
         left_out=catalog.left_out,
     )

@@ -13,7 +13,7 @@ from albumtool.api.album import Album, ResultFields, result_fields
 from albumtool.api.filters import Filter
 from albumtool.api.options import AlbumSource, Options, PathLike, SeveralPaths
 from albumtool.backbone.backbones import SIGLIP_NAME
-from albumtool.backbone.embedder import Embedder, choose_embedder
+from albumtool.backbone.embedder import Embedder, choose_embedder, unload_towers
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
 from albumtool.events.peta import EventModel
@@ -123,7 +123,7 @@ class AlbumLoader:
         if only:
             catalog = _filtered(catalog, only)
         if len(photos) > _LARGE_ALBUM:
-            self.embedder().unload()
+            unload_towers()
         digests = [photo.digest for photo in photos]
         embeddings = [extractor.embeddings(digests) for extractor in extractors]
         features = embeddings[0], default.quality(digests), embeddings[-1]

@@ -10,6 +10,7 @@ from pathlib import Path
 from albumtool.library_results import Organization
 from albumtool.missing_copies import MissingCopy, WhyMissing
 from albumtool.output.folders.library_folder import LibraryFolder
+from albumtool.paths import real_path
 from albumtool.photos import names
 from albumtool.photos.bundles import is_preview
 from albumtool.photos.inventory import LEADS_UP, Entry, every_file
@@ -79,7 +80,7 @@ def _with_exact_copies(
     """What happened to a photo's copy happened to the copy of each file with the same bytes."""
     if not uncopied:
         return {}
-    said = {file: why for file in lacking if (why := uncopied.get(os.path.realpath(file.path)))}
+    said = {file: why for file in lacking if (why := uncopied.get(real_path(file.path)))}
     sizes = {file.size for file in lacking if file not in said} & {file.size for file in said}
     digests = {file: folder.digests.remembered(file.path) for file in lacking if file.size in sizes}
     by_digest = {digests[file]: why for file, why in said.items() if digests.get(file)}

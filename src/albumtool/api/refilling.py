@@ -1,6 +1,5 @@
 """`summarize --refill`: what stays in the folder, and what takes a deleted pick's place."""
 
-import os
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import numpy as np
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumFiles
 from albumtool.api.picking import Request
+from albumtool.paths import real_path
 from albumtool.progress import Progress
 from albumtool.signals.matching import cosines_to
 from albumtool.signals.near_copies import NearCopies
@@ -23,8 +23,8 @@ _LEAST_APPEAL = 0.0  # the album's average
 
 def with_moved_in(found: AlbumFiles, folder: "SummaryFolder") -> AlbumFiles:
     paths = folder.moved_in()
-    known = {os.path.realpath(path) for path in found.listing.stills} if paths else set()
-    stills = (*found.listing.stills, *(p for p in paths if os.path.realpath(p) not in known))
+    known = {real_path(path) for path in found.listing.stills} if paths else set()
+    stills = (*found.listing.stills, *(p for p in paths if real_path(p) not in known))
     return found.read_with(stills=stills)
 
 

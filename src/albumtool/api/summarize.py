@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace as changed
@@ -23,6 +22,7 @@ from albumtool.api.picking import DEFAULT_K, Request
 from albumtool.api.refilling import staying_in, with_moved_in, with_stand_ins
 from albumtool.api.summary_of import summary_of
 from albumtool.errors import UsageError
+from albumtool.paths import real_path
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Summary
 
@@ -112,7 +112,7 @@ def summarize(
         if pages := [Path(each) for each in (html, share) if each is not None]:
             from albumtool.output.pages import album_pages, page, slideshow
 
-            if len({*map(os.path.realpath, pages)}) < len(pages):
+            if len({*map(real_path, pages)}) < len(pages):
                 raise UsageError("--html and --share name one file; give each its own")
             slideshow.check_length(0 if share is None else min(k, len(found.listing.stills)))
             for target in pages:

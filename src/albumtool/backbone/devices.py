@@ -34,8 +34,11 @@ def choose_device(wanted: str) -> str:
     return device
 
 
+def is_apple_silicon() -> bool:
+    return sys.platform == "darwin" and platform.machine() == "arm64"
+
+
 def _may_have_gpu() -> bool:
-    if sys.platform == "darwin":
-        return platform.machine() == "arm64"
     drivers = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")  # NVIDIA, WSL, ROCm
-    return any(map(os.path.exists, drivers)) or shutil.which("nvidia-smi") is not None
+    has_driver = any(map(os.path.exists, drivers)) or shutil.which("nvidia-smi") is not None
+    return has_driver or is_apple_silicon()

@@ -60,6 +60,10 @@ class Embedder:
         others = (replace(self, precision=each).kind for each in fastest if not self.is_exact)
         return [*dict.fromkeys((self.kind, *others))]
 
+    @property
+    def on_cpu(self) -> "Embedder":
+        return choose_embedder(self.backbone_name, "cpu", self.is_exact, self.weights)
+
     def settled(self, progress: Progress = SILENT) -> "Embedder":
         """On a GPU that has just embedded a picture, or else on the CPU."""
         if self.device != "auto":
@@ -70,9 +74,8 @@ class Embedder:
 
     def _first_that_works(self, progress: Progress) -> "Embedder":
         device = choose_device("auto")
-        on_cpu = choose_embedder(self.backbone_name, "cpu", self.is_exact, self.weights)
         if device == "cpu":
-            return on_cpu
+            return self.on_cpu
         weights_folder(self.backbone, self.weights, progress)  # a failure here is not the GPU's
         on_gpu = replace(self, device=device)
         try:
@@ -84,7 +87,7 @@ class Embedder:
             cause = str(error.__cause__ or error).strip().partition("\n")[0]
         on_gpu.unload()
         progress.warn(f"using the CPU, as {device} failed: {cause}")
-        return on_cpu
+        return self.on_cpu
 
     def embed(
         self, photos: Iterable[Pixels], progress: Progress = SILENT
@@ -122,6 +125,10 @@ class Embedder:
 
 _loaded: dict[Embedder, Tower] = {}
 _settled: dict[Embedder, Embedder] = {}
+
+
+def unload_towers() -> None:
+    _loaded.clear()
 
 
 def is_direction(embedding: NDArray[np.float16]) -> bool:

@@ -19,7 +19,7 @@ def main() -> None:
         arguments = sys.argv[1:]
         if sys.platform == "win32":
             arguments = [*map(os.path.expanduser, arguments)]  # which no shell there has done
-            sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
+            sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
         # Given its arguments, Typer does not expand quoted patterns, as it would on Windows.
         app(arguments, prog_name="albumtool")
     except KeyboardInterrupt:

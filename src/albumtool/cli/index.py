@@ -39,8 +39,3 @@ def index(
     else:
         console.print_fields(result.library, result.count, result.embedded)
     console.count_files(result.library, result.count, result.skipped, result.left_out)
-    if result.needs_exact:
-        console.warn(
-            "the cluster and this machine have different processors, so the embeddings are fp32: "
-            "add --exact to the commands that should use them"
-        )

@@ -2,10 +2,10 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from albumtool.backbone.backbones import SIGLIP, Pixels
 from albumtool.backbone.embedder import Embedder, is_direction
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
+from albumtool.indexing.device_timing import embedder_for_job
 from albumtool.indexing.kinds import HEADER, QUALITY
 from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos.budget import Budget
@@ -104,7 +105,7 @@ class Extractor:
         ]
 
     def read(
-        self, paths: Iterable[Path], decode: Collection[Path], deliver: Callable[[Reading], None]
+        self, paths: Sequence[Path], decode: Collection[Path], deliver: Callable[[Reading], None]
     ) -> None:
         """Open each file once. Decoding runs on threads, ahead of the model."""
         self._claims.clear()
@@ -120,13 +121,16 @@ class Extractor:
                     yield pixels
 
         with closing(opened):
-            if self.embedder is None:
-                deque(to_embed(), maxlen=0)
+            pixels = to_embed()
+            if (first := next(pixels, None)) is None:
                 return
-            for vector in self.embedder.embed(to_embed(), self._progress):
+            assert self.embedder is not None
+            photos = sum(path in decode for path in paths)
+            embedder = embedder_for_job(self.embedder, photos, first, self._cache, self._progress)
+            for vector in embedder.embed(chain([first], pixels), self._progress):
                 reading = in_model.popleft()
                 if is_direction(vector):
-                    reading.values[self.embedder.settled().kind] = vector.tobytes()
+                    reading.values[embedder.settled().kind] = vector.tobytes()
                 else:
                     reading.failure = "the model gave no usable result for it; try --exact"
                 deliver(reading)

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from albumtool.backbone.embedder import Embedder
@@ -42,17 +42,17 @@ class Indexer(Extractor):
             )
 
     def read(
-        self, paths: Iterable[Path], decode: Collection[Path], deliver: Callable[[Reading], None]
+        self, paths: Sequence[Path], decode: Collection[Path], deliver: Callable[[Reading], None]
     ) -> None:
         if self._cluster is None:
             super().read(paths, decode, deliver)
         else:
-            self._read_on(self._cluster, [*paths], decode, deliver)
+            self._read_on(self._cluster, paths, decode, deliver)
 
     def _read_on(
         self,
         cluster: Cluster,
-        paths: list[Path],
+        paths: Sequence[Path],
         decode: Collection[Path],
         deliver: Callable[[Reading], None],
     ) -> None:

@@ -13,7 +13,8 @@ QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 SENTENCE = f"sentence/{SIGLIP.name}@{SIGLIP.revision}"
 OUTLINE = "outline/1"
 SAME_FRAME = "same-frame/1"  # of a pair of photos
-NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME)
+DEVICE_TIMING = "device-timing/1"
+NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME, DEVICE_TIMING)
 
 
 def descriptors(word_kind: str) -> str:

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,8 +17,8 @@ from urllib.parse import urlsplit
 
 from albumtool.backbone.embedder import Embedder, choose_embedder
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.indexing.cache import Cache
-from albumtool.indexing.extract import Extractor, Reading
+from albumtool.indexing.extract import Reading
+from albumtool.indexing.guarded_reader import GuardedReader
 
 CONNECT_SECONDS = 30
 _REACH_SECONDS = 10
@@ -32,18 +32,12 @@ class Cluster:
     gpu: bool
     workers: int
     cores_each: int
-    local_device: str  # as this machine's other commands will choose it
 
-    def embedder(self, backbone: str, exact: bool, weights: Path | None) -> tuple[Embedder, bool]:
-        """What the workers run, and whether this machine needs `exact` to use their results.
-
-        Precision is part of the cache's key. A GPU has no int8 path and a CPU no fp16 one, so where
-        the workers' processor is not this machine's, they use fp32, which both have.
-        """
-        local = choose_embedder(backbone, self.local_device, exact, weights and weights.absolute())
-        precision = local.precision if (local.device != "cpu") == self.gpu else "fp32"
-        device = "cuda:0" if self.gpu else "cpu"  # Ray shows each worker only its own GPU
-        return replace(local, device=device, precision=precision), precision != local.precision
+    def embedder(self, backbone: str, exact: bool, weights: Path | None) -> Embedder:
+        on_cpu = choose_embedder(backbone, "cpu", exact, weights and weights.absolute())
+        # Ray shows each worker only its own GPU.
+        on_gpu = replace(on_cpu, device="cuda:0", precision="fp32" if exact else "fp16")
+        return on_gpu if self.gpu else on_cpu
 
     def read(self, paths: Sequence[Path], embedder: Embedder | None) -> Iterator[Reading]:
         """A reading of each file, in any order; without an embedder, its hash and header only."""
@@ -83,7 +77,7 @@ class Cluster:
         files = ray.data.from_arrow(blocks)
         batches: dict[str, Any] = {"batch_size": size, "batch_format": "pyarrow"}
         if embedder is None:
-            return files.map_batches(_read_batch, **batches, num_cpus=1)
+            return files.map_batches(_hash_batch, **batches, num_cpus=1)
         workers = min(self.workers, len(blocks))
         return files.map_batches(
             _Worker,
@@ -100,22 +94,24 @@ class _Worker:
     """A process of its own, in which the model loads once."""
 
     def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+        self._reader = GuardedReader(embedder)
 
     def __call__(self, batch: Any) -> Any:
-        return _read_batch(batch, self._embedder)
+        return _read_batch(batch, self._reader)
 
 
-def _read_batch(batch: Any, embedder: Embedder | None = None) -> Any:
+def _hash_batch(batch: Any) -> Any:
+    with closing(GuardedReader(None)) as reader:
+        return _read_batch(batch, reader)
+
+
+def _read_batch(batch: Any, reader: GuardedReader) -> Any:
     import pyarrow
 
     paths = [Path(os.fsdecode(name)) for name in batch["path"].to_pylist()]
     numbers = dict(zip(paths, batch["number"].to_pylist(), strict=True))
-    readings: list[Reading] = []
     try:
-        extractor = Extractor(embedder, Cache(enabled=False))
-        extractor.read(paths, numbers if embedder else (), readings.append)
-        rows = [(numbers[each.path], pickle.dumps(each), b"") for each in readings]
+        rows = [(numbers[each.path], pickle.dumps(each), b"") for each in reader.read(paths)]
     except AlbumtoolError as error:  # as a row, or Ray would bury the message in a traceback
         rows = [(0, b"", os.fsencode(str(error)))]
     return pyarrow.table([*map(list, zip(*rows, strict=True))], ["number", "reading", "error"])
@@ -150,16 +146,15 @@ def plan(nodes: Sequence[dict[str, float]], device: str) -> Cluster:
     """A worker for each GPU if there are any, or else for every few cores."""
     cores = [int(node.get("CPU", 0)) for node in nodes]
     gpus = [int(node.get("GPU", 0)) for node in nodes]
-    local_device = "cpu" if device == "cpu" else "auto"
     if any(gpus) and device != "cpu":
         each = min(count // cards for count, cards in zip(cores, gpus, strict=True) if cards)
-        return Cluster(True, sum(gpus), each, local_device)
+        return Cluster(True, sum(gpus), each)
     if device == "cuda":
         raise AlbumtoolError("the Ray cluster has no GPU; use --device auto")
     if not any(cores):
         raise AlbumtoolError("the Ray cluster has no node with a free CPU; start a worker node")
     each = min(_CORES_PER_CPU_WORKER, *filter(None, cores))
-    return Cluster(False, sum(count // each for count in cores), each, local_device)
+    return Cluster(False, sum(count // each for count in cores), each)
 
 
 def _check_reachable(address: str) -> None:

@@ -10,6 +10,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
+from albumtool.paths import file_status
 from albumtool.photos.limits import MAX_PHOTO_BYTES
 from albumtool.photos.names import is_clutter, is_video
 
@@ -109,7 +110,7 @@ def _version(status: os.stat_result) -> tuple[int, int]:
 
 def _stat(path: Path, limit: int) -> os.stat_result:
     try:
-        status = os.stat(path)
+        status = file_status(path)
     except OSError as error:
         raise PhotoError(reason_for(path, error)) from error
     if not stat.S_ISREG(status.st_mode):

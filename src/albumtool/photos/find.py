@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.paths import real_path
 from albumtool.photos import export_parts, names
 from albumtool.photos.bundles import NOT_AN_ORIGINAL, holds_no_originals
 from albumtool.photos.files import FileFault, names_in, reason_for
@@ -119,7 +120,7 @@ def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> L
             finder.links.append(path)
         elif stat.S_ISREG(mode):
             if path.parent not in real_folders:
-                real_folders[path.parent] = os.path.realpath(path.parent)
+                real_folders[path.parent] = real_path(path.parent)
             finder.add(path, os.path.join(real_folders[path.parent], path.name))
     return finder.finish(look_beside=True)
 
@@ -140,7 +141,7 @@ class _Finder:
         self.files.setdefault(real, path)
 
     def walk(self, root: Path, is_album: bool = True) -> None:
-        pending = [(root, os.path.realpath(root))]
+        pending = [(root, real_path(root))]
         while pending:
             folder, real_folder = pending.pop()
             if real_folder in self.walked:
@@ -167,7 +168,7 @@ class _Finder:
                     elif entry.is_file():
                         self.add(path, prefix + entry.name)
                     elif entry.is_dir():  # resolved, because a Windows junction is no symlink
-                        pending.append((path, os.path.realpath(path)))
+                        pending.append((path, real_path(path)))
                 except OSError as error:
                     self.skipped.append(Omission(path, reason_for(path, error)))
 
@@ -182,7 +183,7 @@ class _Finder:
             )
             (self.skipped if is_still else self.left_out).append(omission)
             return
-        real = os.path.realpath(link)
+        real = real_path(link)
         if stat.S_ISDIR(mode) and real not in self.walked:
             if leads_up(link, self.roots):
                 self.left_out.append(Omission(link, LEADS_UP))
@@ -242,7 +243,7 @@ class _Finder:
         return [
             other / name
             for other in others
-            if str(other) not in folders and os.path.realpath(other) not in self.walked
+            if str(other) not in folders and real_path(other) not in self.walked
             for name in listed(other)
             if name.lower().endswith(".json")
         ]
@@ -257,7 +258,7 @@ class _Finder:
         seen.update(self.files.values())
         more_stills, more_extras = [], []
         for folder, shots in listed.items():
-            real_folder = os.path.realpath(folder)
+            real_folder = real_path(folder)
             try:
                 entries = os.listdir(folder)
             except OSError as error:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from albumtool.paths import real_path
 from albumtool.photos import names
 from albumtool.photos.files import FileFault, reason_for
 from albumtool.photos.photo import Omission
@@ -39,7 +40,7 @@ def every_file(
     found = Inventory()
     roots = [source] if isinstance(source, Path) else [*without_parts(source, passed_over)]
     top = roots if isinstance(source, Path) else []
-    outside = os.path.join(os.path.realpath(apart), "") if apart else None
+    outside = os.path.join(real_path(apart), "") if apart else None
     walked: set[str] = set()
     waiting, links = [(path, True) for path in reversed(roots)], list[Path]()
     while waiting or links:
@@ -50,12 +51,12 @@ def every_file(
             if stat.S_ISLNK(status.st_mode):
                 links += [path] if follow_links else []
             elif stat.S_ISREG(status.st_mode):
-                if not (follow and outside and os.path.realpath(path).startswith(outside)):
+                if not (follow and outside and real_path(path).startswith(outside)):
                     found.files.append(Entry(path, status.st_size, status.st_mtime_ns))
             elif stat.S_ISDIR(status.st_mode) and (
                 follow_links or follow or is_plain_folder(status)
             ):
-                real = os.path.join(os.path.realpath(path), "")
+                real = os.path.join(real_path(path), "")
                 if real in walked or (outside and real.startswith(outside)):
                     continue
                 if apart and os.path.exists(apart) and apart.samefile(path):  # by another mount
@@ -88,8 +89,8 @@ def leads_up(link: Path, roots: Sequence[Path]) -> bool:
     """Whether following a link to a folder would take in what lies around it or its album."""
     if not os.path.islink(link):
         return False
-    target = os.path.realpath(link)
-    return any(Path(os.path.realpath(p)).is_relative_to(target) for p in (link.parent, *roots))
+    target = real_path(link)
+    return any(Path(real_path(p)).is_relative_to(target) for p in (link.parent, *roots))
 
 
 def is_plain_folder(status: os.stat_result) -> bool:

@@ -6,17 +6,14 @@ reading a RAW's header.
 """
 
 import atexit
-import pickle
-import subprocess
-import sys
 import threading
-from contextlib import suppress
-from pathlib import Path
+import time
 from typing import Any, NamedTuple
 
 from albumtool.errors import PhotoError
+from albumtool.photos import libraw_worker
+from albumtool.processes import OtherProcess, ProcessLost
 
-_SCRIPT = Path(__file__).with_name("libraw_worker.py")
 PATIENCE = {"sensor": 60, "preview": 60, "half": 600, "full": 600}  # seconds for each job
 
 
@@ -48,65 +45,33 @@ def develop(data: bytes, half_size: bool) -> Bitmap:
     return Bitmap(*_ask("half" if half_size else "full", data))
 
 
-class _Worker:
-    def __init__(self) -> None:
-        self.is_used = False
-        self._timed_out = False
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", _SCRIPT],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C must not look like a damaged file
-        )
-
-    def ask(self, job: str, data: bytes) -> tuple[str | None, Any] | None:
-        """The name of the exception, if any, and the answer. None if the process died."""
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests and answers
-        timer = threading.Timer(PATIENCE[job], self._give_up)
-        timer.start()
-        reply = None
-        try:
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                pickle.dump((job, data), requests)
-                requests.flush()
-                reply = pickle.load(answers)
-        finally:
-            timer.cancel()
-            if reply is None:
-                self.stop()
-        if reply is None and self._timed_out:
-            raise PhotoError("damaged: LibRaw did not finish with it")
-        return reply
-
-    def stop(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:  # closes the pipes and waits
-            pass
-
-    def _give_up(self) -> None:
-        self._timed_out = True
-        self._process.kill()
-
-
+_Worker = OtherProcess[tuple[str, bytes], tuple[str | None, Any]]
 _idle: list[_Worker] = []
 
 
-def _ask(job: str, data: bytes) -> Any:
+def _reply(job: str, data: bytes) -> tuple[str | None, Any]:
     try:
-        worker = _idle.pop()
+        worker, tries = _idle.pop(), 2  # an earlier file may be to blame for a crash
     except IndexError:
-        worker = _Worker()
-    reply = worker.ask(job, data)
-    if reply is None and worker.is_used:  # an earlier file may be to blame
-        worker = _Worker()
-        reply = worker.ask(job, data)
-    if reply is None:
-        raise PhotoError("damaged: LibRaw crashed on it")
-    worker.is_used = True
-    _idle.append(worker)
-    error, answer = reply
+        worker, tries = OtherProcess(libraw_worker.reply), 1
+    for _ in range(tries):
+        deadline = time.monotonic() + PATIENCE[job]
+        timer = threading.Timer(PATIENCE[job], worker.kill)
+        timer.start()
+        try:
+            reply = worker.ask((job, data))
+            _idle.append(worker)
+            return reply
+        except ProcessLost:
+            if time.monotonic() >= deadline - 0.05:  # Windows' clock is coarse
+                raise PhotoError("damaged: LibRaw did not finish with it") from None
+        finally:
+            timer.cancel()
+    raise PhotoError("damaged: LibRaw crashed on it")
+
+
+def _ask(job: str, data: bytes) -> Any:
+    error, answer = _reply(job, data)
     if error is None:
         return answer
     if error == "ImportError":
@@ -121,4 +86,4 @@ def _ask(job: str, data: bytes) -> Any:
 @atexit.register
 def _stop_idle() -> None:
     while _idle:
-        _idle.pop().stop()
+        _idle.pop().close()

@@ -1,10 +1,6 @@
-"""Answers `libraw.py`'s requests until stdin closes. Run as a script."""
+"""Answers `libraw.py`'s requests, in the process that loads LibRaw."""
 
 import io
-import os
-import pickle
-import sys
-from contextlib import suppress
 from typing import Any
 
 
@@ -27,18 +23,11 @@ def _answer(job: str, data: bytes) -> Any:
         return _bitmap(raw.postprocess(use_camera_wb=True, half_size=job == "half", user_flip=0))
 
 
-def _reply(job: str, data: bytes) -> tuple[str | None, Any]:
+def reply(request: tuple[str, bytes]) -> tuple[str | None, Any]:
+    """The name of the exception, if any, and the answer."""
     try:
-        return None, _answer(job, data)
+        return None, _answer(*request)
     except ImportError as error:
         return "ImportError", str(error)
     except Exception as error:
         return type(error).__name__, None
-
-
-if __name__ == "__main__":
-    with os.fdopen(os.dup(1), "wb") as replies, suppress(EOFError):
-        os.dup2(2, 1)  # what LibRaw prints must not land among the replies
-        while True:
-            pickle.dump(_reply(*pickle.load(sys.stdin.buffer)), replies)
-            replies.flush()

@@ -17,6 +17,7 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import FORMAT, SHIPPED_FILE, save_model
 from albumtool.events.naming import event_scores
 from albumtool.events.peta import EventModel
+from albumtool.paths import real_path
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.storage import shipped
@@ -211,7 +212,7 @@ def _check_target(out: PathLike) -> None:
         raise UsageError("--out must name a file, such as events.safetensors")
     if os.path.islink(file):
         raise UsageError(f"{file} is a link; give --out the file's own path")
-    if os.path.realpath(file) == os.path.realpath(shipped(SHIPPED_FILE)):
+    if real_path(file) == real_path(shipped(SHIPPED_FILE)):
         raise UsageError(f"{file} is the shipped model; give --out another name")
     if os.path.exists(file) and not _is_model(file):
         raise UsageError(

@@ -13,11 +13,14 @@ from support.folders import (
     put,
     stamps,
 )
+from support.systems import needs_links, with_links
 
 from albumtool.errors import AlbumtoolError
 from albumtool.output.folders.manifest import written_files
 
-BOTH = pytest.mark.parametrize("options", [{}, {"link": True, "xmp": "full"}], ids=["copy", "link"])
+BOTH = pytest.mark.parametrize(
+    "options", [{}, with_links({"link": True, "xmp": "full"})], ids=["copy", "link"]
+)
 
 
 @pytest.fixture
@@ -125,6 +128,8 @@ def test_a_new_event_keeps_out_of_the_users_folder(library, out, photos):
 def test_new_photos_follow_a_renamed_folder(library, out, photos, name, options):
     organize(out, library, {"Zoo": photos[:3]}, options=options)
     os.renames(out / "Zoo", out / name)
+    if "Zoo" in os.listdir(out):
+        pytest.skip("Wine 8 ignores a rename that changes only the letter case")
     (out / name / "IMG_0.jpg").unlink()
     settled, _ = organize(out, library, {"Zoo": photos[:4]}, options=options)
     assert layout(out) == {name: "1 2 3", f"{name}/Highlights": "3"}
@@ -215,6 +220,7 @@ def test_regrouping_moves_copies_but_spares_edited_ones(library, out, photos):
     assert (out / "keep.jpg").exists()
 
 
+@needs_links
 def test_links_follow_a_moved_library_and_an_edited_original(tmp_path, library, out, photos):
     organize(out, library, {"Zoo": photos[:2]}, options={"link": True})
     moved = library.rename(tmp_path / "moved")
@@ -251,6 +257,7 @@ def test_a_library_that_goes_away_is_a_failure(tmp_path, library, out, photos, a
     assert layout(out) == {"Zoo": "0 1 2 3", "Zoo/Highlights": "3"}
 
 
+@needs_links
 def test_nothing_is_written_through_a_linked_folder(tmp_path, library, out, photos):
     organize(out, library, {"Zoo": photos[:1]})
     elsewhere = (out / "Zoo").rename(tmp_path / "elsewhere")

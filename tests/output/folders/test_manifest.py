@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import pytest
 from support.folders import album_of, contents, organize, stamps, summarize
+from support.systems import with_links
 
 from albumtool.errors import AlbumtoolError
 from albumtool.output.folders.manifest import MAX_BYTES, written_files
@@ -75,7 +76,7 @@ def test_a_listed_file_outside_the_folder_is_not_removed(tmp_path, way):
         (lambda path: path.write_text("[" * 100_000), "damaged"),
         (lambda path: path.write_text('{"version": 3}'), "newer albumtool"),
         (lambda path: (path.touch(), os.truncate(path, MAX_BYTES + 1)), "larger than"),
-        (lambda path: path.symlink_to("elsewhere"), "not a plain file"),
+        with_links(lambda path: path.symlink_to("elsewhere"), "not a plain file"),
         (lambda path: path.mkdir(), "not a plain file"),
     ],
 )

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from support.folders import contents, organize, photo_at, put, stamps, summarize
+from support.systems import HAS_LINKS
 
 
 def meddle(rng, album, out):
@@ -45,7 +46,7 @@ def test_no_run_destroys_the_last_copy_of_anything(tmp_path, kind, seed):
             put(album / f"IMG_{rng.randrange(8)}{suffix}", rng.randbytes(20))
         photos = read_album(album)
         options = {"xmp": rng.choice([None, "full", "short"])}
-        link, flag = rng.random() < 0.3, rng.random() < 0.4
+        link, flag = rng.random() < 0.3 and HAS_LINKS, rng.random() < 0.4
         cut = rng.randrange(len(photos))
 
         def run(photos=photos, options=options, link=link, flag=flag, cut=cut):

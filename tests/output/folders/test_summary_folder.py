@@ -15,6 +15,7 @@ from support.folders import (
     summarize,
     summary_folder,
 )
+from support.systems import HAS_LINKS, linux_only, needs_links, with_links
 
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.output.folders.manifest import written_files
@@ -59,6 +60,7 @@ def test_more_than_99_copies_sort_in_the_order_given(album, out):
     assert copies == sorted(copies)
 
 
+@linux_only
 def test_awkward_names_do_not_collide(album, out):
     names = ["a/x.jpg", "b/X.JPG", 'new\nline: "?".jpg', "é" * 120 + ".jpg", "bad\udcff.jpg"]
     photos = [photo_at(album / name) for name in names]
@@ -70,7 +72,7 @@ def test_awkward_names_do_not_collide(album, out):
     assert len(contents(out)) == 3
 
 
-@pytest.mark.parametrize("options", [{}, {"mode": "link"}, {"xmp": "full"}])
+@pytest.mark.parametrize("options", [{}, with_links({"mode": "link"}), {"xmp": "full"}])
 def test_a_second_run_changes_nothing(album, out, photos, options):
     picks = [with_companions(photos[0], "IMG_0.mov"), photos[1]]
     first = summarize(out, album, picks, options)
@@ -95,6 +97,7 @@ def test_namesakes_can_swap_places(album, out):
     assert len(contents(out)) == 3
 
 
+@needs_links
 def test_modes_replace_each_other_without_writing_through_links(album, out, photos):
     picks = [with_companions(photos[0], "IMG_0.mov", "IMG_0.xmp")]
     before = contents(album), stamps(album)
@@ -158,7 +161,9 @@ def test_an_edited_sidecar_is_not_rewritten(album, out, photos):
         assert (out / "01_IMG_0.jpg").exists()
 
 
-@pytest.mark.parametrize("obstacle", ["file", "link", "dangling link", "folder"])
+@pytest.mark.parametrize(
+    "obstacle", ["file", with_links("link"), with_links("dangling link"), "folder"]
+)
 def test_what_already_has_a_name_keeps_it(tmp_path, album, out, photos, obstacle):
     victim, taken = put(tmp_path / "victim", b"mine"), out / "01_img_0.JPG"
     out.mkdir()
@@ -209,7 +214,7 @@ def test_an_albums_parent_is_another_album(album, out):
         summarize(out, album, photos)
 
 
-@pytest.mark.parametrize("mode", ["copy", "link"])
+@pytest.mark.parametrize("mode", ["copy", with_links("link")])
 def test_a_renamed_album_with_renamed_photos_is_the_same(tmp_path, album, out, photos, mode):
     summarize(out, album, photos[:3], {"mode": mode})
     moved = album.rename(tmp_path / "Italy")
@@ -226,9 +231,11 @@ def test_a_list_of_the_same_photos_is_the_same_album(album, out, photos):
 
 
 def test_an_output_that_is_or_contains_the_album_is_refused(tmp_path, album, photos):
-    (tmp_path / "alias").symlink_to(album)
-    for out in (album, tmp_path, tmp_path / "alias", album / "new" / ".."):
-        for name in (album, tmp_path / "alias", [photo.path for photo in photos]):
+    alias = tmp_path / "alias" if HAS_LINKS else album
+    if HAS_LINKS:
+        alias.symlink_to(album)
+    for out in (album, tmp_path, alias, album / "new" / ".."):
+        for name in (album, alias, [photo.path for photo in photos]):
             with pytest.raises(UsageError):
                 summarize(out, name, photos)
     assert len(os.listdir(album)) == 6
@@ -266,8 +273,12 @@ def test_space_is_checked_before_anything_is_embedded(album, out, photos):
         folder.require_space([1, 2, 2 * free], k=2)
         with pytest.raises(AlbumtoolError, match="Not enough space"):
             folder.require_space([1, 2, 2 * free], k=3)
+
+
+@needs_links
+def test_links_need_no_space(album, out, photos):
     with summary_folder(out, album, mode="link") as folder:
-        folder.require_space([2 * free], k=1)
+        folder.require_space([2 * shutil.disk_usage(album).free], k=1)
 
 
 @pytest.mark.parametrize("fate", ["changed", "vanished"])

@@ -19,6 +19,7 @@ from support.browser import (  # noqa: F401
     picture_sizes,
     scrolls_sideways,
 )
+from support.systems import needs_links, posix_only
 
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
@@ -180,6 +181,7 @@ def test_many_pictures_share_one_budget(summary, monkeypatch):
     assert {(one.width, one.height) for one in made.values()} == {(90, 60)}
 
 
+@needs_links
 def test_only_an_earlier_page_is_replaced(summary, tmp_path):
     target = tmp_path / "new folder/page.html"
     check_page_target(target)
@@ -201,7 +203,9 @@ def test_only_an_earlier_page_is_replaced(summary, tmp_path):
     assert summary.picks[0].path.read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["wide.jpg/page.html", "long" * 99 + ".html"])
+@pytest.mark.parametrize(
+    "name", ["wide.jpg/page.html", pytest.param("long" * 99 + ".html", marks=posix_only)]
+)
 def test_an_unwritable_place_is_refused_beforehand(summary, tmp_path, name):
     with pytest.raises(AlbumtoolError, match="cannot write the page"):
         check_page_target(tmp_path / name)

@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pytest
+from support.systems import TELLS_CASE, with_links
 
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
@@ -35,7 +36,9 @@ def test_spellings_of_a_label_are_one_label(tmp_path):
     assert read_dataset(tmp_path).labels == {"Beach Trip", "C", "C++"}
 
 
-@pytest.mark.parametrize("again", [shutil.copytree, lambda album, link: link.symlink_to(album)])
+@pytest.mark.parametrize(
+    "again", [shutil.copytree, with_links(lambda album, link: link.symlink_to(album))]
+)
 def test_an_album_filed_under_two_labels_has_both(tmp_path, again):
     make(tmp_path, "Cruise/a", "Wedding/b")
     again(tmp_path / "Cruise/a", tmp_path / "Wedding/a")
@@ -63,7 +66,8 @@ def test_a_label_with_no_album_is_named(tmp_path):
 def test_a_csv_as_people_save_it(tmp_path, content):
     (make(tmp_path, "x/a", "7") / "albums.csv").write_bytes(content.encode())
     expected = {"x/a": ["Zoo", "rock concert"], "7": ["Zoo"]}
-    assert labelled(tmp_path / "albums.csv", tmp_path) == expected
+    found = labelled(tmp_path / "albums.csv", tmp_path)
+    assert {name if TELLS_CASE else name.lower(): found[name] for name in found} == expected
 
 
 def test_a_space_parts_only_the_models_own_labels(tmp_path):

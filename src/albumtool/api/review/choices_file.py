@@ -3,7 +3,6 @@
 import dataclasses
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +14,7 @@ from albumtool.api.filters import Filter
 from albumtool.api.loader import AlbumFiles
 from albumtool.api.review.choices import Choices, Chosen
 from albumtool.errors import AlbumtoolError
+from albumtool.paths import real_path
 from albumtool.storage import data_folder, write_atomically
 
 VERSION = 1
@@ -24,7 +24,7 @@ def choices_path(found: AlbumFiles, only: Filter | None) -> Path:
     """An album has one review for each set of filters."""
     paths = [found.source] if isinstance(found.source, Path) else found.source
     filters = {name: str(value) for name, value in vars(only or Filter()).items() if value}
-    key = json.dumps([sorted(map(os.path.realpath, paths)), filters], sort_keys=True)
+    key = json.dumps([sorted(map(real_path, paths)), filters], sort_keys=True)
     return data_folder() / "reviews" / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.json"
 
 

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
+from albumtool.paths import file_status
 
 
 def read_digest(path: Path) -> str:
@@ -21,7 +22,7 @@ class Digests:
     def of(self, path: Path, size: int | None = None) -> str | None:
         """Read in this run, as is due before a removal. None for a link or another `size`."""
         try:
-            status = path.lstat()
+            status = file_status(path, follow_links=False)
             if not stat.S_ISREG(status.st_mode) or size not in (None, status.st_size):
                 return None
             return self._once(path, stamp_of(status))
@@ -31,14 +32,14 @@ class Digests:
     def remembered(self, path: Path) -> str | None:
         """From the cache if the file is unchanged. Follows links. None if it cannot be read."""
         try:
-            read_at, status = time.time_ns(), path.stat()
+            read_at, status = time.time_ns(), file_status(path)
             if not stat.S_ISREG(status.st_mode):
                 return None
             stamp = stamp_of(status)
             if known := self._cache.digests({path: stamp}):
                 return known[path]
             digest = self._once(path, stamp)
-            if is_settled(status, read_at) and stamp_of(path.stat()) == stamp:
+            if is_settled(status, read_at) and stamp_of(file_status(path)) == stamp:
                 self._cache.remember(path, stamp, digest)
             return digest
         except (OSError, ValueError):

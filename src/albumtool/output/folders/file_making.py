@@ -14,6 +14,7 @@ from albumtool.errors import PhotoError
 from albumtool.output import sidecars
 from albumtool.output.folders.file_names import folded, names_under, stem_of
 from albumtool.output.folders.manifest import File, Form, Source
+from albumtool.paths import real_path
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
 from albumtool.rights import Rights, created
@@ -141,7 +142,7 @@ def make(wanted: Wanted, path: Path, progress: Progress) -> File:
 
 def from_original(path: Path, name: str, form: Form, digest: str = "") -> Wanted:
     status = _status(path)
-    source = Source(os.path.realpath(path), status.st_size, digest)
+    source = Source(real_path(path), status.st_size, digest)
     file = File(name, form, source, source.size, "" if form == "jpeg" else digest)
     return Wanted(file, Rights.of(status))
 
@@ -156,7 +157,7 @@ def _sidecar(
             raise PhotoError(f"it is larger than {sidecars.MAX_SIDECAR_BYTES >> 20} MB")
         with _explained():
             own = base.read_bytes()
-        source = Source(os.path.realpath(base), len(own), hashlib.sha256(own).hexdigest())
+        source = Source(real_path(base), len(own), hashlib.sha256(own).hexdigest())
         rights &= Rights.of(status)
     content = compose(own)
     file = File(name, "xmp", source, len(content), hashlib.sha256(content).hexdigest())

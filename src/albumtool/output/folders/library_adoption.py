@@ -1,7 +1,6 @@
 """An output that holds a library's copies but no manifest, as `mv out/* new/` leaves it."""
 
 import json
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -26,6 +25,7 @@ from albumtool.output.folders.manifest import (
     read_manifest,
 )
 from albumtool.output.folders.originals import real
+from albumtool.paths import real_path
 from albumtool.photos.files import names_in
 from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.names import PRIVATE_FOLDER, is_photo_or_video
@@ -39,7 +39,7 @@ _NO_EVENT[UNDATED] = "undated"
 
 def remember_library(out: Path, cache: Cache) -> None:
     known = _remembered(cache)
-    if (latest := os.path.realpath(out)) not in known[:1]:
+    if (latest := real_path(out)) not in known[:1]:
         paths = [*dict.fromkeys([latest, *known])][:_REMEMBERED]
         cache.put(ORIGINS, _KEY, json.dumps(paths).encode())
 
@@ -100,7 +100,7 @@ def adopt(output: Destination, listing: OutputListing, photos: Sequence[Photo]) 
             continue
         is_highlight = posixpath.basename(home) == HIGHLIGHTS and "/" in home
         home = posixpath.dirname(home) if is_highlight else home
-        source = Source(os.path.realpath(original.path), status.st_size, original.digest)
+        source = Source(real_path(original.path), status.st_size, original.digest)
         file = File(name, "copy", source, source.size, source.digest)
         item = Item(source.digest, "photo", name, (file,), home=home, moved=True, adopted=True)
         item = replace(item, role="highlight") if is_highlight else item

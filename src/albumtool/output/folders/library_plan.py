@@ -1,6 +1,5 @@
 """What has to be written into an organized library, and what is due to go. Changes nothing."""
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -22,6 +21,7 @@ from albumtool.output.folders.library_by_hand import spanning
 from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.library_updates import Update, plan_update
 from albumtool.output.folders.manifest import HIGHLIGHTS, File, Folder, Form, Item, Manifest, Role
+from albumtool.paths import real_path
 from albumtool.photos.names import PRIVATE_FOLDER, SIDECAR, split_suffix
 from albumtool.photos.photo import Omission, Photo
 from albumtool.rights import UNLIMITED, Rights
@@ -251,7 +251,7 @@ class Planner:
             return
         copied = {f.source.path for f in files.values() if f.form == "copy" and f.source}
         for path in photo.companions:
-            if path.suffix.lower() == ".xmp" and os.path.realpath(path) not in copied:
+            if path.suffix.lower() == ".xmp" and real_path(path) not in copied:
                 self._add_lone_file(path, posixpath.join(EARLIER, step.item.home), "copy")
 
     def _add_lone_file(self, path: Path, name: str, form: Form, again: bool = False) -> Step | None:

@@ -12,6 +12,7 @@ from albumtool.output.folders.file_making import Wanted, own_names, renamed
 from albumtool.output.folders.file_names import folded, names_under, stem_of
 from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.manifest import File, Item, Manifest
+from albumtool.paths import real_path
 from albumtool.photos import names
 from albumtool.photos.photo import Photo
 from albumtool.photos.retagged import is_retagged
@@ -40,7 +41,7 @@ def follow_retagged(
     known = {item.photo for item in written}
     present = {photo.digest for photo in photos}
     gone = [item for item in written if item.photo not in present and not item.adopted]
-    new = {os.path.realpath(p.path): p for p in photos if p.digest not in known} if gone else {}
+    new = {real_path(p.path): p for p in photos if p.digest not in known} if gone else {}
     namesakes = {(os.path.basename(at), fingerprints.get(p.digest)): at for at, p in new.items()}
     digests = {}
     for item in gone:

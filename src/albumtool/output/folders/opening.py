@@ -81,12 +81,12 @@ def _try_writing(destination: Destination, link: bool) -> None:
     if link:
         try:
             probe.symlink_to(MANIFEST_NAME)
+            probe.unlink()
         except OSError as error:
             raise AlbumtoolError(
                 f"Cannot make links in {destination.path}: {error.strerror}. Leave out --link "
                 "(on Windows, links need Developer Mode)."
             ) from error
-        probe.unlink()
 
 
 def refuse_overlap(out: Path, album: Path | Sequence[Path]) -> None:

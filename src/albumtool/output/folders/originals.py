@@ -9,6 +9,7 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import Source
+from albumtool.paths import real_path
 from albumtool.photos.inventory import every_file
 from albumtool.photos.names import is_clutter
 
@@ -77,7 +78,7 @@ class Originals:
 
 def real(path: Path) -> Path:
     """Absolute with links resolved. Unlike Path.resolve, a loop of links raises nothing."""
-    return Path(os.path.realpath(path))
+    return Path(real_path(path))
 
 
 def link_target(path: Path) -> str | None:

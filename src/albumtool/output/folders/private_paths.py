@@ -10,6 +10,7 @@ from pathlib import Path
 from albumtool.indexing.cache import ORIGINS, Cache
 from albumtool.output.folders.manifest import File, Manifest, Source
 from albumtool.output.folders.originals import link_target
+from albumtool.paths import real_path
 
 
 def hide_origins(manifest: Manifest, out: Path, cache: Cache) -> Manifest:
@@ -40,7 +41,7 @@ def restore_origins(manifest: Manifest, out: Path, cache: Cache) -> Manifest:
         if path := paths.get(_key(file, source)):
             return path
         seen = (path for path in cache.paths(source.digest) if path.name == source.path)
-        return next((os.path.realpath(path) for path in seen if path.exists()), source.path)
+        return next((real_path(path) for path in seen if path.exists()), source.path)
 
     return replace(_with_paths(manifest, restore), album=manifest.album or album)
 
@@ -63,4 +64,4 @@ def _key(file: File, source: Source) -> str:
 
 
 def _folder_key(out: Path) -> str:
-    return hashlib.sha256(os.fsencode(os.path.realpath(out))).hexdigest()
+    return hashlib.sha256(os.fsencode(real_path(out))).hexdigest()

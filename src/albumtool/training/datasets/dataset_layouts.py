@@ -12,6 +12,7 @@ from pathlib import Path
 from albumtool.api.options import PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
+from albumtool.paths import real_path
 from albumtool.photos.names import STILL, is_clutter
 from albumtool.progress import SILENT, Progress
 from albumtool.spreadsheet import Row, plain_number, read_rows
@@ -113,7 +114,7 @@ def _each_once(entries: Sequence[Entry]) -> tuple[Entry, ...]:
     namesakes: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for entry in entries:
         labels = frozenset(spelling[label] for label in entry.labels)
-        place = os.path.realpath(entry.folder)
+        place = real_path(entry.folder)
         if place not in merged and os.path.isdir(place):
             files = sorted(name for name in os.listdir(place) if not is_clutter(name))
             others = namesakes[entry.folder.name, *files]
