@@ -29,7 +29,7 @@ def embed_text(sentences: Sequence[str], folder: Path) -> Array:
                 return {name.removeprefix(start): file.get_tensor(name) for name in names}
 
             words = file.get_slice("text_model.embeddings.token_embedding.weight")
-            x = np.array([[words[token] for token in row] for row in tokens])  # (sentences, 64, d)
+            x = np.array([[words[at : at + 1][0] for at in row] for row in tokens])  # (n, 64, d)
             x += weights("embeddings.position_embedding")["weight"]
             for block in range(DEPTH):
                 x = _block(x, weights(f"encoder.layers.{block}"))

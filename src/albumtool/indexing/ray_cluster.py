@@ -130,6 +130,7 @@ def connect(address: str, device: str) -> Iterator[Cluster]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # Ray's core logs a harmless remark about every Ray Data actor pool as an error.
     os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
+    os.environ.setdefault("RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0")  # or Ray 2.50 prints a tip
     import ray
     import ray.data
 
