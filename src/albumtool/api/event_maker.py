@@ -75,7 +75,8 @@ class EventMaker:
         photos = stills_of(group.photos)
         digests = {each.digest for each in photos or group.photos}
         album = self._library.subset([self._row_of[digest] for digest in digests])
-        album = replace(album, catalog=Catalog(()), digests={}, places={})  # all the library's
+        # These three are the whole library's, and too large to send with each event.
+        album = replace(album, catalog=Catalog(()), digests={}, places={})
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
         written = _written_highlights(group)
         is_current = not group.changed and written == group.highlights

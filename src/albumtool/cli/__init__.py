@@ -11,7 +11,8 @@ def main() -> None:
     # Pillow reads this as it is imported. glibc keeps freed blocks of up to 32 MiB for each
     # thread, so with smaller ones large photos would pile up.
     os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
-    gc.set_threshold(100_000)  # a library is millions of objects, which all live to the end
+    # A library is millions of objects that live to the end, so full collections are in vain.
+    gc.set_threshold(2000, 20, 1000)
     _stand_in_for_closed_streams()
     try:
         from albumtool.cli.app import app
