@@ -65,7 +65,7 @@ def embedding(sides, scratch):
 
 
 def first(sides, scratch):
-    distinct_copies(phone_photos(scratch / "sources", 25), scratch / "first", 100)
+    phone_photos(scratch / "first", 100)  # copies would be compared as possible re-saves
 
     def from_nothing(side):
         shutil.rmtree(side.state, ignore_errors=True)

@@ -19,7 +19,6 @@ from albumtool.cli.console import Console, discard
 from albumtool.cli.path_list import read_path_list
 from albumtool.cli.shared_options import album_options, console_options
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.photos.names import is_photo_or_video
 
 Command = Callable[..., None]
 _COMMON: dict[str, Callable[..., Any]] = {"console": console_options, "options": album_options}
@@ -107,6 +106,8 @@ def expanded(paths: Sequence[str]) -> Sequence[str]:
 
 def one_album_of(paths: Sequence[str], console: Console) -> AlbumSource:
     """Several folders or files, or what `album_source` takes."""
+    from albumtool.photos.names import is_photo_or_video  # its patterns would slow --help
+
     paths = expanded(paths)
     if len(paths) == 1 and not (os.path.isfile(paths[0]) and is_photo_or_video(paths[0])):
         return album_source(paths[0], console)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import albumtool
 from albumtool.api.options import Options
@@ -6,7 +7,9 @@ from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import MODEL_OPTIONS, AlbumArgument
 from albumtool.output.wording import iso, when
-from albumtool.photos.photo import Photo
+
+if TYPE_CHECKING:
+    from albumtool.photos.photo import Photo
 
 
 @command(without=MODEL_OPTIONS)
@@ -37,7 +40,7 @@ def scan(album: AlbumArgument, *, console: Console, options: Options) -> None:
     console.count_files(result.album, result.count, result.skipped, result.left_out, result.videos)
 
 
-def _fields(photo: Photo) -> dict[str, object]:
+def _fields(photo: "Photo") -> dict[str, object]:
     return {
         "path": photo.path,
         "width": photo.width or None,
@@ -55,7 +58,7 @@ def _fields(photo: Photo) -> dict[str, object]:
     }
 
 
-def _row(photo: Photo) -> Sequence[object]:
+def _row(photo: "Photo") -> Sequence[object]:
     position = "" if photo.latitude is None else f"{photo.latitude:.4f}, {photo.longitude:.4f}"
     companions = ", ".join(path.name for path in photo.companions)
     taken = f"{when(photo.taken, photo.known_to)} ({photo.dated_by})" if photo.taken else ""
