@@ -176,14 +176,12 @@ class AlbumLoader:
             photos = tuple(media[index] for index in content_order(media))
             if choose:
                 photos = tuple(photos[index] for index in sorted(choose(photos)))
-            lacking = [
-                (extractor, paths)
-                for extractor in extractors
-                if (paths := [p.path for p in photos if not extractor.has_pixels(p.digest)])
-            ]
+            digests = [photo.digest for photo in photos]
+            lacking = [(e, some) for e in extractors if (some := e.lacking_pixels(digests))]
             if not lacking:
                 break
-            extractor, paths = lacking[0]
+            extractor, some = lacking[0]
+            paths = [photo.path for photo in photos if photo.digest in some]
             extractor.extract(paths, set(paths))
             first.digests |= extractor.digests  # a photo may have been edited in between
         if catalog.skipped and _anchors(found) != anchors:

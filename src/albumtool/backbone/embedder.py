@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from albumtool.arrays import Mask
 from albumtool.backbone.backbones import SIGLIP_NAME, Backbone, Pixels, backbone_named
 from albumtool.backbone.devices import choose_device, is_open_question
 from albumtool.backbone.weights import weights_folder
@@ -131,10 +132,11 @@ def unload_towers() -> None:
     _loaded.clear()
 
 
-def is_direction(embedding: NDArray[np.float16]) -> bool:
-    """False for what an overflow in the model leaves: NaN, or nothing but zeros."""
+def is_direction(embeddings: NDArray[np.float16]) -> Mask:
+    """Of one, or of each row: False for what an overflow in the model leaves, NaN or all zeros."""
     # By the bits, which is many times faster than float16 arithmetic. 0x7C00 is infinity.
-    return bool(0 < (embedding.view(np.uint16) & 0x7FFF).max(initial=0) < 0x7C00)
+    largest = (embeddings.view(np.uint16) & 0x7FFF).max(axis=-1, initial=0)
+    return (largest > 0) & (largest < 0x7C00)
 
 
 def choose_embedder(

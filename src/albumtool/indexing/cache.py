@@ -127,12 +127,16 @@ class Cache:
         return [Path(os.fsdecode(path)) for (path,) in rows]
 
     def get(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
-        query = "SELECT digest, checksum, value FROM features WHERE digest IN ({}) AND kind = ?"
-        return {
-            digest: value
-            for digest, checksum, value in self._select(query, digests, kind)
-            if isinstance(value, bytes) and checksum == _checksum(digest, kind, value)
-        }
+        return self.get_each([kind], digests)[kind]
+
+    def get_each(self, kinds: Sequence[str], digests: Sequence[str]) -> dict[str, dict[str, bytes]]:
+        """Faster than one kind at a time, as a photo's values lie side by side in the file."""
+        query = "SELECT * FROM features WHERE digest IN ({}) AND kind IN " + f"({_marks(kinds)})"
+        found: dict[str, dict[str, bytes]] = {kind: {} for kind in kinds}
+        for digest, kind, checksum, value in self._select(query, digests, *kinds):
+            if isinstance(value, bytes) and checksum == _checksum(digest, kind, value):
+                found[kind][digest] = value
+        return found
 
     def remember(self, path: Path, stamp: str, digest: str) -> None:
         with self._lock:
@@ -173,8 +177,7 @@ class Cache:
             for start in range(0, len(keys), _KEYS_PER_QUERY):
                 chunk = keys[start : start + _KEYS_PER_QUERY]
                 if database := self._connection():
-                    marks = ",".join("?" * len(chunk))
-                    rows += database.execute(query.format(marks), [*chunk, *more])
+                    rows += database.execute(query.format(_marks(chunk)), [*chunk, *more])
         return rows
 
     def _connection(self) -> sqlite3.Connection | None:
@@ -229,6 +232,10 @@ class Cache:
                 )
                 self._close()
                 self._readable = self._writable = False
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))
 
 
 def _path_key(path: Path) -> bytes:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain, compress, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from albumtool.photos.formats.layout import Layout
 
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
+_CHECKED_AT_ONCE = 64
 _SOFT = 0.5
 _FAIR_SIDE = 336
 _FILE_BYTES = Budget(512 * 2**20)  # held by all threads together
@@ -93,15 +94,15 @@ class Extractor:
                 self.record(Reading(path, failure=error.reason))
         known = self._cache.digests(stamps)
         self.digests |= known
-        self._values[HEADER] |= self._cache.get(HEADER, [*known.values()])
-        decoded = [digest for path, digest in known.items() if path in decode]
-        for kind in self._pixel_kinds:
-            self._values[kind] |= self._cached(kind, decoded)
+        decoded = {digest: None for path, digest in known.items() if path in decode}
+        self._load([HEADER, *self._pixel_kinds], [*decoded])
+        self._load([HEADER], [digest for digest in known.values() if digest not in decoded])
+        lacking = self.lacking_pixels(decoded)
         return [
             path
             for path in stamps
-            if known.get(path) not in self._values[HEADER]
-            or (path in decode and not self.has_pixels(known[path]))
+            if (digest := known.get(path)) not in self._values[HEADER]
+            or (digest in lacking and path in decode)
         ]
 
     def read(
@@ -147,8 +148,8 @@ class Extractor:
         if reading.stamp:
             self._cache.remember(reading.path, reading.stamp, reading.digest)
 
-    def has_pixels(self, digest: str) -> bool:
-        return all(digest in self._values[kind] for kind in self._pixel_kinds)
+    def lacking_pixels(self, digests: Collection[str]) -> set[str]:
+        return {each for k in self._pixel_kinds for each in digests if each not in self._values[k]}
 
     def headers(self) -> dict[Path, tuple[str, Header]]:
         stored = self._values[HEADER]
@@ -247,15 +248,25 @@ class Extractor:
     def _is_known(self, kind: str, digest: str) -> bool:
         """Looks the content up in the cache, which is how a renamed file skips the model."""
         if digest not in self._values[kind]:
-            self._values[kind].update(self._cached(kind, [digest]))
+            self._load([kind], [digest])
         return digest in self._values[kind]
 
-    def _cached(self, kind: str, digests: Sequence[str]) -> dict[str, bytes]:
-        if kind in (HEADER, QUALITY):
-            return self._cache.get(kind, digests)
-        found: dict[str, bytes] = {}
-        for usable in self._held_as:
-            stored = self._cache.get(usable, [each for each in digests if each not in found])
-            # Release 0.1.0 stored whatever the model gave.
-            found |= {d: v for d, v in stored.items() if is_direction(np.frombuffer(v, np.float16))}
-        return found
+    def _load(self, kinds: Sequence[str], digests: Sequence[str]) -> None:
+        for kind, stored in self._cache.get_each(kinds, digests).items():
+            if kind in self._held_as:
+                stored = _directions(stored)
+                for other in self._held_as.keys() - {kind}:
+                    missing = [digest for digest in digests if digest not in stored]
+                    stored |= _directions(self._cache.get(other, missing))
+            self._values[kind].update(stored)
+
+
+def _directions(embeddings: dict[str, bytes]) -> dict[str, bytes]:
+    """Release 0.1.0 stored whatever the model gave."""
+    digests = [*embeddings]
+    for start in range(0, len(digests), _CHECKED_AT_ONCE):
+        block = digests[start : start + _CHECKED_AT_ONCE]
+        rows = np.frombuffer(b"".join(map(embeddings.__getitem__, block)), np.float16)
+        for digest in compress(block, ~is_direction(rows.reshape(len(block), -1))):
+            del embeddings[digest]
+    return embeddings

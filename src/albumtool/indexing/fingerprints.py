@@ -21,7 +21,6 @@ def fingerprint(quality: Floats) -> str:
 def fingerprints_at(paths: Sequence[Path], cache: Cache) -> dict[Path, str]:
     extractor = Extractor(None, cache)
     extractor.extract(paths, set(paths))
-    readable = {
-        p: digest for p, digest in extractor.digests.items() if extractor.has_pixels(digest)
-    }
+    lacking = extractor.lacking_pixels(extractor.digests.values())
+    readable = {path: digest for path, digest in extractor.digests.items() if digest not in lacking}
     return {path: fingerprint(extractor.quality([digest])[0]) for path, digest in readable.items()}
