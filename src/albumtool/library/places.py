@@ -7,7 +7,9 @@ from functools import cache
 
 import numpy as np
 
-from albumtool.library.globe import EARTH_RADIUS_KM, kilometres, points_of
+from albumtool.arrays import Indices
+from albumtool.library.globe import EARTH_RADIUS_KM, Points, kilometres, points_of
+from albumtool.photos.metadata.facts import Position
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
 
@@ -38,7 +40,7 @@ def place_of(photos: Sequence[Photo]) -> str | None:
     ]
     if len(positions) > _SAMPLE:
         positions = [positions[step * len(positions) // _SAMPLE] for step in range(_SAMPLE)]
-    towns = [town for position in positions if (town := _gazetteer().town_at(*position))]
+    towns = _gazetteer().towns_at(positions) if positions else []
     if not towns or len(towns) < len(positions) / 4:  # a voyage is not named for its port
         return None
     names, countries = [town.name for town in towns], [town.country for town in towns]
@@ -72,35 +74,45 @@ class _Gazetteer:
         self._people = people
         self._radii = _KM_PER_ROOT_PERSON * np.sqrt(people)
 
-    def town_at(self, latitude: float, longitude: float) -> Town | None:
-        """The largest town that reaches here (Paris, not Passy), else the nearest for its size.
+    def towns_at(self, positions: Sequence[Position]) -> list[Town]:
+        """For each position that has one: the largest town that reaches it (Paris, not Passy),
+        else the nearest for its size.
 
         A town reaches no further than its own time zone and region: Windsor is not Detroit, nor
         Jersey City New York. Nor does it reach into the centre of a large town on its edge.
         """
+        here = points_of(positions)
+        near = self._near_any(here, [latitude for latitude, _ in positions])
+        if not len(near):
+            return []
+        distances = kilometres(here[:, None], self._points[near])  # (positions, towns)
+        fits = distances <= FURTHEST_KM
+        in_zone = fits & (self._zones[near] == np.array([*map(zone_name, positions)])[:, None])
+        fits = np.where(in_zone.any(axis=1, keepdims=True), in_zone, fits)
+        regions, radii = self._regions[near], self._radii[near]
+        fits &= regions == regions[np.where(fits, distances, np.inf).argmin(axis=1), None]
+        radii_away = np.where(fits, distances / radii, np.inf)
+        reaches = (radii_away <= 1) * radii
+        best = np.where(reaches.any(axis=1), reaches.argmax(axis=1), radii_away.argmin(axis=1))
+        is_nearer = distances < np.take_along_axis(distances, best[:, None], axis=1)
+        is_central = is_nearer & (radii_away <= _CENTRE)
+        towns = near[best]
+        for row in np.flatnonzero(is_central.any(axis=1)):
+            central = near[is_central[row]][np.argsort(radii_away[row, is_central[row]])]
+            towns[row] = next((t for t in central if self._stands_apart(t, towns[row])), towns[row])
+        return [*map(self._town, towns[fits.any(axis=1)])]
+
+    def _near_any(self, here: Points, latitudes: Sequence[float]) -> Indices:
         band = FURTHEST_KM / _KM_PER_DEGREE
-        first, last = np.searchsorted(self._latitudes, (latitude - band, latitude + band))
-        here = points_of((latitude, longitude))
+        edges = min(latitudes) - band, max(latitudes) + band
+        first, last = np.searchsorted(self._latitudes, edges)
         # All points are equally far from the Earth's centre, so a product tells their distance.
         least = EARTH_RADIUS_KM**2 - FURTHEST_KM**2 / 2
-        near = first + np.flatnonzero(self._points[first:last] @ here[0] >= least)
-        if not len(near):
-            return None
-        in_zone = near[self._zones[near] == zone_name((latitude, longitude))]
-        near = in_zone if len(in_zone) else near
-        distances = kilometres(self._points[near], here)
-        in_region = self._regions[near] == self._regions[near[distances.argmin()]]
-        near, distances = near[in_region], distances[in_region]
-        radii_away = distances / self._radii[near]
-        reaching = near[radii_away <= 1]
-        best = (
-            reaching[self._radii[reaching].argmax()] if len(reaching) else near[radii_away.argmin()]
-        )
-        is_central = (radii_away <= _CENTRE) & (distances < distances[near == best][0])
-        central = near[is_central][np.argsort(radii_away[is_central])]
-        best = next((town for town in central if self._stands_apart(town, best)), best)
-        code = str(self._regions[best]).partition(".")[0]
-        return Town(self._names[best], self._countries.get(code, code))
+        return first + np.flatnonzero((here @ self._points[first:last].T >= least).any(axis=0))
+
+    def _town(self, row: int) -> Town:
+        code = str(self._regions[row]).partition(".")[0]
+        return Town(self._names[row], self._countries.get(code, code))
 
     def _stands_apart(self, town: int, larger: int) -> bool:
         apart = kilometres(self._points[town], self._points[larger]) / self._radii[larger]
