@@ -9,6 +9,8 @@ from albumtool.arrays import Floats
 
 Array = NDArray[np.float32]
 
+_MOST_EXPONENT = 40  # keeps out subnormal numbers, which slow a matrix product many times over
+
 
 def linear(x: Array, weights: Mapping[str, Array], name: str) -> Array:
     flat = x.reshape(-1, x.shape[-1]) @ weights[f"{name}.weight"].T
@@ -17,7 +19,7 @@ def linear(x: Array, weights: Mapping[str, Array], name: str) -> Array:
 
 
 def norm(x: Array, weights: Mapping[str, Array], name: str, epsilon: float = 1e-5) -> Array:
-    centred = x - x.mean(-1, keepdims=True)
+    centred = x - np.einsum("...i->...", x)[..., None] / x.shape[-1]
     variance = np.einsum("...i,...i->...", centred, centred)[..., None] / x.shape[-1]
     centred /= np.sqrt(variance + epsilon)
     centred *= weights[f"{name}.weight"]
@@ -26,25 +28,22 @@ def norm(x: Array, weights: Mapping[str, Array], name: str, epsilon: float = 1e-
 
 
 def gelu(x: Array) -> Array:
-    """0.5 x (1 + tanh(0.798 x + 0.0357 x^3)), in one array."""
+    """0.5 x (1 + tanh(0.798 x + 0.0357 x^3)), in one array, and by the faster exp."""
     y = x * x
-    y *= 0.03567741
-    y += 0.7978846
+    y *= -2 * 0.03567741
+    y -= 2 * 0.7978846
     y *= x
-    np.tanh(y, out=y)
+    np.exp(np.minimum(y, _MOST_EXPONENT, out=y), out=y)
     y += 1
-    y *= x
-    y *= 0.5
-    return y
+    return np.divide(x, y, out=y)
 
 
 def sigmoid(logits: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -logits))
 
 
-def softmax(x: Array) -> Array:
-    powers = x - x.max(-1, keepdims=True)
-    # The floor keeps out subnormal numbers, which slow a matrix product many times over.
-    np.exp(np.maximum(powers, -40, out=powers), out=powers)
-    powers /= np.einsum("...i->...", powers)[..., None]
+def softmax(x: Array, axis: int = -1) -> Array:
+    powers = x - x.max(axis, keepdims=True)
+    np.exp(np.maximum(powers, -_MOST_EXPONENT, out=powers), out=powers)
+    powers /= powers.sum(axis, keepdims=True)
     return powers

@@ -19,7 +19,7 @@ from albumtool.events.predict import album_logits, sample_logits
 SURE = 0.6
 _ALSO = 0.3  # how often an occasion's albums have one of its other labels
 _TINY = 1e-6
-_LOOKS = (4, 8)  # after so many samples; the first four hold every photo that names an album
+_PARTS = 4
 
 Times = Sequence[datetime | None]
 
@@ -40,7 +40,7 @@ def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times
 def label_and_occasion(
     model: EventModel, embeddings: NDArray[np.floating], times: Times = ()
 ) -> tuple[str | None, str | None]:
-    """Without scores, and so sooner: it stops once each quarter of the samples so far agrees."""
+    """Without scores, and so sooner: it stops once more samples are unlikely to change them."""
     config = model.config
     by_date = log_odds_by_date(config.occasions, times)
 
@@ -51,13 +51,15 @@ def label_and_occasion(
         return config.labels[best] if is_sure else None, naming.occasion
 
     rows: list[Floats] = []
-    for batch in sample_logits(model, embeddings, _LOOKS):
+    for batch in sample_logits(model, embeddings, doubling=True):
         rows.extend(batch)
-        if len(rows) in _LOOKS:
-            said = {names(np.mean(part, axis=0)) for part in np.split(np.array(rows), _LOOKS[0])}
-            if len(said) == 1:
-                return said.pop()
-    return names(np.mean(rows, axis=0))
+        mean = np.mean(rows, axis=0)
+        said = names(mean)
+        parts = np.array_split(np.array(rows), min(len(rows), _PARTS))
+        # The mean of all the samples seldom lies further off than halfway to a part's.
+        if all(names((mean + part.mean(axis=0)) / 2) == said for part in parts):
+            break
+    return said
 
 
 def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Floats:

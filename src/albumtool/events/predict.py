@@ -1,6 +1,6 @@
 """From an album's embeddings to PETA's logits and its photos' importance."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from albumtool.events.sampling import covering_samples, uniform_samples
 SEED = 0
 LEAST_PASSES = 4  # each photo is weighed against this many sets of others, at least
 LEAST_SAMPLES = 16
+_FIRST_SAMPLES = 3
 _SAMPLES_AT_ONCE = 32
 
 
@@ -22,12 +23,13 @@ def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
 
 
 def sample_logits(
-    model: EventModel, embeddings: NDArray[np.floating], breaks: Sequence[int] = ()
+    model: EventModel, embeddings: NDArray[np.floating], doubling: bool = False
 ) -> Iterator[Array]:
-    """Batches with a row for each sample. One ends at each of the early `breaks`."""
+    """Batches with a row for each sample. If `doubling`, the first is a few that show every photo
+    equally often, and each further one as many as all before it."""
     # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
     no_appeal = np.zeros(len(embeddings), np.float32)
-    return (logits for _, logits, _ in _run(model, embeddings, no_appeal, breaks))
+    return (logits for _, logits, _ in _run(model, embeddings, no_appeal, doubling))
 
 
 def attention_scores(
@@ -43,7 +45,7 @@ def attention_scores(
 
 
 def _run(
-    model: EventModel, embeddings: NDArray[np.floating], appeal: Array, breaks: Sequence[int] = ()
+    model: EventModel, embeddings: NDArray[np.floating], appeal: Array, doubling: bool = False
 ) -> Iterator[tuple[NDArray[np.intp], Array, Array]]:
     config = model.config
     count, width = embeddings.shape
@@ -52,12 +54,16 @@ def _run(
             f"the model expects {config.embedding_width} numbers a photo, "
             f"but its backbone {config.backbone} gives {width}"
         )
+    per_pass = -(-count // config.sample_size)
     if config.sampling == "uniform":
         samples = uniform_samples(count, config.sample_size)
     else:
-        passes = max(LEAST_PASSES, LEAST_SAMPLES // -(-count // config.sample_size))
+        passes = max(LEAST_PASSES, LEAST_SAMPLES // per_pass)
         samples = covering_samples(count, config.sample_size, passes, np.random.default_rng(SEED))
     tokens = tokens_of(model, embeddings)
-    ends = [*breaks, *range(_SAMPLES_AT_ONCE, len(samples), _SAMPLES_AT_ONCE)]
+    ends = [*range(_SAMPLES_AT_ONCE, len(samples), _SAMPLES_AT_ONCE)]
+    if doubling:
+        first = per_pass * -(-_FIRST_SAMPLES // per_pass)
+        ends = [first << doublings for doublings in range(len(samples).bit_length())]
     for batch in filter(len, np.split(samples, ends)):
         yield batch, *forward(model, tokens[batch], appeal[batch])

@@ -71,7 +71,7 @@ def _nearest_sentences(embeddings: Floats) -> dict[str, Floats]:
     for start in range(0, len(embeddings), _BLOCK):
         block = embeddings[start : start + _BLOCK].astype(np.float32)
         for kind, sentences in _sentences().items():
-            near[kind][start : start + _BLOCK] = (block @ sentences.T).max(axis=1)
+            near[kind][start : start + _BLOCK] = (sentences @ block.T).max(axis=0)
     return near
 
 

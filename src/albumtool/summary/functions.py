@@ -64,7 +64,7 @@ class Coverage:
             np.maximum(after, state, out=after)
             after -= state
         elif self.pooling == "capped":  # the general case, in half the passes over memory
-            np.minimum(after, (1 - state).clip(0), out=after)
+            np.minimum(after, np.maximum(1 - state, 0), out=after)
         else:
             after += state
             after = CONCAVE[self.pooling](after)
