@@ -8,7 +8,7 @@ from support.pictures import encode
 from support.resaves import other_frames, resave
 
 from albumtool.photos.frame_verdict import Verdict
-from albumtool.photos.same_frame import compare, shows_one_frame
+from albumtool.photos.same_frame import Comparer, shows_one_frame
 
 PHOTOS = [Image.fromarray(each()) for each in (data.astronaut, data.chelsea, data.coffee)]
 
@@ -27,5 +27,15 @@ def test_the_source_is_known_even_where_its_copy_is_the_larger_file(tmp_path, su
     (source := tmp_path / "a.jpg").write_bytes(encode(PHOTOS[0], options={"quality": 80}))
     content = encode(Image.open(source), suffix, options={"quality": quality})
     (copy := tmp_path / f"b{suffix}").write_bytes(content)
-    assert compare(source, copy, True) is Verdict.FIRST_IS_SOURCE
-    assert compare(copy, source, True) is Verdict.SECOND_IS_SOURCE
+    assert Comparer().compare(source, copy, True) is Verdict.FIRST_IS_SOURCE
+    assert Comparer().compare(copy, source, True) is Verdict.SECOND_IS_SOURCE
+
+
+def test_equal_pixels_name_a_source_only_if_they_were_saved_differently(tmp_path):
+    (source := tmp_path / "a.jpg").write_bytes(encode(PHOTOS[0], options={"quality": 80}))
+    (tagged := tmp_path / "b.jpg").write_bytes(source.read_bytes() + b"a trailer")
+    Image.open(source).save(lossless := tmp_path / "c.png")
+    comparer = Comparer()
+    assert comparer.compare(source, tagged, True) is Verdict.SAME
+    assert comparer.compare(lossless, source, True) is Verdict.SECOND_IS_SOURCE
+    assert comparer.compare(tagged, lossless, True) is Verdict.FIRST_IS_SOURCE

@@ -1,7 +1,10 @@
 """Whether two files hold one frame, judged on their pixels, and which was made from the other."""
 
 import io
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -18,6 +21,7 @@ _NOISE, _NOISE_PER_DETAIL, _MOST_NOISE = 6.0, 0.35, 0.9
 _MOST_IN_A_SPOT, _MOST_OVERALL = 18.0, 1.5
 _MOST_COLOUR, _MOST_COLOUR_IN_A_SPOT = 3.0, 15.0
 _SAMPLE = 512
+_KEPT = 8  # up to 12 MB each for 12 MP photos
 
 
 def outline(path: Path) -> bytes:
@@ -25,22 +29,48 @@ def outline(path: Path) -> bytes:
     return load(path, 200).convert("L").resize((8, 8), Image.Resampling.BOX).tobytes()
 
 
-def compare(first: Path, second: Path, is_one_size: bool) -> Verdict:
-    """Raises PhotoError."""
-    a, b = (load(path, 2 * _MOST_SIDE) for path in (first, second))
-    if not shows_one_frame(a, b):
-        # Apps that strip a photo often drop its colour profile and leave the numbers as they are.
-        own, other = _profile(first), _profile(second)
-        if own != other and own and shows_one_frame(a, colour.to_srgb(b, own)):
-            return Verdict.FIRST_IS_SOURCE
-        if own != other and other and shows_one_frame(colour.to_srgb(a, other), b):
-            return Verdict.SECOND_IS_SOURCE
-        return Verdict.DIFFERENT
-    if is_one_size:
-        forward, back = _misfit(first, second), _misfit(second, first)
-        if forward < 0.7 * back or back < 0.7 * forward:
-            return Verdict.FIRST_IS_SOURCE if forward < back else Verdict.SECOND_IS_SOURCE
-    return Verdict.SAME
+class Comparer:
+    """Keeps the last few files' pixels, since the copies of one photo are compared in all pairs."""
+
+    def __init__(self) -> None:
+        self._picture = lru_cache(_KEPT)(lambda path: load(path, 2 * _MOST_SIDE))
+        self._sample = lru_cache(_KEPT)(lambda path: load(path).crop((0, 0, _SAMPLE, _SAMPLE)))
+
+    def compare(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
+        """Raises PhotoError."""
+        a, b = self._picture(first), self._picture(second)
+        if a == b and _jpeg_settings(first) == _jpeg_settings(second):  # only the tags differ
+            return Verdict.SAME
+        if not shows_one_frame(a, b):
+            # Apps that strip a photo often drop its colour profile and leave the numbers alone.
+            own, other = _profile(first), _profile(second)
+            if own != other and own and shows_one_frame(a, colour.to_srgb(b, own)):
+                return Verdict.FIRST_IS_SOURCE
+            if own != other and other and shows_one_frame(colour.to_srgb(a, other), b):
+                return Verdict.SECOND_IS_SOURCE
+            return Verdict.DIFFERENT
+        if is_one_size:
+            forward, back = self._misfit(first, second), self._misfit(second, first)
+            if forward < 0.7 * back or back < 0.7 * forward:
+                return Verdict.FIRST_IS_SOURCE if forward < back else Verdict.SECOND_IS_SOURCE
+        return Verdict.SAME
+
+    def _misfit(self, source: Path, copy: Path) -> float:
+        """How far `copy` is from `source` saved as `copy` was. A lossless file copies anything."""
+        start = self._sample(source)
+        if settings := _jpeg_settings(copy):
+            with suppress(OSError, ValueError):  # tables that Pillow reads but does not write
+                start.copy().save(saved := io.BytesIO(), "JPEG", **settings)
+                start = Image.open(saved).convert("RGB")
+        return float(np.abs(np.asarray(start, "f") - np.asarray(self._sample(copy))).mean())
+
+
+def _jpeg_settings(path: Path) -> dict[str, Any]:
+    try:
+        with JpegImagePlugin.JpegImageFile(path) as jpeg:
+            return {"qtables": jpeg.quantization, "subsampling": JpegImagePlugin.get_sampling(jpeg)}
+    except (SyntaxError, OSError, ValueError):  # it is no JPEG
+        return {}
 
 
 def _profile(path: Path) -> object:
@@ -82,19 +112,3 @@ def _pooled(values: Floats, side: int) -> Floats:
 
 def _deviation(grey: Floats) -> Floats:
     return np.sqrt((_pooled(grey**2, 4) - _pooled(grey, 4) ** 2).clip(0))
-
-
-def _misfit(source: Path, copy: Path) -> float:
-    """How far `copy` is from `source` saved as `copy` was. A lossless file can copy anything."""
-    start, result = (load(path).crop((0, 0, _SAMPLE, _SAMPLE)) for path in (source, copy))
-    try:
-        with JpegImagePlugin.JpegImageFile(copy) as jpeg:
-            settings = {
-                "qtables": jpeg.quantization,
-                "subsampling": JpegImagePlugin.get_sampling(jpeg),
-            }
-        start.save(saved := io.BytesIO(), "JPEG", **settings)
-        start = Image.open(saved).convert("RGB")
-    except (SyntaxError, OSError, ValueError):  # it is no JPEG
-        pass
-    return float(np.abs(np.asarray(start, "f") - np.asarray(result)).mean())

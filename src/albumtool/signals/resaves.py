@@ -3,12 +3,13 @@
 Cached measures propose pairs, an outline of each picture sifts them, and the pixels decide.
 """
 
+import functools
 import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from albumtool.photos.metadata.facts import DateSource
 from albumtool.photos.photo import Photo, Video
 from albumtool.progress import Progress
 from albumtool.workers import map_ahead
+
+if TYPE_CHECKING:
+    from albumtool.photos.same_frame import Comparer
 
 # How far saving again can move each of these, with a margin.
 _SLACK = {Quality.BRIGHTNESS: 0.02, Quality.CONTRAST: 0.03, Quality.COLOURFULNESS: 0.06}
@@ -48,17 +52,28 @@ def find_resaves(
     rows = {row: photos[row].digest for pair in pairs for row in pair}
     outlines = _cached(OUTLINE, rows, lambda row: _outline(photos[row]), cache, progress)
     levels = {row: np.frombuffer(each, np.uint8).astype(int) for row, each in outlines.items()}
-    keys = {
-        (a, b): hashlib.sha256(f"{photos[a].digest} {photos[b].digest}".encode()).hexdigest()
+    close = [
+        (a, b)
         for a, b in (sorted(pair, key=lambda row: photos[row].digest) for pair in pairs)
         if a in levels and b in levels and np.abs(levels[a] - levels[b]).max() <= _OUTLINE_SLACK
+    ]
+    keys = {
+        (a, b): hashlib.sha256(f"{photos[a].digest} {photos[b].digest}".encode()).hexdigest()
+        for a, b in _family_by_family(close)
     }
-    verdicts = _cached(
-        SAME_FRAME, keys, lambda p: _compare(photos[p[0]], photos[p[1]]), cache, progress
-    )
+    verdicts = _cached(SAME_FRAME, keys, _pair_comparer(photos), cache, progress)
     return _by_original(
         {pair: Verdict(said[0]) for pair, said in verdicts.items() if said[0]}, photos
     )
+
+
+def _family_by_family(pairs: Sequence[Pair]) -> list[Pair]:
+    """The pairs among one photo's copies in a run, so that each is decoded once."""
+    eldest: dict[int, int] = {}
+    for pair in pairs:
+        for row in pair:
+            eldest[row] = min(eldest.get(row, row), *pair)
+    return sorted(pairs, key=lambda pair: min(eldest[row] for row in pair))
 
 
 def _outline(photo: Photo) -> bytes:
@@ -67,11 +82,19 @@ def _outline(photo: Photo) -> bytes:
     return outline(photo.path)
 
 
-def _compare(first: Photo, second: Photo) -> bytes:
-    from albumtool.photos.same_frame import compare
+def _pair_comparer(photos: Sequence[Photo]) -> Callable[[Pair], bytes]:
+    @functools.cache
+    def comparer() -> "Comparer":
+        from albumtool.photos.same_frame import Comparer
 
-    is_one_size = (first.width, first.height) == (second.width, second.height)
-    return bytes([compare(first.path, second.path, is_one_size)])
+        return Comparer()
+
+    def compare(pair: Pair) -> bytes:
+        first, second = (photos[row] for row in pair)
+        is_one_size = (first.width, first.height) == (second.width, second.height)
+        return bytes([comparer().compare(first.path, second.path, is_one_size)])
+
+    return compare
 
 
 def _cached(
