@@ -113,10 +113,14 @@ def test_the_conversion_happens_once_or_again_when_damaged(album, tmp_path):
         done = run("rank", album, "--json", "--no-cache", "--device", "cpu", env=env)
         return "Converting" in done.err, done.out
 
+    (folder := tmp_path / "assets/albumtool").mkdir(parents=True)
+    (folder / "siglip-int8-1-0123abcd.onnx").write_bytes(b"an earlier release's")
+    (mine := folder / "siglip-int8-1-mine.onnx").write_bytes(b"the user's own")
     announced, expected = rank()
     assert announced
     assert rank() == (False, expected)
-    (converted,) = tmp_path.glob("assets/*/*.onnx")
+    assert mine.exists()
+    (converted,) = {*folder.iterdir()} - {mine}
     with converted.open("r+b") as file:
         file.seek(50_000_000)
         file.write(bytes(100_000))

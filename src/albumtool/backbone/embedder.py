@@ -18,7 +18,7 @@ from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT, Progress
 
 PREPROCESSING_VERSION = 1  # raise it when decoding or resizing gives other pixels
-CONVERSION_VERSION = 2  # raise it when the int8 graph gives other embeddings
+CONVERSION_VERSION = 2  # raise it when the int8 graph changes by more than its own rounding
 
 Precision = Literal["fp32", "fp16", "int8"]
 
@@ -118,7 +118,7 @@ class Embedder:
         if self.precision == "int8":
             from albumtool.backbone.onnx_tower import OnnxTower
 
-            return OnnxTower(CONVERSION_VERSION, folder, progress)
+            return OnnxTower(folder, progress)
         from albumtool.backbone.torch_tower import TorchTower
 
         return TorchTower(self.backbone, folder, self.device, half=self.precision == "fp16")

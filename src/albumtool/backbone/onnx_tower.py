@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,11 @@ from albumtool.progress import Progress
 from albumtool.storage import write_atomically
 from albumtool.workers import map_ahead
 
+_GRAPH_VERSION = 3  # raise it with any change to the conversion
+
 
 class OnnxTower:
-    def __init__(self, version: int, weights: Path, progress: Progress) -> None:
+    def __init__(self, weights: Path, progress: Progress) -> None:
         # Official builds report to Microsoft unless this is set before they load (see Privacy.md
         # in the package); the call covers Windows' tracing.
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -29,7 +32,7 @@ class OnnxTower:
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
-            _graph(version, weights, progress), options, providers=["CPUExecutionProvider"]
+            _graph(weights, progress), options, providers=["CPUExecutionProvider"]
         )
 
     def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]:
@@ -39,12 +42,12 @@ class OnnxTower:
         return self._session.run(["embedding"], {"patches": patches_of(photo)})[0].ravel()
 
 
-def _graph(version: int, weights: Path, progress: Progress) -> bytes:
+def _graph(weights: Path, progress: Progress) -> bytes:
     """The converted model. It is kept where the hub keeps files derived from its downloads."""
     folder = Path(constants.HF_ASSETS_CACHE, "albumtool")
-    for file in sorted(folder.glob(f"siglip-int8-{version}-*.onnx")):
+    for file in sorted(_converted(folder, _GRAPH_VERSION)):
         # The checksum in its name shows that the file is whole.
-        if os.access(file, os.R_OK) and file.name == _name(version, graph := file.read_bytes()):
+        if os.access(file, os.R_OK) and file.name == _name(graph := file.read_bytes()):
             return graph
     from albumtool.backbone.int8.convert import convert
 
@@ -52,11 +55,19 @@ def _graph(version: int, weights: Path, progress: Progress) -> bytes:
     graph = convert(image_weights(weights))
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / _name(version, graph), graph)
+        write_atomically(folder / _name(graph), graph)
+        for version in range(_GRAPH_VERSION):
+            for outdated in _converted(folder, version):
+                with suppress(OSError):
+                    outdated.unlink()
     except OSError as error:
         progress.warn(f"cannot keep the converted backbone in {folder}: {error.strerror}")
     return graph
 
 
-def _name(version: int, graph: bytes) -> str:
-    return f"siglip-int8-{version}-{zlib.crc32(graph):08x}.onnx"
+def _converted(folder: Path, version: int) -> Iterator[Path]:
+    return folder.glob(f"siglip-int8-{version}-{'[0-9a-f]' * 8}.onnx")
+
+
+def _name(graph: bytes) -> str:
+    return f"siglip-int8-{_GRAPH_VERSION}-{zlib.crc32(graph):08x}.onnx"

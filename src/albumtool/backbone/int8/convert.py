@@ -1,18 +1,21 @@
 """Converting SigLIP's image tower to an int8 ONNX graph for one photo at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from albumtool.backbone.int8.activations import load_activations
 from albumtool.backbone.int8.graph import RUNTIME, Graph
 from albumtool.backbone.int8.merging import Tokens, merge_alike
-from albumtool.backbone.int8.rounding import Int8Layer, smoothing, to_int8
-from albumtool.backbone.numpy_layers import Array, linear
+from albumtool.backbone.int8.rounding import Int8Layer, smoothing, times, to_int8
+from albumtool.backbone.int8.texture import smooth_and_rough
+from albumtool.backbone.numpy_layers import Array
 from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS, PATCH, TOKENS, WIDTH
 
 # What a merge may cost in each block. Earlier ones save as much, but lose far more.
 MERGE_LIMITS = {5: 0.11, 6: 0.14, 7: 0.16, 8: 0.17, 9: 0.2, 10: 0.23, 11: 0.26}
+_ATTENTION_SCALE = (WIDTH // HEADS) ** -0.5
 _GELU_DIP = 0.17  # how far below zero it goes, even in a token with no peak
 _GELU_ZERO = 24  # the byte that stands for zero after it
 
@@ -20,12 +23,13 @@ _GELU_ZERO = 24  # the byte that stands for zero after it
 def convert(weights: Mapping[str, Array]) -> bytes:
     """The graph: `patches` (1, 196, 768) in; `embedding` out."""
     tower = _Tower(weights)
-    tokens = tower.first_block(tower.patch_embedding())
+    tokens = tower.first_block(tower.graph.input("patches", 1, TOKENS, 3 * PATCH**2))
     for depth in range(1, DEPTH):
-        tokens = tower.attention(tokens, f"blocks.{depth}", any(d < depth for d in MERGE_LIMITS))
+        block, sizes = f"blocks.{depth}", tokens.sizes if depth > min(MERGE_LIMITS) else None
+        tokens = Tokens(tower.attention(tokens.values, block, sizes), tokens.sizes)
         if depth in MERGE_LIMITS:
             tokens = tower.merge(tokens, MERGE_LIMITS[depth])
-        tokens = tower.mlp(tokens, f"blocks.{depth}")
+        tokens = Tokens(tower.mlp(tokens.values, block), tokens.sizes)
     return tower.graph.finish(embedding=tower.pool(tokens))
 
 
@@ -36,28 +40,30 @@ class _Tower:
         self._weights = weights
         self._inputs = load_activations()
 
-    def patch_embedding(self) -> str:
-        patches = self._node("Squeeze", self.graph.input("patches", 1, TOKENS, 3 * PATCH**2), [0])
-        weight, bias = self._parameters("patch_embed.proj")
-        return self._float(patches, weight.reshape(WIDTH, -1), bias + self._weights["pos_embed"][0])
-
-    def first_block(self, x: str) -> Tokens:
-        """Mostly in fp32: here rounding would put a texture on a clear sky or a white wall."""
-        mixed = self._attend(*self._queries_keys_values(x, "blocks.0"))
-        x = self._node("Add", x, self._float(mixed, *self._parameters("blocks.0.attn.proj")))
-        x = self._float_mlp(x, "blocks.0.norm2", "blocks.0.mlp")
-        return Tokens(x, self._node("Identity", np.ones((TOKENS, 1), np.float32)))
-
-    def attention(self, tokens: Tokens, block: str, after_a_merge: bool) -> Tokens:
+    def first_block(self, patches: str) -> Tokens:
+        """Smooth patches stay in fp32: rounding here would put a texture on a sky or a wall."""
         node = self._node
+        weight, bias = self._parameters("patch_embed.proj")
+        bias = bias + self._weights["pos_embed"][0]
+        x = self._float(node("Squeeze", patches, [0]), weight.reshape(WIDTH, -1), bias)
+        shift, scale, proj = self._smoothed_layer("blocks.0.attn.proj")
+        mixed = self._attend(x, "blocks.0", shift, scale)
+        smooth_rows, rough_rows = smooth_and_rough(self.graph, patches)
+
+        def projected(rows: str, project: Callable[[str], str]) -> str:
+            return node("Add", node("GatherND", x, rows), project(node("GatherND", mixed, rows)))
+
+        weight, bias = self._parameters("blocks.0.attn.proj")
+        exact = weight * scale, bias + times(weight, shift)
+        smooth = projected(smooth_rows, lambda rows: self._float(rows, *exact))
+        smooth = self._float_mlp(smooth, "blocks.0.norm2", "blocks.0.mlp")
+        rough = self.mlp(projected(rough_rows, lambda rows: self._int8(rows, proj)), "blocks.0")
+        x = node("ScatterND", node("ScatterND", x, rough_rows, rough), smooth_rows, smooth)
+        return Tokens(x, node("Identity", np.ones((TOKENS, 1), np.float32)))
+
+    def attention(self, x: str, block: str, sizes: str | None) -> str:
         shift, scale, proj = self._smoothed_layer(f"{block}.attn.proj")
-        inputs = self._queries_keys_values(tokens.values, block, shift, scale)
-        if after_a_merge:  # a token draws the attention of all the patches that it stands for
-            pull = node("Log", tokens.sizes)
-            pull = node("Expand", node("Transpose", pull), node("Shape", pull))
-            inputs += ["", "", node("Unsqueeze", pull, [0, 1])]  # no bias, no padding mask
-        update = self._int8(self._attend(*inputs), proj)
-        return Tokens(node("Add", tokens.values, update), tokens.sizes)
+        return self._node("Add", x, self._int8(self._attend(x, block, shift, scale, sizes), proj))
 
     def merge(self, tokens: Tokens, limit: float) -> Tokens:
         """A token matters half by its area, and half by the attention that pooling would pay it."""
@@ -68,12 +74,10 @@ class _Tower:
         importance = node("Mul", node("Add", drawn, tokens.sizes), 0.5)
         return merge_alike(self.graph, tokens, node("Mul", plain, WIDTH**-0.5), importance, limit)
 
-    def mlp(self, tokens: Tokens, block: str) -> Tokens:
+    def mlp(self, x: str, block: str) -> str:
         node = self._node
-        hidden = self._int8(
-            *self._normed_layer(tokens.values, f"{block}.norm2", f"{block}.mlp.fc1")
-        )
-        hidden = node("FastGelu", hidden, domain=RUNTIME)
+        hidden = self._int8(*self._normed_layer(x, f"{block}.norm2", f"{block}.mlp.fc1"))
+        hidden = node("Gelu", hidden, domain=RUNTIME)  # within 0.0005 of SigLIP's, and faster
         # After the GELU a few tokens are far larger than the rest, so each gets its own scale.
         peak = node("ReduceMax", hidden, axes=[1], keepdims=0)
         step = node("Max", node("Div", peak, 255.0 - _GELU_ZERO), _GELU_DIP / _GELU_ZERO)
@@ -87,7 +91,7 @@ class _Tower:
             "MatMulIntegerToFloat", levels, fc2.levels, 1.0, fc2.step, zero, domain=RUNTIME
         )
         update = node("Add", node("Mul", update, node("Unsqueeze", step, [1])), fc2.bias)
-        return Tokens(node("Add", tokens.values, update), tokens.sizes)
+        return node("Add", x, update)
 
     def pool(self, tokens: Tokens) -> str:
         """The head, in fp32. Averaging before the value layer leaves it 12 rows, not 196."""
@@ -102,19 +106,24 @@ class _Tower:
         return node("Unsqueeze", self._float_mlp(x, "attn_pool.norm", "attn_pool.mlp"), [0])
 
     def _pooling_shares(self, plain: str, sizes: str) -> str:
-        """(heads, tokens). The head's one query is a constant, so it folds into the key layer."""
+        """(heads, tokens)."""
         node = self._node
-        query = linear(self._weights["attn_pool.latent"], self._weights, "attn_pool.q")
-        keys = np.split(self._pooling_keys_and_values()[0], 2)[0].reshape(HEADS, -1, WIDTH)
-        probes = np.einsum("hd,hdw->wh", query.reshape(HEADS, -1), keys) * keys.shape[1] ** -0.5
-        logits = node("Add", node("MatMul", plain, probes), node("Log", sizes))
+        logits = node("Add", node("MatMul", plain, self._probes), node("Log", sizes))
         return node("Softmax", node("Transpose", logits))
+
+    @cached_property
+    def _probes(self) -> Array:
+        """The head's one query is a constant, so it folds into the key layer."""
+        weight, bias = self._parameters("attn_pool.q")
+        query = times(weight, self._weights["attn_pool.latent"].ravel()) + bias
+        keys = np.split(self._pooling_keys_and_values()[0], 2)[0].reshape(HEADS, -1, WIDTH)
+        return np.einsum("hd,hdw->wh", query.reshape(HEADS, -1), keys) * _ATTENTION_SCALE
 
     def _pooling_keys_and_values(self) -> tuple[Array, Array]:
         """That layer with the last norm's gain and bias folded in."""
         gain, shift = self._parameters("norm")
         weight, bias = self._parameters("attn_pool.kv")
-        return weight * gain, bias + weight @ shift
+        return weight * gain, bias + times(weight, shift)
 
     def _normed_layer(self, x: str, norm: str, layer: str) -> tuple[str, Int8Layer]:
         """A norm whose own gain and bias do the smoothing, and the layer to follow it."""
@@ -126,21 +135,26 @@ class _Tower:
         """A shift, a scale, and `layer` for inputs that come as (x - shift) / scale."""
         weight, bias = self._parameters(layer)
         shift, scale = self._inputs[layer].mean, smoothing(weight, self._inputs[layer].spread)
-        return shift, scale, to_int8(weight * scale, bias + weight @ shift, np.zeros_like(shift))
+        return shift, scale, to_int8(weight, bias + times(weight, shift), 0 * shift, scale)
 
-    def _queries_keys_values(
-        self, x: str, block: str, shift: Array | float = 0, scale: Array | float = 1
-    ) -> list[str]:
+    def _attend(
+        self, x: str, block: str, shift: Array, scale: Array, sizes: str | None = None
+    ) -> str:
         """Values come as (v - shift) / scale. Attention averages them, so its output does too."""
+        node = self._node
         normed, layer = self._normed_layer(x, f"{block}.norm1", f"{block}.attn.qkv")
-        query, key, value = layer.split(3)
-        value = Int8Layer(value.levels, value.step / scale, (value.bias - shift) / scale)
-        batch = self._node("Unsqueeze", normed, [0])
-        return [self._int8(batch, part) for part in (query, key, value)]
 
-    def _attend(self, *inputs: str) -> str:
-        mixed = self._node("MultiHeadAttention", *inputs, num_heads=HEADS, domain=RUNTIME)
-        return self._node("Squeeze", mixed, [0])
+        def by_head(part: Int8Layer, *order: int) -> str:
+            heads = node("Reshape", self._int8(normed, part), [-1, HEADS, WIDTH // HEADS])
+            return node("Transpose", heads, perm=[*order])
+
+        query, key, value = layer.split(3)
+        query, value = query.giving(0, 1 / _ATTENTION_SCALE), value.giving(shift, scale)
+        logits = node("MatMul", by_head(query, 1, 0, 2), by_head(key, 1, 2, 0))
+        if sizes:  # a token draws the attention of all the patches that it stands for
+            logits = node("Add", logits, node("Transpose", node("Log", sizes)))
+        mixed = node("MatMul", node("Softmax", logits), by_head(value, 1, 0, 2))
+        return node("Reshape", node("Transpose", mixed, perm=[1, 0, 2]), [-1, WIDTH])
 
     def _float_mlp(self, x: str, norm: str, mlp: str) -> str:
         hidden = self._norm(x, *self._parameters(norm))
