@@ -17,8 +17,8 @@ from albumtool.backbone.embedder import Embedder, is_direction
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
-from albumtool.indexing.kinds import HEADER, QUALITY
-from albumtool.indexing.quality import Quality, measure_quality
+from albumtool.indexing.kinds import HEADER, OUTLINE, QUALITY
+from albumtool.indexing.quality import Quality, measure_quality, outline
 from albumtool.photos.budget import Budget
 from albumtool.photos.files import PhotoBytes, hash_video, read_photo, stat_photo
 from albumtool.photos.header import Header, header_of
@@ -66,7 +66,7 @@ class Extractor:
         # Embeddings from any device stand in for each other, and are stored as what they are.
         self._held_as = dict.fromkeys(embedder.usable_kinds, embedder.kind) if embedder else {}
         self._values: dict[str, dict[str, bytes]] = {
-            kind: {} for kind in (HEADER, *self._pixel_kinds)
+            kind: {} for kind in (HEADER, OUTLINE, *self._pixel_kinds)
         }
 
     def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
@@ -238,6 +238,8 @@ class Extractor:
                 larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
                 quality = measure_quality(larger)
             reading.values[QUALITY] = quality.tobytes()
+            if header_of(inspected[1]).taken is None:  # it may be a re-save of any other photo
+                reading.values[OUTLINE] = outline(image)
         return self._for_the_model(image, file.digest)
 
     def _for_the_model(self, image: "Image.Image", digest: str) -> Pixels | None:

@@ -59,6 +59,11 @@ def measure_quality(image: Image.Image) -> Floats:
     return values
 
 
+def outline(image: Image.Image) -> bytes:
+    """8 x 8 levels of grey, by which most look-alikes are told apart without decoding them."""
+    return image.convert("L").resize((8, 8), Image.Resampling.BOX).tobytes()
+
+
 def _sharpness(grey: Image.Image, luma: Floats) -> tuple[float, float]:
     """The share of edge energy that a slight blur removes: little, if already blurred.
 

@@ -24,11 +24,6 @@ _SAMPLE = 512
 _KEPT = 8  # up to 12 MB each for 12 MP photos
 
 
-def outline(path: Path) -> bytes:
-    """8 x 8 levels of grey. Raises PhotoError."""
-    return load(path, 200).convert("L").resize((8, 8), Image.Resampling.BOX).tobytes()
-
-
 class Comparer:
     """Keeps the last few files' pixels, since the copies of one photo are compared in all pairs."""
 

@@ -14,10 +14,11 @@ from typing import TYPE_CHECKING, TypeVar
 import numpy as np
 
 from albumtool.arrays import Floats
+from albumtool.backbone.backbones import SIGLIP
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.kinds import OUTLINE, SAME_FRAME
-from albumtool.indexing.quality import Quality
+from albumtool.indexing.quality import Quality, outline
 from albumtool.photos import names
 from albumtool.photos.frame_verdict import Verdict
 from albumtool.photos.metadata.facts import DateSource
@@ -77,9 +78,9 @@ def _family_by_family(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def _outline(photo: Photo) -> bytes:
-    from albumtool.photos.same_frame import outline  # a cached run decodes nothing
+    from albumtool.photos.decode import load  # a cached run decodes nothing
 
-    return outline(photo.path)
+    return outline(load(photo.path, SIGLIP.side))
 
 
 def _pair_comparer(photos: Sequence[Photo]) -> Callable[[Pair], bytes]:
