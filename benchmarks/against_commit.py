@@ -61,7 +61,7 @@ def embedding(sides, scratch):
         "e.pipeline(paths[:2]); print(len(paths) / e.rate(e.pipeline, paths)[0])"
     )
     title = "Embedding 32 12 MP JPEGs, start-up left out"
-    compare(title, sides, 2, lambda side: float(side.python(code, scratch / "few")))
+    compare(title, sides, 9, lambda side: float(side.python(code, scratch / "few")))
 
 
 def first(sides, scratch):
@@ -71,7 +71,7 @@ def first(sides, scratch):
         shutil.rmtree(side.state, ignore_errors=True)
         return side.seconds("summarize", scratch / "first", "--device", "cpu", "--quiet")
 
-    compare("A first summary of 100 photos", sides, 2, from_nothing)
+    compare("A first summary of 100 photos", sides, 9, from_nothing)
 
 
 def cached(sides, scratch):

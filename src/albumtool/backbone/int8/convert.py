@@ -167,7 +167,7 @@ class _Tower:
         return self._node("DynamicQuantizeMatMul", x, *constants, domain=RUNTIME)
 
     def _float(self, x: str, weight: Array, bias: Array) -> str:
-        return self._node("Add", self._node("MatMul", x, weight.T), bias)
+        return self._node("Gemm", x, weight, bias, transB=1)
 
     def _plain_norm(self, x: str) -> str:
         return self._norm(x, np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
