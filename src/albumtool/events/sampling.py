@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +23,14 @@ def spread(photos: Sequence[Photo], limit: int = LABEL_PHOTOS) -> list[int]:
     turns = {}
     for index in sorted(range(len(photos)), key=lambda index: photos[index].digest):
         photo = photos[index]
-        minute = str(photo.taken)[:16] if photo.is_timed else photo.digest
+        minute = _minute(photo.taken) if photo.taken and photo.is_timed else photo.digest
         turns[index] = drawn[minute]
         drawn[minute] += 1
     return sorted(turns, key=turns.__getitem__)[:limit]
+
+
+def _minute(time: datetime) -> tuple[int, int, int]:
+    return time.toordinal(), time.hour, time.minute
 
 
 def covering_samples(

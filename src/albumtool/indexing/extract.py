@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, compress, count
+from itertools import chain, compress, count, filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -149,7 +149,8 @@ class Extractor:
             self._cache.remember(reading.path, reading.stamp, reading.digest)
 
     def lacking_pixels(self, digests: Collection[str]) -> set[str]:
-        return {each for k in self._pixel_kinds for each in digests if each not in self._values[k]}
+        known = (self._values[kind].__contains__ for kind in self._pixel_kinds)
+        return set().union(*(filterfalse(is_known, digests) for is_known in known))
 
     def headers(self) -> dict[Path, tuple[str, Header]]:
         stored = self._values[HEADER]

@@ -42,6 +42,10 @@ class NearCopies:
         return self._within(index, np.full(len(self._seconds), _ALIKE))
 
     def _within(self, index: int, least: Floats) -> Indices:
+        if not self._points.size:
+            is_close = self._embeddings @ self._embeddings[index] >= least
+            is_close[index] = True
+            return np.flatnonzero(is_close)
         # Reducing never lengthens a distance, so this first look misses nothing.
         gaps = self._lengths + self._lengths[index] - 2 * (self._points @ self._points[index])
         close = np.flatnonzero(gaps <= 2 * (1 - least) + 0.01)
