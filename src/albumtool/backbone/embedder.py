@@ -147,6 +147,11 @@ def choose_embedder(
 ) -> Embedder:
     """The fastest faithful way to run `backbone` here, or fp32 if `exact`."""
     device = "auto" if is_open_question(device) else choose_device(device)
+    return embedder_on(device, backbone, exact, weights)
+
+
+def embedder_on(device: str, backbone: str, exact: bool, weights: Path | None) -> Embedder:
+    """For a device that may be another computer's, and so is not checked."""
     fastest = _fastest_on_cpu(backbone) if device == "cpu" else "fp16"
     return Embedder(backbone, device, "fp32" if exact else fastest, weights, exact)
 

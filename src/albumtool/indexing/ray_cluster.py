@@ -9,13 +9,14 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, closing, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from albumtool.backbone.embedder import Embedder, choose_embedder
+from albumtool.backbone.embedder import Embedder, embedder_on
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.extract import Reading
 from albumtool.indexing.guarded_reader import GuardedReader
@@ -34,10 +35,8 @@ class Cluster:
     cores_each: int
 
     def embedder(self, backbone: str, exact: bool, weights: Path | None) -> Embedder:
-        on_cpu = choose_embedder(backbone, "cpu", exact, weights and weights.absolute())
-        # Ray shows each worker only its own GPU.
-        on_gpu = replace(on_cpu, device="cuda:0", precision="fp32" if exact else "fp16")
-        return on_gpu if self.gpu else on_cpu
+        device = "cuda:0" if self.gpu else "cpu"  # Ray shows each worker only its own GPU
+        return embedder_on(device, backbone, exact, weights and weights.absolute())
 
     def read(self, paths: Sequence[Path], embedder: Embedder | None) -> Iterator[Reading]:
         """A reading of each file, in any order; without an embedder, its hash and header only."""
@@ -101,8 +100,13 @@ class _Worker:
 
 
 def _hash_batch(batch: Any) -> Any:
-    with closing(GuardedReader(None)) as reader:
-        return _read_batch(batch, reader)
+    return _read_batch(batch, _hasher())
+
+
+@cache
+def _hasher() -> GuardedReader:
+    """Kept between batches, since it starts a process. That ends with Ray's worker."""
+    return GuardedReader(None)
 
 
 def _read_batch(batch: Any, reader: GuardedReader) -> Any:

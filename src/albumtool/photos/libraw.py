@@ -7,7 +7,6 @@ reading a RAW's header.
 
 import atexit
 import threading
-import time
 from typing import Any, NamedTuple
 
 from albumtool.errors import PhotoError
@@ -54,16 +53,21 @@ def _reply(job: str, data: bytes) -> tuple[str | None, Any]:
         worker, tries = _idle.pop(), 2  # an earlier file may be to blame for a crash
     except IndexError:
         worker, tries = OtherProcess(libraw_worker.reply), 1
+    is_overdue = threading.Event()
+
+    def give_up() -> None:
+        is_overdue.set()
+        worker.kill()
+
     for _ in range(tries):
-        deadline = time.monotonic() + PATIENCE[job]
-        timer = threading.Timer(PATIENCE[job], worker.kill)
+        timer = threading.Timer(PATIENCE[job], give_up)
         timer.start()
         try:
             reply = worker.ask((job, data))
             _idle.append(worker)
             return reply
         except ProcessLost:
-            if time.monotonic() >= deadline - 0.05:  # Windows' clock is coarse
+            if is_overdue.is_set():
                 raise PhotoError("damaged: LibRaw did not finish with it") from None
         finally:
             timer.cancel()
