@@ -5,7 +5,7 @@ import numpy as np
 from albumtool.backbone.int8.graph import Graph
 from albumtool.backbone.siglip import PATCH, TOKENS
 
-_LEAST_DETAIL = 2.0  # root mean square of the second differences, in levels of 255
+_LEAST_DETAIL = 4.0  # root mean square of the second differences, in levels of 255
 
 
 def smooth_and_rough(graph: Graph, patches: str) -> tuple[str, str]:
