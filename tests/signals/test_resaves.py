@@ -7,6 +7,7 @@ from skimage import data
 from support.pictures import encode
 from support.resaves import other_frames, resave
 
+from albumtool.photos.formats.jpeg import picture_alone
 from albumtool.photos.frame_verdict import Verdict
 from albumtool.photos.same_frame import Comparer, shows_one_frame
 
@@ -37,5 +38,9 @@ def test_equal_pixels_name_a_source_only_if_they_were_saved_differently(tmp_path
     Image.open(source).save(lossless := tmp_path / "c.png")
     comparer = Comparer()
     assert comparer.compare(source, tagged, True) is Verdict.SAME
+    tags = Image.Exif()
+    tags[0x0112] = 3  # upside down
+    (turned := tmp_path / "d.jpg").write_bytes(picture_alone(source.read_bytes(), tags.tobytes()))
+    assert comparer.compare(source, turned, True) is Verdict.DIFFERENT
     assert comparer.compare(lossless, source, True) is Verdict.SECOND_IS_SOURCE
     assert comparer.compare(tagged, lossless, True) is Verdict.FIRST_IS_SOURCE

@@ -152,16 +152,16 @@ class Cache:
         """Store what is new, waiting for another run's lock if need be."""
         with self._lock:
             self._set_wait(LOCK_WAIT_SECONDS)
-            self._store()
+            self.store()
 
     def _flush_if_due(self) -> None:
         if time.monotonic() - self._flushed_at > FLUSH_SECONDS:
-            self._store()
+            self.store()
 
-    def _store(self) -> None:
+    def store(self) -> None:
         """Rows that meet a lock stay in memory for the next try."""
         for _ in range(2):  # the second time into a file that took the place of the first
-            with self._surviving(writing=True):
+            with self._lock, self._surviving(writing=True):
                 files, features = self._new_files, self._new_features
                 if self._writable and (files or features) and (database := self._connection()):
                     with database:

@@ -83,6 +83,7 @@ class Extractor:
 
         self._progress.advance(task, 0, len(unread))
         self.read(unread, decode, deliver)
+        self._cache.store()  # later steps look the outlines up
 
     def load_cached(self, paths: Sequence[Path], decode: Collection[Path]) -> list[Path]:
         """Take what the cache has for unchanged files, and return the files left to open."""

@@ -1,10 +1,10 @@
 """Whether two files hold one frame, judged on their pixels, and which was made from the other."""
 
+import hashlib
 import io
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -13,6 +13,9 @@ from PIL import Image, JpegImagePlugin
 from albumtool.arrays import Floats
 from albumtool.photos import colour
 from albumtool.photos.decode import load
+from albumtool.photos.files import read_photo
+from albumtool.photos.formats import jpeg
+from albumtool.photos.formats.identify import Format, inspect
 from albumtool.photos.frame_verdict import Verdict
 
 _MOST_SIDE = 384  # compared at half the smaller's size, where compression has left little trace
@@ -21,7 +24,7 @@ _NOISE, _NOISE_PER_DETAIL, _MOST_NOISE = 6.0, 0.35, 0.9
 _MOST_IN_A_SPOT, _MOST_OVERALL = 18.0, 1.5
 _MOST_COLOUR, _MOST_COLOUR_IN_A_SPOT = 3.0, 15.0
 _SAMPLE = 512
-_KEPT = 8  # up to 12 MB each for 12 MP photos
+_KEPT = 16  # more than a photo has candidates; 12 MB each for 12 MP photos
 
 
 class Comparer:
@@ -30,12 +33,17 @@ class Comparer:
     def __init__(self) -> None:
         self._picture = lru_cache(_KEPT)(lambda path: load(path, 2 * _MOST_SIDE))
         self._sample = lru_cache(_KEPT)(lambda path: load(path).crop((0, 0, _SAMPLE, _SAMPLE)))
+        self._judge = cache(self._by_pixels)
+        self._picture_key = cache(_picture_key)
+        self._first_with: dict[object, Path] = {}
 
     def compare(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
         """Raises PhotoError."""
+        a, b = (self._first_with.setdefault(self._picture_key(p), p) for p in (first, second))
+        return Verdict.SAME if a == b else self._judge(a, b, is_one_size)
+
+    def _by_pixels(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
         a, b = self._picture(first), self._picture(second)
-        if a == b and _jpeg_settings(first) == _jpeg_settings(second):  # only the tags differ
-            return Verdict.SAME
         if not shows_one_frame(a, b):
             # Apps that strip a photo often drop its colour profile and leave the numbers alone.
             own, other = _profile(first), _profile(second)
@@ -53,19 +61,23 @@ class Comparer:
     def _misfit(self, source: Path, copy: Path) -> float:
         """How far `copy` is from `source` saved as `copy` was. A lossless file copies anything."""
         start = self._sample(source)
-        if settings := _jpeg_settings(copy):
-            with suppress(OSError, ValueError):  # tables that Pillow reads but does not write
-                start.copy().save(saved := io.BytesIO(), "JPEG", **settings)
-                start = Image.open(saved).convert("RGB")
+        with suppress(SyntaxError, OSError, ValueError):  # it is no JPEG
+            with JpegImagePlugin.JpegImageFile(copy) as file:
+                tables, subsampling = file.quantization, JpegImagePlugin.get_sampling(file)
+            saved = io.BytesIO()
+            start.copy().save(saved, "JPEG", qtables=tables, subsampling=subsampling)
+            start = Image.open(saved).convert("RGB")
         return float(np.abs(np.asarray(start, "f") - np.asarray(self._sample(copy))).mean())
 
 
-def _jpeg_settings(path: Path) -> dict[str, Any]:
-    try:
-        with JpegImagePlugin.JpegImageFile(path) as jpeg:
-            return {"qtables": jpeg.quantization, "subsampling": JpegImagePlugin.get_sampling(jpeg)}
-    except (SyntaxError, OSError, ValueError):  # it is no JPEG
-        return {}
+def _picture_key(path: Path) -> object:
+    """Equal for JPEGs that differ only in their tags, which then need no decoding."""
+    file = read_photo(path)
+    kind, layout = inspect(file.data, path.suffix)
+    if kind is not Format.JPEG or not jpeg.has_end(file.data):
+        return file.digest
+    bare, _, _ = jpeg.without_metadata(file.data).rpartition(jpeg.END)
+    return hashlib.sha256(bare).digest(), layout.orientation, _profile(path)
 
 
 def _profile(path: Path) -> object:
