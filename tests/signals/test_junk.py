@@ -40,7 +40,7 @@ def test_a_camera_takes_no_screenshots_but_does_photograph_paper(rng):
 
 def test_memes_are_junk_and_a_menu_is_not(rng):
     memes = [planted.meme(rng, photo) for photo in (CAT, PORTRAIT) * 3]
-    assert scorer(*memes).count("meme") >= 5  # the benchmark finds 26 of 30
+    assert scorer(*memes).count("meme") >= 5  # the benchmark finds four in five
     assert scorer(planted.menu(rng), from_camera=True) == [""]
 
 

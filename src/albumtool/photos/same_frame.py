@@ -33,14 +33,16 @@ class Comparer:
     def __init__(self) -> None:
         self._picture = lru_cache(_KEPT)(lambda path: load(path, 2 * _MOST_SIDE))
         self._sample = lru_cache(_KEPT)(lambda path: load(path).crop((0, 0, _SAMPLE, _SAMPLE)))
-        self._judge = cache(self._by_pixels)
         self._picture_key = cache(_picture_key)
         self._first_with: dict[object, Path] = {}
+        self._verdicts: dict[tuple[Path, Path], Verdict] = {}
 
     def compare(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
         """Raises PhotoError."""
         a, b = (self._first_with.setdefault(self._picture_key(p), p) for p in (first, second))
-        return Verdict.SAME if a == b else self._judge(a, b, is_one_size)
+        if (a, b) not in self._verdicts:
+            self._verdicts[a, b] = Verdict.SAME if a == b else self._by_pixels(a, b, is_one_size)
+        return self._verdicts[a, b]
 
     def _by_pixels(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
         a, b = self._picture(first), self._picture(second)
