@@ -42,8 +42,8 @@ def sigmoid(logits: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -logits))
 
 
-def softmax(x: Array, axis: int = -1) -> Array:
-    powers = x - x.max(axis, keepdims=True)
+def softmax(x: Array) -> Array:
+    powers = x - x.max(-1, keepdims=True)
     np.exp(np.maximum(powers, -_MOST_EXPONENT, out=powers), out=powers)
-    powers /= powers.sum(axis, keepdims=True)
+    powers /= powers.sum(-1, keepdims=True)
     return powers

@@ -82,7 +82,7 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
         rows = slice(start, start + _PHOTOS_AT_ONCE)
         photos = embeddings[rows].astype(np.float32)  # of unit length
         if config.scenes:
-            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)
+            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)  # (photos, captions)
             tokens[rows] += scenes @ weights["scene_values"]
         if config.direct:
             tokens[rows] += linear(photos * config.embedding_width**0.5, weights, "direct")

@@ -187,9 +187,12 @@ class Extractor:
                 from albumtool.photos.formats.identify import inspect  # a cached run needs none
 
                 inspected = inspect(file.data, path.suffix)
+                header = header_of(inspected[1])
                 if wants_header:
-                    reading.values[HEADER] = header_of(inspected[1]).to_bytes()
-                return reading, self._decode(file, inspected, reading) if wants_pixels else None
+                    reading.values[HEADER] = header.to_bytes()
+                if not wants_pixels:
+                    return reading, None
+                return reading, self._decode(file, inspected, header, reading)
         except PhotoError as error:
             return Reading(path, failure=error.reason), None
 
@@ -226,7 +229,11 @@ class Extractor:
         return self._claims.setdefault(file.digest, file.path) == file.path
 
     def _decode(
-        self, file: PhotoBytes, inspected: tuple["Format", "Layout"], reading: Reading
+        self,
+        file: PhotoBytes,
+        inspected: tuple["Format", "Layout"],
+        header: Header,
+        reading: Reading,
     ) -> Pixels | None:
         from albumtool.photos.decode import decode
 
@@ -240,7 +247,7 @@ class Extractor:
                 larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
                 quality = measure_quality(larger)
             reading.values[QUALITY] = quality.tobytes()
-            if header_of(inspected[1]).taken is None:  # it may be a re-save of any other photo
+            if header.taken is None:  # it may be a re-save of any other photo
                 reading.values[OUTLINE] = outline(image)
         return self._for_the_model(image, file.digest)
 

@@ -31,9 +31,6 @@ class GuardedReader:
             raise AlbumtoolError("albumtool crashes there even without a photo") from None
         return [self._alone(path) for path in paths]
 
-    def close(self) -> None:
-        self._process.close()
-
     def _alone(self, path: Path) -> Reading:
         with suppress(ProcessLost):
             return self._ask([path])[0]

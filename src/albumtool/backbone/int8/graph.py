@@ -1,7 +1,7 @@
 """Writing an ONNX graph one operator at a time.
 
 It writes the file's bytes itself, since the `onnx` package takes as long to import as the whole
-conversion takes, and copies the weights three times. The field numbers are those of onnx.proto.
+conversion takes. The field numbers are those of onnx.proto.
 """
 
 from typing import Any
