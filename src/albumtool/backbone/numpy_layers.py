@@ -42,8 +42,16 @@ def sigmoid(logits: Floats) -> Floats:
     return np.exp(-np.logaddexp(0, -logits))
 
 
-def softmax(x: Array) -> Array:
-    powers = x - x.max(-1, keepdims=True)
+def softmax(x: Array, axis: int = -1) -> Array:
+    powers = x - x.max(axis, keepdims=True)
     np.exp(np.maximum(powers, -_MOST_EXPONENT, out=powers), out=powers)
-    powers /= powers.sum(-1, keepdims=True)
+    powers /= powers.sum(axis, keepdims=True)
     return powers
+
+
+def attention_weights(q: Array, k: Array) -> Array:
+    """softmax(Q K^T / sqrt(width)), from (..., queries, width) and (..., keys, width)."""
+    # Stored keys first, since numpy is slow to reduce many short rows.
+    scores = np.empty((k.shape[-2], *q.shape[:-1]), q.dtype)
+    np.matmul(k, (q * q.shape[-1] ** -0.5).swapaxes(-1, -2), out=np.moveaxis(scores, 0, -2))
+    return np.moveaxis(softmax(scores, axis=0), 0, -1)

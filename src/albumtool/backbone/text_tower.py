@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
+from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm
 from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS
 from albumtool.backbone.weights import WEIGHTS_FILE, damaged_weights
 from albumtool.errors import AlbumtoolError
@@ -62,8 +62,7 @@ def _block(x: Array, weights: Mapping[str, Array]) -> Array:
         .transpose(0, 2, 1, 3)
         for part in "qkv"
     )
-    attention = softmax(query @ key.transpose(0, 1, 3, 2) / np.float32(query.shape[-1] ** 0.5))
-    mixed = (attention @ value).transpose(0, 2, 1, 3).reshape(x.shape)
+    mixed = (attention_weights(query, key) @ value).transpose(0, 2, 1, 3).reshape(x.shape)
     x = x + linear(mixed, weights, "self_attn.out_proj")
     hidden = gelu(linear(norm(x, weights, "layer_norm2", EPSILON), weights, "mlp.fc1"))
     return x + linear(hidden, weights, "mlp.fc2")

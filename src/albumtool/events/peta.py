@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.backbone.backbones import SIGLIP_NAME
-from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
+from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm, softmax
 from albumtool.events.occasions import Occasion
 
 SCENE_SCALE = 117.0  # SigLIP's own logit scale
@@ -111,7 +111,7 @@ def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Arr
             z, q = z[:, :1], q[:, :, :1]
 
         # Equation 1: softmax(Q K^T / sqrt(D / H)) V
-        attention = softmax(q * q.shape[-1] ** -0.5 @ k.swapaxes(-1, -2))  # (B, H, queries, 1 + S)
+        attention = attention_weights(q, k)  # (B, H, queries, 1 + S)
         mixed = (attention @ v).swapaxes(1, 2).reshape(z.shape)  # (B, queries, D)
         z = z + linear(mixed, weights, f"{block}.proj")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from albumtool.photos.metadata.facts import DateSource, KnownTo
 from albumtool.photos.names import natural_key
@@ -51,6 +51,10 @@ class Photo:
     def is_withheld(self) -> bool:
         """Not to be shown, unless the user asks for this very photo."""
         return self.rejected or self.private or self.marks_unread
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        """Three times as fast as a dataclass's own pickling, which a whole library goes through."""
+        return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
 
 @dataclass(frozen=True, slots=True)

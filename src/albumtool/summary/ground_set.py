@@ -48,11 +48,14 @@ class GroundSet:
         self.k = min(k, len(signals))
         self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
         self.rows: Indices = self.sketch.candidates
+        self._rewards: dict[str, Floats] = {}
         self._similarities: dict[tuple[str, float], Similarity] = {}
         self._clusterings: dict[tuple[str, float], Floats] = {}
 
     def reward(self, name: str) -> Floats:
-        return REWARDS[name](self).astype(np.float32)
+        if name not in self._rewards:
+            self._rewards[name] = REWARDS[name](self).astype(np.float32)
+        return self._rewards[name]
 
     @cached_property
     def appeal(self) -> Floats:

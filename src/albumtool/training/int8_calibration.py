@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from albumtool.backbone.int8.activations import Channels
-from albumtool.backbone.numpy_layers import Array, gelu, linear, norm, softmax
+from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm
 from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS, TOKENS, WIDTH, patches_of
 
 _PICTURES = 4
@@ -30,7 +30,7 @@ def calibrate(weights: Mapping[str, Array]) -> dict[str, Channels]:
         block = f"blocks.{depth}"
         qkv = measure(norm(x, weights, f"{block}.norm1", EPSILON), f"{block}.attn.qkv")
         q, k, v = qkv.reshape(-1, TOKENS, 3, HEADS, WIDTH // HEADS).transpose(2, 0, 3, 1, 4)
-        mixed = softmax(q @ k.swapaxes(-1, -2) * q.shape[-1] ** -0.5) @ v
+        mixed = attention_weights(q, k) @ v
         x += measure(mixed.swapaxes(1, 2).reshape(x.shape), f"{block}.attn.proj")
         hidden = measure(norm(x, weights, f"{block}.norm2", EPSILON), f"{block}.mlp.fc1")
         x += measure(gelu(hidden), f"{block}.mlp.fc2")
