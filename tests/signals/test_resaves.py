@@ -1,12 +1,15 @@
 import io
+from itertools import combinations
 
 import numpy as np
 import pytest
 from PIL import Image
 from skimage import data
-from support.pictures import encode
+from support.pictures import encode, exif_tags
 from support.resaves import other_frames, resave
 
+from albumtool.photos import same_frame
+from albumtool.photos.decode import load
 from albumtool.photos.formats.jpeg import picture_alone
 from albumtool.photos.frame_verdict import Verdict
 from albumtool.photos.same_frame import Comparer, shows_one_frame
@@ -44,3 +47,18 @@ def test_equal_pixels_name_a_source_only_if_they_were_saved_differently(tmp_path
     assert comparer.compare(source, turned, True) is Verdict.DIFFERENT
     assert comparer.compare(lossless, source, True) is Verdict.SECOND_IS_SOURCE
     assert comparer.compare(tagged, lossless, True) is Verdict.FIRST_IS_SOURCE
+
+
+def test_copies_that_differ_only_in_their_tags_are_decoded_as_one(tmp_path, monkeypatch):
+    original = encode(PHOTOS[0], options={"quality": 80})
+    copies = [tmp_path / f"{number}.jpg" for number in range(4)]
+    for copy in copies:
+        copy.write_bytes(picture_alone(original, exif_tags(camera=copy.stem).tobytes()))
+    (smaller := tmp_path / "small.jpg").write_bytes(encode(PHOTOS[0].reduce(2)))
+    decoded = []
+    monkeypatch.setattr(same_frame, "load", lambda *asked: decoded.append(asked[0]) or load(*asked))
+
+    comparer = Comparer()
+    for first, second in combinations([*copies, smaller], 2):
+        assert comparer.compare(first, second, second != smaller) is Verdict.SAME
+    assert decoded == [copies[0], smaller]
