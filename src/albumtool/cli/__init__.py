@@ -25,6 +25,8 @@ def main() -> None:
         app(arguments, prog_name="albumtool")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # or Python goes through every object once more as it exits
 
 
 def _stand_in_for_closed_streams() -> None:

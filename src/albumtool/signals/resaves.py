@@ -52,11 +52,9 @@ def find_resaves(
         return {}
     rows = {row: photos[row].digest for pair in pairs for row in pair}
     outlines = _cached(OUTLINE, rows, lambda row: _outline(photos[row]), cache, progress)
-    levels = {row: np.frombuffer(each, np.uint8).astype(int) for row, each in outlines.items()}
     close = [
-        (a, b)
-        for a, b in (sorted(pair, key=lambda row: photos[row].digest) for pair in pairs)
-        if a in levels and b in levels and np.abs(levels[a] - levels[b]).max() <= _OUTLINE_SLACK
+        (a, b) if photos[a].digest <= photos[b].digest else (b, a)
+        for a, b in _with_like_outlines(pairs, outlines)
     ]
     keys = {
         (a, b): hashlib.sha256(f"{photos[a].digest} {photos[b].digest}".encode()).hexdigest()
@@ -66,6 +64,16 @@ def find_resaves(
     return _by_original(
         {pair: Verdict(said[0]) for pair, said in verdicts.items() if said[0]}, photos
     )
+
+
+def _with_like_outlines(pairs: Sequence[Pair], outlines: Mapping[int, bytes]) -> Iterator[Pair]:
+    known = [(a, b) for a, b in pairs if a in outlines and b in outlines]
+    for start in range(0, len(known), _BLOCK):
+        block = known[start : start + _BLOCK]
+        joined = b"".join(outlines[row] for pair in block for row in pair)
+        levels = np.frombuffer(joined, np.uint8).reshape(len(block), 2, -1).astype(np.int16)
+        apart = np.abs(levels[:, 0] - levels[:, 1]).max(axis=1)
+        yield from itertools.compress(block, apart <= _OUTLINE_SLACK)
 
 
 def _family_by_family(pairs: Sequence[Pair]) -> list[Pair]:

@@ -26,7 +26,9 @@ class Reason(NamedTuple):
 
 def stand_ins(embeddings: Floats, picks: Sequence[int], shown: Mask) -> list[tuple[int, ...]]:
     """For each pick, the other photos of `shown` that are nearest to it, nearest first."""
-    others = np.setdiff1d(np.flatnonzero(shown), picks)
+    is_other = shown.copy()
+    is_other[list(picks)] = False
+    others = np.flatnonzero(is_other)
     centres = embeddings[list(picks)]
     groups: list[list[tuple[float, int]]] = [[] for _ in picks]
     for block in np.array_split(others, len(others) // 2048 + 1):
