@@ -53,7 +53,7 @@ class Photo:
         return self.rejected or self.private or self.marks_unread
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
-        """Three times as fast as a dataclass's own pickling, which a whole library goes through."""
+        """Faster than a dataclass's own pickling, which a whole library goes through."""
         return type(self), tuple(getattr(self, name) for name in self.__match_args__)
 
 
