@@ -26,7 +26,7 @@ class Reason(NamedTuple):
 
 def stand_ins(embeddings: Floats, picks: Sequence[int], shown: Mask) -> list[tuple[int, ...]]:
     """For each pick, the other photos of `shown` that are nearest to it, nearest first."""
-    is_other = shown.copy()
+    is_other = shown.copy()  # np.setdiff1d would import numpy.ma, which slows a cached run
     is_other[list(picks)] = False
     others = np.flatnonzero(is_other)
     centres = embeddings[list(picks)]
