@@ -125,6 +125,26 @@ def test_every_day_appears_if_k_allows(count):
     assert picks(signals, 3, days=days, junk=junk) == picks(signals, 3, junk=junk)
 
 
+@pytest.mark.parametrize("count", [60, 2500])
+def test_strays_from_other_weeks_are_owed_no_place(count):
+    signals, _ = album(count)
+    signals.appeal[:5] = -3
+    days = np.full(count, 739_000)
+    days[:5] = [730_000, 738_992, 738_500, 738_501, 739_007]  # the last is still of the trip
+    assert {0, 1, 2, 3, 4} & set(picks(signals, 10, days=days)) == {4}
+    signals.appeal[0] = 5
+    assert {0, 1, 2, 3, 4} & set(picks(signals, 10, days=days)) == {0, 4}
+
+
+def test_a_second_trip_shows_every_day_once_it_has_a_picks_share_of_the_photos():
+    signals, _ = album(60)
+    signals.appeal[:6] = -3
+    days = np.full(60, 739_000)
+    days[:6] = [739_100] + [739_101] * 5
+    assert {739_100, 739_101} <= set(days[picks(signals, 10, days=days)])
+    assert 739_100 not in days[picks(signals, 9, days=days)]
+
+
 def test_keep_beats_every_other_rule():
     signals = with_burst()
     chosen = picks(signals, 5, keep=[0, 1, 9], exclude=[9], dismissed=[3], junk=np.arange(40) < 2)
@@ -161,7 +181,7 @@ def test_a_subject_leans_the_summary_clearly(count):
 def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, k):
     rows = st.sets(st.integers(0, count - 1))
     keep, exclude, junk = data.draw(rows), data.draw(rows), data.draw(rows)
-    days = np.array(data.draw(st.lists(st.integers(-1, 4), min_size=count, max_size=count)))
+    days = np.array(data.draw(st.lists(st.integers(-1, 30), min_size=count, max_size=count)))
     preferences = Preferences(
         keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]), days=days
     )

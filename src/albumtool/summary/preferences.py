@@ -14,6 +14,7 @@ _SUBJECT_BONUS = 1.0
 # In standard deviations of appeal, when near-copies compete.
 _MARK_OVER_COPIES = 20.0
 _TWICE_AS_SHARP = 1.5
+_LONGEST_PAUSE = 7  # in days, within one trip
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -24,7 +25,7 @@ class Preferences:
     exclude: Sequence[int] = ()  # never in
     dismissed: Sequence[int] = ()  # never in, nor their near-copies
     junk: Mask | None = None  # in only when no other photos remain
-    days: Indices | None = None  # local calendar day or -1; each appears if k allows
+    days: Indices | None = None  # local calendar day or -1; each of a trip appears if k allows
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
     marks: Floats | None = None  # 0 to 1, from stars and favourites
     about: Floats | None = None  # cosine to a sentence; 0 for a photo that does not show it
@@ -39,6 +40,19 @@ class Preferences:
             return []
         tiers = (wanted & (self.marks >= least) for least in (FIVE_STARS, FAVOURITE))
         return [tier for tier in tiers if 0 < tier.sum() <= max(1, k // 2)]
+
+    def days_to_show(self, wanted: Mask, k: int) -> Indices:
+        """Each photo's day, or -1 if it is undated or a stray.
+
+        Strays lie over a week from other photos, and are too few to earn one of the k places:
+        an old photo among a wedding's, say. They compete like any other.
+        """
+        if self.days is None or not (dated := wanted & (self.days >= 0)).any():
+            return np.full(len(wanted), -1)
+        days, counts = np.unique(self.days[dated], return_counts=True)
+        stretch = np.cumsum(np.diff(days, prepend=days[0]) > _LONGEST_PAUSE)
+        earns_a_place = np.bincount(stretch, counts) * k >= wanted.sum()
+        return np.where(np.isin(self.days, days[earns_a_place[stretch]]), self.days, -1)
 
     def subject_match(self, rows: Indices) -> Floats:
         """0 for the photos that do not show the subject, and up to 1 for those that do best."""

@@ -95,7 +95,7 @@ class _Picking:
         self._fresh = np.ones(len(signals), bool)  # not even a look-alike of a pick
         self._is_marked = False if preferences.marks is None else preferences.marks > 0
         self._standing = preferences.standing(signals.appeal)
-        days = np.full(len(signals), -1) if preferences.days is None else preferences.days
+        days = preferences.days_to_show(wanted, k)
         self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
         self._day_shown = np.arange(self._days.max() + 1) == 0
 
