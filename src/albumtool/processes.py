@@ -21,7 +21,7 @@ Out = TypeVar("Out")
 _ONE_CORE = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_AHEAD = 64  # so that one long item does not leave the other processes idle
+_AHEAD = 16  # so that one long item does not leave the other processes idle
 
 
 class ProcessLost(Exception):

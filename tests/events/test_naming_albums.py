@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from albumtool.api.several import holds_several
 from albumtool.errors import AlbumtoolError
 from albumtool.events.model_file import load_model, save_model
-from albumtool.events.naming import SURE, label_and_occasion, name_album, naming_from
+from albumtool.events.naming import SURE, labels_and_occasions, name_album, naming_from
 from albumtool.events.occasions import Occasion, log_odds_by_date
 from albumtool.training.events.caption_bank import load_bank
 
@@ -57,7 +57,10 @@ def test_stopping_early_gives_the_names_of_the_whole_run(seed):
     whole = name_album(MODEL, album)
     is_sure = whole.scores.max() >= CONFIG.threshold
     label = CONFIG.labels[whole.scores.argmax()] if is_sure else None
-    assert label_and_occasion(MODEL, album) == (label, whole.occasion)
+    before, after = album_of("Ski trip")[:9], album_of("Pets")
+    named = labels_and_occasions(MODEL, [(before, ()), (album, ()), (after, ())])
+    assert named[1] == (label, whole.occasion)
+    assert (named[0][1], named[2][1]) == ("Ski trip", "Pets")
 
 
 def test_the_model_has_the_banks_occasions_and_most_are_named_within_their_branch():

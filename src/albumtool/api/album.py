@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from albumtool.api.several import holds_several
 from albumtool.arrays import Indices
-from albumtool.events.naming import label_and_occasion, name_album
+from albumtool.events.naming import labels_and_occasions, name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
@@ -120,12 +120,6 @@ class Album:
             occasion_score=naming.occasion_score,
         )
 
-    def label_and_occasion(self, model: EventModel) -> tuple[str, str | None]:
-        """As one event, in about half the time."""
-        embeddings, photos = self._sample
-        label, occasion = label_and_occasion(model, embeddings, [*map(_day_known, photos)])
-        return label or UNSURE, occasion
-
     @cached_property
     def _sample(self) -> tuple[NDArray[np.float16], list[Photo]]:
         rows = spread(self.photos)
@@ -141,6 +135,13 @@ class Album:
         if model not in self._attention:
             self._attention[model] = attention_scores(model, self.event_embeddings, self.appeal)
         return self._attention[model]
+
+
+def names_of(albums: Sequence[Album], model: EventModel) -> list[tuple[str, str | None]]:
+    """Each one's label and occasion as one event, in under half the time of `as_one_event`."""
+    samples = (album._sample for album in albums)
+    dated = [(embeddings, [*map(_day_known, photos)]) for embeddings, photos in samples]
+    return [(label or UNSURE, occasion) for label, occasion in labels_and_occasions(model, dated)]
 
 
 def _day_known(photo: Photo) -> datetime | None:

@@ -1,8 +1,9 @@
-"""The arithmetic for one event of a library, in a form that another process can take."""
+"""The arithmetic for the events of a library, in a form that another process can take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from albumtool.api.album import Album
+from albumtool.api.album import Album, names_of
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.api.picking import Picker, Request
@@ -25,11 +26,21 @@ class EventAnswer:
     appeal: dict[str, float]  # by digest
 
 
-def answer(model: EventModel, loader: AlbumLoader | None, job: EventJob) -> EventAnswer:
+def answers(
+    model: EventModel, loader: AlbumLoader | None, jobs: Sequence[EventJob]
+) -> list[EventAnswer]:
     """Only a mixture with visual words needs the run's own `loader`."""
+    loader = loader or AlbumLoader(Options(cache=False), SILENT)
+    new_names = iter(names_of([job.album for job in jobs if not job.names], model))
+    return [_answer(job, job.names or next(new_names), model, loader) for job in jobs]
+
+
+def _answer(
+    job: EventJob, names: tuple[str, str | None], model: EventModel, loader: AlbumLoader
+) -> EventAnswer:
     album, request, picks = job.album, job.request, None
     if request:
-        picker = Picker(album, model, request, loader or AlbumLoader(Options(cache=False), SILENT))
+        picker = Picker(album, model, request, loader)
         picks = [pick.photo.digest for pick in picker.pick(album, request.k)]
     appeal = dict(zip((photo.digest for photo in album.photos), album.appeal.tolist(), strict=True))
-    return EventAnswer(*(job.names or album.label_and_occasion(model)), picks, appeal)
+    return EventAnswer(*names, picks, appeal)

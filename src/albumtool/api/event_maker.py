@@ -5,16 +5,17 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 
 from albumtool.api.album import Album
-from albumtool.api.event_jobs import EventAnswer, EventJob, answer
+from albumtool.api.event_jobs import EventAnswer, EventJob, answers
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.originals import resaves_in
 from albumtool.api.picking import Request
 from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
 from albumtool.library.filing import FiledEvent
-from albumtool.library.places import place_of
+from albumtool.library.places import Gazetteer
 from albumtool.library_results import Event
 from albumtool.photos.photo import Catalog, Photo, stills_of, videos_of
 from albumtool.processes import map_in_processes
@@ -24,6 +25,7 @@ from albumtool.summary.mixture import Mixture
 from albumtool.workers import core_count
 
 MOST_HIGHLIGHTS = 50
+_EVENTS_AT_ONCE = 8
 _EVENTS_PER_PROCESS = 25  # fewer do not repay starting it
 _MOST_PROCESSES = 8  # each takes about 0.1 GB
 _TASK = "Naming and summarizing events"
@@ -50,26 +52,29 @@ class EventMaker:
         self._mixture = mixture
         self._k = k
         self._unique_name = unique_name
+        self._gazetteer = Gazetteer(loader.cache)
         self._row_of = {photo.digest: row for row, photo in enumerate(library.photos)}
 
     def events(self, groups: Sequence[FiledEvent]) -> tuple[Event, ...]:
         progress = self._loader.progress
         events: list[Event] = []
-        with closing(self._answers(groups)) as answers:
+        with closing(self._answers(groups)) as batches:
+            found = chain.from_iterable(batches)
             for group in groups:
                 progress.advance(_TASK, len(events), len(groups))
-                events.append(self._event(group, next(answers)))
+                events.append(self._event(group, next(found)))
         if groups:
             progress.advance(_TASK, len(groups), len(groups))
         return tuple(events)
 
-    def _answers(self, groups: Sequence[FiledEvent]) -> Generator[EventAnswer, None, None]:
-        jobs = map(self._job, groups)
+    def _answers(self, groups: Sequence[FiledEvent]) -> Generator[list[EventAnswer], None, None]:
+        starts = range(0, len(groups), _EVENTS_AT_ONCE)
+        batches = ([*map(self._job, groups[at : at + _EVENTS_AT_ONCE])] for at in starts)
         new = sum(group.changed for group in groups)
         count = min(core_count(), _MOST_PROCESSES, new // _EVENTS_PER_PROCESS)
         if count > 1 and not self._mixture.word_kinds:
-            return map_in_processes(partial(answer, self._model, None), jobs, count)
-        return (answer(self._model, self._loader, job) for job in jobs)
+            return map_in_processes(partial(answers, self._model, None), batches, count)
+        return (answers(self._model, self._loader, batch) for batch in batches)
 
     def _job(self, group: FiledEvent) -> EventJob:
         photos = stills_of(group.photos)
@@ -91,7 +96,7 @@ class EventMaker:
     def _event(self, group: FiledEvent, found: EventAnswer) -> Event:
         photos, videos = stills_of(group.photos), videos_of(group.photos)
         times = [photo.taken for photo in group.photos if photo.taken]
-        place = place_of(group.photos)
+        place = self._gazetteer.place_of(group.photos)
         name = group.name or self._unique_name(
             group.title or event_name(times, found.occasion, place)
         )

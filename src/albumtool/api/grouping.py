@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
-from albumtool.api.album import Album
+from albumtool.api.album import Album, names_of
 from albumtool.api.filters import Filter
 from albumtool.events.peta import EventModel
+from albumtool.indexing.cache import Cache
 from albumtool.library.event_names import event_name
 from albumtool.library.owners_folders import folder_below, with_owners_folders
-from albumtool.library.places import place_of
+from albumtool.library.places import Gazetteer
 from albumtool.library.split import filing_by_split
 from albumtool.output.folders.file_names import Names
 from albumtool.output.wording import iso
@@ -19,10 +20,10 @@ Per = Literal["year", "month", "day", "folder", "event"]
 _LENGTHS = {"year": 4, "month": 7, "day": 10}
 
 
-def groups_of(album: Album, per: Per, model: EventModel) -> dict[str, list[int]]:
+def groups_of(album: Album, per: Per, model: EventModel, cache: Cache) -> dict[str, list[int]]:
     """Each group's rows. A photo that is undated, or in no event, may be in none."""
     if per == "event":
-        return _events(album, model)
+        return _events(album, model, Gazetteer(cache))
     groups = defaultdict(list)
     for row, photo in enumerate(album.photos):
         if per == "folder":
@@ -37,7 +38,7 @@ def _period(photo: Photo, per: Per) -> str | None:
     return known[: _LENGTHS[per]] if len(known) >= _LENGTHS[per] else None
 
 
-def _events(album: Album, model: EventModel) -> dict[str, list[int]]:
+def _events(album: Album, model: EventModel, gazetteer: Gazetteer) -> dict[str, list[int]]:
     split = filing_by_split(album.photos, album.embeddings, album.junk)
     row_of, names = {photo.digest: row for row, photo in enumerate(album.photos)}, Names()
     groups = {}
@@ -45,8 +46,8 @@ def _events(album: Album, model: EventModel) -> dict[str, list[int]]:
         rows = [row_of[photo.digest] for photo in event.photos]
         name = event.title or event_name(
             [photo.taken for photo in event.photos if photo.taken],
-            album.subset(rows).label_and_occasion(model)[1],
-            place_of(event.photos),
+            names_of([album.subset(rows)], model)[0][1],
+            gazetteer.place_of(event.photos),
         )
         groups[names.claim(name)] = rows
     return groups

@@ -35,7 +35,8 @@ def summary_of(
     note_undated(album.name, album.catalog.photos, loader.progress)
     picker, named = Picker(album, model, request, loader), album.named_fields(model)
     if per is not None:
-        picks = _of_each_group(picker, groups_of(album, per, model), per, only, loader.progress)
+        groups = groups_of(album, per, model, loader.cache)
+        picks = _of_each_group(picker, groups, per, only, loader.progress)
     elif named["several"] and not picker.has_subject:
         picks = _of_many_events(picker)
     else:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Floats
-from albumtool.backbone.numpy_layers import sigmoid, softmax
+from albumtool.backbone.numpy_layers import Array, sigmoid, softmax
 from albumtool.events.labels import everyday
 from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date, with_branches
-from albumtool.events.peta import EventModel, PetaConfig
+from albumtool.events.peta import EventModel, PetaConfig, tokens_of
 from albumtool.events.predict import album_logits, sample_logits
 
 # An occasion is named when its branch has this share. A label that none of the branch has is then
@@ -22,6 +22,7 @@ _TINY = 1e-6
 _PARTS = 4
 
 Times = Sequence[datetime | None]
+Names = tuple[str | None, str | None]  # a label and an occasion
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +38,32 @@ def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times
     return naming_from(model.config, album_logits(model, embeddings), by_date)
 
 
-def label_and_occasion(
-    model: EventModel, embeddings: NDArray[np.floating], times: Times = ()
-) -> tuple[str | None, str | None]:
-    """Without scores, and so sooner: it stops once more samples are unlikely to change them."""
+def labels_and_occasions(
+    model: EventModel, albums: Sequence[tuple[NDArray[np.floating], Times]]
+) -> list[Names]:
+    """From each album's embeddings and times. Without scores, and so sooner."""
+    if not albums:
+        return []
+    embeddings, times = zip(*albums, strict=True)
+    # Much of a small album's time would go into reading the captions from memory.
+    tokens = tokens_of(model, np.concatenate(embeddings))
+    each = np.split(tokens, np.cumsum([*map(len, embeddings)])[:-1])
+    return [_settled_names(model, *album) for album in zip(each, times, strict=True)]
+
+
+def _settled_names(model: EventModel, tokens: Array, times: Times) -> Names:
+    """It stops once more samples are unlikely to change them."""
     config = model.config
     by_date = log_odds_by_date(config.occasions, times)
 
-    def names(logits: Floats) -> tuple[str | None, str | None]:
+    def names(logits: Floats) -> Names:
         naming = naming_from(config, logits, by_date)
         best = int(naming.scores.argmax())
         is_sure = naming.scores[best] >= config.threshold
         return config.labels[best] if is_sure else None, naming.occasion
 
     rows: list[Floats] = []
-    for batch in sample_logits(model, embeddings, doubling=True):
+    for batch in sample_logits(model, tokens, doubling=True):
         rows.extend(batch)
         mean = np.mean(rows, axis=0)
         said = names(mean)

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm, softmax
+from albumtool.errors import AlbumtoolError
 from albumtool.events.occasions import Occasion
 
 SCENE_SCALE = 117.0  # SigLIP's own logit scale
@@ -77,6 +78,11 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     its captions, which closes the gap between the embeddings of photos and of sentences.
     """
     config, weights = model.config, model.weights
+    if (width := embeddings.shape[1]) != config.embedding_width:
+        raise AlbumtoolError(
+            f"the model expects {config.embedding_width} numbers a photo, "
+            f"but its backbone {config.backbone} gives {width}"
+        )
     tokens = np.zeros((len(embeddings), config.width), np.float32)
     for start in range(0, len(embeddings), _PHOTOS_AT_ONCE):
         rows = slice(start, start + _PHOTOS_AT_ONCE)

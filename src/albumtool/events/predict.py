@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.backbone.numpy_layers import Array
-from albumtool.errors import AlbumtoolError
 from albumtool.events.peta import EventModel, forward, tokens_of
 from albumtool.events.sampling import covering_samples, uniform_samples
 
@@ -19,17 +18,15 @@ _SAMPLES_AT_ONCE = 32
 
 def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     """The logits of both heads, averaged over seeded samples."""
-    return np.concatenate([*sample_logits(model, embeddings)]).mean(0)
+    return np.concatenate([*sample_logits(model, tokens_of(model, embeddings))]).mean(0)
 
 
-def sample_logits(
-    model: EventModel, embeddings: NDArray[np.floating], doubling: bool = False
-) -> Iterator[Array]:
+def sample_logits(model: EventModel, tokens: Array, doubling: bool = False) -> Iterator[Array]:
     """Batches with a row for each sample. If `doubling`, the first is a few that show every photo
     equally often, and each further one as many as all before it."""
     # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
-    no_appeal = np.zeros(len(embeddings), np.float32)
-    return (logits for _, logits, _ in _run(model, embeddings, no_appeal, doubling))
+    no_appeal = np.zeros(len(tokens), np.float32)
+    return (logits for _, logits, _ in _run(model, tokens, no_appeal, doubling))
 
 
 def attention_scores(
@@ -37,7 +34,8 @@ def attention_scores(
 ) -> Array:
     """Each photo's importance (section 4), averaged over its samples. The album's mean is 1."""
     total, appearances = np.zeros((2, len(embeddings)))
-    for samples, _, attention in _run(model, embeddings, appeal.astype(np.float32)):
+    tokens = tokens_of(model, embeddings)
+    for samples, _, attention in _run(model, tokens, appeal.astype(np.float32)):
         np.add.at(total, samples, attention)
         np.add.at(appearances, samples, 1)
     scores = total / appearances
@@ -45,22 +43,15 @@ def attention_scores(
 
 
 def _run(
-    model: EventModel, embeddings: NDArray[np.floating], appeal: Array, doubling: bool = False
+    model: EventModel, tokens: Array, appeal: Array, doubling: bool = False
 ) -> Iterator[tuple[NDArray[np.intp], Array, Array]]:
-    config = model.config
-    count, width = embeddings.shape
-    if width != config.embedding_width:
-        raise AlbumtoolError(
-            f"the model expects {config.embedding_width} numbers a photo, "
-            f"but its backbone {config.backbone} gives {width}"
-        )
+    config, count = model.config, len(tokens)
     per_pass = -(-count // config.sample_size)
     if config.sampling == "uniform":
         samples = uniform_samples(count, config.sample_size)
     else:
         passes = max(LEAST_PASSES, LEAST_SAMPLES // per_pass)
         samples = covering_samples(count, config.sample_size, passes, np.random.default_rng(SEED))
-    tokens = tokens_of(model, embeddings)
     ends = [*range(_SAMPLES_AT_ONCE, len(samples), _SAMPLES_AT_ONCE)]
     if doubling:
         first = per_pass * -(-_FIRST_SAMPLES // per_pass)

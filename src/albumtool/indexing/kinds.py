@@ -14,7 +14,8 @@ SENTENCE = f"sentence/{SIGLIP.name}@{SIGLIP.revision}"
 OUTLINE = "outline/1"
 SAME_FRAME = "same-frame/1"  # of a pair of photos
 DEVICE_TIMING = "device-timing/1"
-NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME, DEVICE_TIMING)
+TOWNS = "towns/1"
+NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME, DEVICE_TIMING, TOWNS)
 
 
 def descriptors(word_kind: str) -> str:
