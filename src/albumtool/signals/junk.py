@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats, Mask
+from albumtool.arrays import Floats, Indices, Mask
 from albumtool.backbone.vector_file import read_vectors
 from albumtool.indexing.quality import Quality
 from albumtool.storage import shipped
@@ -26,7 +26,7 @@ class Junk(StrEnum):
 _KINDS = (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.MEME, "photo", Junk.BLURRED, "sharp")
 _LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
 _MATCH = 0.06  # a picture that resembles none of the sentences is not junk
-_BLOCK = 4096
+_BLOCK = 1024
 
 
 def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> NDArray[np.str_]:
@@ -67,14 +67,17 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
 
 def _nearest_sentences(embeddings: Floats) -> dict[str, Floats]:
     """For each kind, each photo's cosine to the nearest of its sentences."""
-    near = {kind: np.empty(len(embeddings), np.float32) for kind in _KINDS}
+    sentences, firsts = _sentences()
+    near = np.empty((len(_KINDS), len(embeddings)), np.float32)
     for start in range(0, len(embeddings), _BLOCK):
-        block = embeddings[start : start + _BLOCK].astype(np.float32)
-        for kind, sentences in _sentences().items():
-            near[kind][start : start + _BLOCK] = (sentences @ block.T).max(axis=0)
-    return near
+        cosines = sentences @ embeddings[start : start + _BLOCK].astype(np.float32).T
+        near[:, start : start + _BLOCK] = np.maximum.reduceat(cosines, firsts)
+    return dict(zip(_KINDS, near, strict=True))
 
 
 @cache
-def _sentences() -> dict[str, NDArray[np.float32]]:
-    return read_vectors(shipped(JUNK_FILE), _KINDS)
+def _sentences() -> tuple[Floats, Indices]:
+    """Those of all kinds, and the row at which each kind begins."""
+    by_kind = read_vectors(shipped(JUNK_FILE), _KINDS)
+    groups = [by_kind[kind] for kind in _KINDS]
+    return np.concatenate(groups), np.cumsum([0, *map(len, groups[:-1])])
