@@ -1,7 +1,7 @@
 """Naming the event on the development albums: PETA beside three ways of letting photos vote.
 
-Set ALBUMTOOL_SHARED to the folder of development albums. Each album's scores are calibrated on
-the albums of other owners.
+Set ALBUMTOOL_SHARED to the folder of development albums. For each album, the model is centred and
+calibrated on the albums of other owners.
 """
 
 import argparse
@@ -10,14 +10,7 @@ from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from named import (
-    first_albums,
-    fit_calibration,
-    new_albums,
-    noisy_logits,
-    rounded_otherwise,
-    without_seasons,
-)
+from named import first_albums, fitted, new_albums, rounded_otherwise, without_seasons
 from sklearn.metrics import average_precision_score
 
 from albumtool.api.several import holds_several
@@ -71,17 +64,13 @@ def baselines(model):
     }
 
 
-def held_out_namings(model, albums):
-    config = without_seasons(model.config)
-    logits = noisy_logits(model, albums) if config.calibration else {}
-    namings = {}
-    for owner in {album.owner for album in albums}:
-        if others := {album: row for album, row in logits.items() if album.owner != owner}:
-            config = replace(config, calibration=fit_calibration(config, others))
-        for album in (album for album in albums if album.owner == owner):
-            namings[album] = name_album(
-                replace(model, config=config), album.embeddings, album.times()
-            )
+def held_out_namings(model, new, first):
+    model, namings = replace(model, config=without_seasons(model.config)), {}
+    for owner in {album.owner for album in new + first}:
+        others = ([album for album in albums if album.owner != owner] for albums in (new, first))
+        unseen = fitted(model, *others) if model.config.calibration else model
+        for album in (album for album in new + first if album.owner == owner):
+            namings[album] = name_album(unseen, album.embeddings, album.times())
     return namings
 
 
@@ -126,11 +115,13 @@ def main():
     parser.add_argument("--model", type=Path)
     file = parser.parse_args().model
     model, new, first = load_model(file), new_albums(), first_albums()
-    labels, namings = model.config.labels, held_out_namings(model, new + first)
+    labels, namings = model.config.labels, held_out_namings(model, new, first)
     votes = {} if file else baselines(model)
     methods = {name: lambda a, vote=vote: vote(a.embeddings) for name, vote in votes.items()}
     methods["PETA"] = lambda album: namings[album].scores
     report_labels("36 albums", new, labels, methods)
+    unused = [album for album in new if int(album.owner) % 2 == 0]
+    report_labels(f"The {len(unused)} that chose no setting of the centre", unused, labels, methods)
     report_labels("29 albums", first, labels, methods)
     print()
     for album in new + first:

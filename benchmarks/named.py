@@ -1,4 +1,4 @@
-"""The development albums that have labels, and the calibration that is fitted to them."""
+"""The development albums that have labels, and what the event model fits to them."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -14,6 +14,7 @@ from albumtool.events.occasions import log_odds_by_date
 from albumtool.events.peta import Calibration
 from albumtool.events.predict import album_logits
 from albumtool.progress import SILENT
+from albumtool.training.events.scene_centre import centred_on
 
 START = Calibration(temperature=1.0, label_weight=0.5, occasion_weight=0.5, shift=0.0)
 INT8_COSINE = 0.996  # between a photo's embeddings in int8 and in fp32
@@ -67,9 +68,12 @@ def rounded_otherwise(embeddings, rng):
     return (moved / np.linalg.norm(moved, axis=1, keepdims=True)).astype(np.float32)
 
 
-def noisy_logits(model, albums):
-    rng = np.random.default_rng(0)
-    return {a: album_logits(model, rounded_otherwise(a.embeddings, rng)) for a in albums}
+def fitted(model, new, first):
+    """Centred on the new albums, and calibrated on all, with the noise of another processor."""
+    model, rng = centred_on(model, [album.embeddings for album in new]), np.random.default_rng(0)
+    logits = {a: album_logits(model, rounded_otherwise(a.embeddings, rng)) for a in new + first}
+    calibration = fit_calibration(model.config, logits)
+    return replace(model, config=replace(model.config, calibration=calibration))
 
 
 def fit_calibration(config, logits):

@@ -19,6 +19,7 @@ from albumtool.signals.album_signals import Signals
 from albumtool.signals.junk import find_junk
 from albumtool.summary.preferences import Preferences
 from albumtool.training.datasets.picks import read_picks
+from albumtool.training.events.scene_centre import centred_on
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.large_margin import (
     Settings,
@@ -42,7 +43,7 @@ class Rated:
     references: list[list[int]]
     ratings: np.ndarray  # 0 to 3; for the 20 albums, pick votes less reject votes
     target: np.ndarray  # the order that appeal is fitted to
-    labels: tuple[str, ...] = ()
+    is_labelled: bool = False  # one of the 36
     album: Album | None = None  # only where there are photos
 
     @cached_property
@@ -60,12 +61,12 @@ class Rated:
         days = np.nan_to_num(self.seconds // 86400, nan=-1).astype(int)
         return Preferences(junk=junk != "", sharpness=sharpness, days=days)
 
-    def signals(self, probe):
+    def signals(self, probe, model):
         appeal = probe.score(self.embeddings, self.quality)
         return Signals(
             embeddings=self.embeddings,
             appeal=appeal,
-            attention=attention_scores(load_model(), self.embeddings, appeal),
+            attention=attention_scores(model, self.embeddings, appeal),
             seconds=self.seconds,
             positions=np.full((len(appeal), 2), np.nan),
             moments=probe.moments(self.embeddings),
@@ -101,7 +102,7 @@ def labelled_albums():
                 [[at for at, photo in enumerate(own) if photo["pick"] == "1"]],
                 ratings,
                 ratings + [PICK_BONUS[photo["pick"]] for photo in own],
-                tuple(row["labels"].split()),
+                is_labelled=True,
             )
         )
     return albums
@@ -141,10 +142,17 @@ def probe_without(albums, owners):
     return fit_appeal([album.for_fitting for album in albums if album.owner not in owners])
 
 
+def model_without(albums, owner):
+    """The shipped model is centred on the labelled albums alone."""
+    others = [album.embeddings for album in albums if album.is_labelled and album.owner != owner]
+    return centred_on(load_model(), others)
+
+
 def held_out_signals(albums):
-    """Each album's signals, by a probe that saw no album of its owner."""
-    probes = {owner: probe_without(albums, {owner}) for owner in {a.owner for a in albums}}
-    return [album.signals(probes[album.owner]) for album in albums]
+    """Each album's signals, by a probe and an event model that saw no album of its owner."""
+    owners = {album.owner for album in albums}
+    fits = {o: (probe_without(albums, {o}), model_without(albums, o)) for o in owners}
+    return [album.signals(*fits[album.owner]) for album in albums]
 
 
 def mixture_from(albums, progress=SILENT):

@@ -1,17 +1,16 @@
 """Rebuild models/events.safetensors from the caption bank.
 
-Only its four calibration numbers come from photos: the albums that ALBUMTOOL_SHARED names.
+Only its scene centre and calibration come from photos: the albums that ALBUMTOOL_SHARED names.
 """
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import torch
 
 from albumtool.cli.console import Console
-from albumtool.events.model_file import SHIPPED_FILE, save_model
+from albumtool.events.model_file import SHIPPED_FILE, load_model, save_model
 from albumtool.events.peta import EventModel, PetaConfig
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
@@ -23,12 +22,17 @@ from albumtool.training.events.peta_torch import Peta
 THRESHOLD = 0.4
 
 
-def calibrated(model: EventModel) -> EventModel:
-    sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
-    from named import first_albums, fit_calibration, new_albums, noisy_logits
-
-    calibration = fit_calibration(model.config, noisy_logits(model, new_albums() + first_albums()))
-    return replace(model, config=replace(model.config, calibration=calibration))
+def trained(steps: int, seed: int) -> EventModel:
+    console = Console()
+    bank = load_bank()
+    with Cache(progress=console) as cache:
+        vectors = embed_sentences(bank.sentences, progress=console, cache=cache)
+    torch.manual_seed(seed)
+    shape = {"scenes": len(vectors), "direct": False, "occasions": bank.occasions}
+    network = Peta(PetaConfig(bank.labels, threshold=THRESHOLD, **shape))
+    network.scene_keys.copy_(torch.from_numpy(vectors))
+    train_on_bank(network, bank, steps, 2e-3, seed, console)
+    return network.to_model()
 
 
 def main() -> None:
@@ -36,18 +40,14 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=shipped(SHIPPED_FILE))
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument("--refit", action="store_true", help="only what comes from photos")
     arguments = parser.parse_args()
 
-    console = Console()
-    bank = load_bank()
-    with Cache(progress=console) as cache:
-        vectors = embed_sentences(bank.sentences, progress=console, cache=cache)
-    torch.manual_seed(arguments.seed)
-    shape = {"scenes": len(vectors), "direct": False, "occasions": bank.occasions}
-    network = Peta(PetaConfig(bank.labels, threshold=THRESHOLD, **shape))
-    network.scene_keys.copy_(torch.from_numpy(vectors))
-    train_on_bank(network, bank, arguments.steps, 2e-3, arguments.seed, console)
-    save_model(calibrated(network.to_model()), arguments.out)
+    sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+    from named import first_albums, fitted, new_albums
+
+    model = load_model() if arguments.refit else trained(arguments.steps, arguments.seed)
+    save_model(fitted(model, new_albums(), first_albums()), arguments.out)
 
 
 if __name__ == "__main__":

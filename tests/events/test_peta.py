@@ -44,7 +44,7 @@ def photos_every(seconds, count):
     [
         {},
         {"scenes": 9},
-        {"scenes": 9, "direct": False, "positions": False},
+        {"scenes": 9, "scene_scale": 20.0, "direct": False, "positions": False},
         {"occasions": (Occasion("Trip"), Occasion("Hike", "Trip", ("a",)))},
     ],
 )
@@ -118,6 +118,7 @@ def test_attention_follows_appeal_across_a_whole_album(count):
         ({"version": 99}, "newer albumtool"),
         ({"version": 1, "config": {"labels": ["a"]}}, "do not match"),
         ({"version": 1, "config": {"labels": ["a"], "heads": 0}}, "impossible"),
+        ({"version": 3, "config": {"labels": ["a"], "scene_scale": -1}}, "impossible"),
         ({"version": 1, "config": {"labels": ["a"], "depth": 10**9}}, "do not match"),
         ([], "damaged"),
     ],

@@ -158,3 +158,11 @@ def test_a_model_of_version_2_gives_the_scores_and_occasion_that_it_gave(home):
     scores = {event["label"]: event["score"] for event in result["events"]}
     assert scores == pytest.approx({"Diwali": 0.3529, "Zoo": 0.2066}, abs=2e-3)
     assert (result["labels"], result["occasion"]) == ([], "Trip")
+
+
+@once
+def test_a_model_of_version_3_gives_the_scores_that_it_gave(home):
+    model = Path(__file__).with_name("version-3") / "model.safetensors"
+    result = run_json("classify", "trip", "--model", model, "--device", "cpu")
+    scores = {event["label"]: event["score"] for event in result["events"]}
+    assert scores == pytest.approx({"Zoo": 0.6319, "Diwali": 0.6192}, abs=2e-3)

@@ -16,7 +16,7 @@ from albumtool.events.peta import Calibration, EventModel, PetaConfig
 from albumtool.storage import shipped, write_atomically
 
 FORMAT = "albumtool-events"
-FORMAT_VERSION = 2  # version 1 is the same, with no occasions
+FORMAT_VERSION = 3  # version 2 has no scene centre or scale, and version 1 no occasions either
 SHIPPED_FILE = "events.safetensors"
 _EXTRA = "extras."
 
@@ -47,10 +47,12 @@ def _read(file: Path) -> EventModel:
         raise AlbumtoolError(f"the model {file} does not exist, or is not a file")
     try:
         with safetensors.safe_open(file, "np") as stored:
-            config = _config_in(stored.metadata() or {}, file)
+            version, config = _header_in(stored.metadata() or {}, file)
             weights = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
         extra_names = [name for name in weights if name.startswith(_EXTRA)]
         extras = {name.removeprefix(_EXTRA): weights.pop(name) for name in extra_names}
+        if version < 3 and "scene_keys" in weights:
+            weights["scene_centre"] = np.zeros(weights["scene_keys"].shape[1:])
         if len(weights) < config.depth or weight_shapes(config) != {
             name: weight.shape for name, weight in weights.items()
         }:
@@ -65,7 +67,7 @@ def _read(file: Path) -> EventModel:
     return EventModel(config, weights, extras)
 
 
-def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
+def _header_in(metadata: Mapping[str, str], file: Path) -> tuple[int, PetaConfig]:
     if FORMAT not in metadata:
         raise AlbumtoolError(f"{file} is not an event model; `albumtool train` writes those")
     about = json.loads(metadata[FORMAT])
@@ -86,11 +88,12 @@ def _config_in(metadata: Mapping[str, str], file: Path) -> PetaConfig:
         or not (config.scenes or config.direct)
         or not all(isinstance(name, str) for name in (config.backbone, *config.labels))
         or not 0 <= config.threshold <= 1
+        or not 0 < config.scene_scale < 1e4
         or not _is_tree(occasions, config.labels)
         or (calibration and not (calibration.temperature > 0 and np.isfinite(calibration).all()))
     ):
         raise ValueError("its configuration is impossible")
-    return config
+    return about["version"], config
 
 
 def _with_tuples(record: Any) -> dict[str, Any]:
@@ -117,6 +120,7 @@ def weight_shapes(config: PetaConfig) -> dict[str, tuple[int, ...]]:
     if config.positions:
         shapes["positions"] = (config.sample_size, width)
     if config.scenes:
+        shapes["scene_centre"] = (config.embedding_width,)
         shapes["scene_keys"] = (config.scenes, config.embedding_width)
         shapes["scene_values"] = (config.scenes, width)
     layers: dict[str, tuple[int, ...]] = {"norm": (width,), "head": (len(config.labels), width)}

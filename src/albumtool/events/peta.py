@@ -48,6 +48,7 @@ class PetaConfig:
     sampling: str = "random"  # or "uniform": evenly spaced, in the order taken
     positions: bool = True
     scenes: int = 0  # how many captions a photo is projected onto; 0 for none
+    scene_scale: float = SCENE_SCALE  # logits per unit of cosine to a caption
     direct: bool = True  # whether the embedding itself also feeds the token
     threshold: float = 0.5
     occasions: tuple[Occasion, ...] = ()  # not in the paper; a second head chooses among them
@@ -88,11 +89,16 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
         rows = slice(start, start + _PHOTOS_AT_ONCE)
         photos = embeddings[rows].astype(np.float32)  # of unit length
         if config.scenes:
-            scenes = softmax(SCENE_SCALE * photos @ weights["scene_keys"].T)  # (photos, captions)
-            tokens[rows] += scenes @ weights["scene_values"]
+            tokens[rows] += scene_shares(model, photos) @ weights["scene_values"]
         if config.direct:
             tokens[rows] += linear(photos * config.embedding_width**0.5, weights, "direct")
     return tokens
+
+
+def scene_shares(model: EventModel, photos: Array) -> Array:
+    """How far each photo shows each caption: (photos, captions), with rows that sum to 1."""
+    centred = photos - model.weights["scene_centre"]
+    return softmax(model.config.scene_scale * centred @ model.weights["scene_keys"].T)
 
 
 def forward(model: EventModel, tokens: Array, appeal: Array) -> tuple[Array, Array]:

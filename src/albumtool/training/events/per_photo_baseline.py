@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.backbone.numpy_layers import sigmoid, softmax
+from albumtool.backbone.numpy_layers import sigmoid
 from albumtool.errors import AlbumtoolError
-from albumtool.events.peta import SCENE_SCALE, EventModel
+from albumtool.events.peta import EventModel, scene_shares
 from albumtool.training.events.caption_bank import Bank, load_bank
 from albumtool.training.events.labelled_albums import LabelledAlbum, moments, truth_of
 
@@ -70,14 +70,13 @@ class Baseline:
 
     def __init__(self, model: EventModel) -> None:
         config = model.config
-        self._keys = None
+        self._model = model
         if LINEAR in model.extras:
             table, shape = model.extras[LINEAR], (len(config.labels), config.embedding_width + 1)
         else:
             table = model.extras[VOTES] if VOTES in model.extras else caption_votes(load_bank())
             shape = (config.scenes, len(config.labels))
-            self._keys = model.weights.get("scene_keys")
-        if table.shape != shape or not np.isfinite(table).all():
+        if table.shape != shape or not table.size or not np.isfinite(table).all():
             raise AlbumtoolError("the model's baseline is missing or damaged; train it again")
         self._table = table.astype(np.float32)
 
@@ -88,9 +87,9 @@ class Baseline:
         return np.concatenate([self._classify(block.astype(np.float32)) for block in blocks])
 
     def _classify(self, photos: NDArray[np.float32]) -> NDArray[np.float32]:
-        if self._keys is None:
+        if LINEAR in self._model.extras:
             return linear_confidences(self._table, photos)
-        return softmax(SCENE_SCALE * photos @ self._keys.T) @ self._table
+        return scene_shares(self._model, photos) @ self._table
 
 
 def linear_confidences(

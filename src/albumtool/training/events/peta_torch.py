@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from albumtool.events.peta import SCENE_SCALE, EventModel, PetaConfig
+from albumtool.events.peta import EventModel, PetaConfig
 
 
 class Block(nn.Module):
@@ -30,12 +30,14 @@ class Block(nn.Module):
 
 
 class Peta(nn.Module):
+    scene_centre: Tensor
     scene_keys: Tensor
 
     def __init__(self, config: PetaConfig) -> None:
         super().__init__()
         self.config = config
         if config.scenes:
+            self.register_buffer("scene_centre", torch.zeros(config.embedding_width))
             self.register_buffer("scene_keys", torch.zeros(config.scenes, config.embedding_width))
             self.scene_values = nn.Parameter(torch.zeros(config.scenes, config.width))
         if config.direct:
@@ -54,7 +56,8 @@ class Peta(nn.Module):
         """(..., embedding width), unit length -> (..., width)"""
         tokens = embeddings.new_zeros(*embeddings.shape[:-1], self.config.width)
         if self.config.scenes:
-            scenes = (SCENE_SCALE * embeddings @ self.scene_keys.T).softmax(-1)
+            centred = embeddings - self.scene_centre
+            scenes = (self.config.scene_scale * centred @ self.scene_keys.T).softmax(-1)
             tokens = tokens + scenes @ self.scene_values
         if self.config.direct:
             tokens = tokens + self.direct(embeddings * self.config.embedding_width**0.5)
