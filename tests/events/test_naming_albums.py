@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -152,3 +153,20 @@ def test_a_long_trip_a_wrong_clock_and_a_renovation_are_one_event_each():
     assert not several((city, "2024-06-01", 1), (city[::2], "2001-01-01", 1))
     assert not several((city, "2024-06-01", 1), (beach[:1], "2001-01-01", 1))
     assert not several((work, "2024-01-01", 24 * 7))
+
+
+@pytest.mark.parametrize(
+    ("starts", "is_several"),
+    [
+        (["2024-06-01"] * 5, True),
+        ([None] * 5, True),
+        (["2024-06-01"] * 3 + [None] * 2, True),
+        (["2024-06-01", "2024-06-02", "2024-06-03", "2024-06-04", None], False),  # a trip's days
+    ],
+)
+def test_unlike_folders_are_several_events_where_dates_cannot_tell(starts, is_several):
+    names = "Ski trip", "Wedding", "Zoo", "Graduation", "Protest"
+    embeddings = np.concatenate([album_of(name)[:10] for name in names])
+    times = [time for start in starts for time in (dated(start) if start else [None] * 10)]
+    folders = [Path(name) for name in names for _ in range(10)]
+    assert holds_several(MODEL, embeddings, times, folders) == is_several

@@ -16,7 +16,7 @@ _LONGEST_TRIP = timedelta(days=50)
 _ALIKE = 0.88
 _LEAST_OTHERS = 4
 _LEAST_SHARE = 0.15
-_MOST_FOLDERS, _LEAST_OVERLAPS = 8, 3
+_MOST_FOLDERS, _LEAST_UNTOLD = 8, 3
 
 
 def main_and_others(
@@ -40,7 +40,7 @@ def unlike_folders(
     embeddings: NDArray[np.floating], times: Sequence[datetime | None], folders: Sequence[Path]
 ) -> list[list[int]]:
     """The rows of the largest folders that look unlike each other, where dates cannot tell events
-    apart: most photos have none, or many of the folders were filled at the same time."""
+    apart: most photos have none, or many of the folders have none or were filled at one time."""
     by_folder = defaultdict(list)
     for row, folder in enumerate(folders):
         by_folder[folder].append(row)
@@ -54,7 +54,8 @@ def unlike_folders(
     spans = [sorted(t.replace(tzinfo=None) for r in rows if (t := times[r])) for rows in unlike]
     spans = sorted(filter(None, spans))
     overlaps = sum(later[0] < earlier[-1] for earlier, later in itertools.pairwise(spans))
-    return unlike if 2 * times.count(None) >= len(times) or overlaps >= _LEAST_OVERLAPS else []
+    untold = overlaps + len(unlike) - len(spans)
+    return unlike if 2 * times.count(None) >= len(times) or untold >= _LEAST_UNTOLD else []
 
 
 def parts_in_time(times: Sequence[datetime | None]) -> list[list[int]]:
