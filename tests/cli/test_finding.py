@@ -126,6 +126,18 @@ def test_a_summary_of_a_year_is_about_all_of_it(year, tmp_path):
     assert [pick.group for pick in events] == [*EVENTS]
 
 
+def test_a_chapter_with_nothing_new_to_show_passes_its_places_on(year, tmp_path):
+    """In August, a burst of the subject of January's best photo."""
+    library = Path(shutil.copytree(year, tmp_path / "library"))
+    (best,) = albumtool.summarize(library / "Graduation", 1).picks
+    shots = planted.burst(Image.open(best.path), np.random.default_rng(0), 30)
+    for number, shot in enumerate(shots):
+        save_photo(library / f"Again/{number}.jpg", shot, taken=f"2023-08-05T14:00:{number:02}")
+    summary = albumtool.summarize(library, 12)
+    alike = [p for p in summary.picks if p.path == best.path or p.path.parent.name == "Again"]
+    assert summary.several and (len(summary.picks), len(alike)) == (12, 1)
+
+
 def test_a_calendar(year, tmp_path):
     out = tmp_path / "calendar"
     calendar = (

@@ -145,6 +145,14 @@ def test_a_second_trip_shows_every_day_once_it_has_a_picks_share_of_the_photos()
     assert 739_100 not in days[picks(signals, 9, days=days)]
 
 
+def test_look_alikes_of_another_parts_picks_wait_until_nothing_else_is_left():
+    signals, burst = with_burst(), set(range(5))
+    assert burst & set(picks(signals, 5, shown=signals.embeddings[:0]))
+    shown = copies_of(signals.embeddings[0], 1, 0.99)
+    assert not burst & set(picks(signals, 5, shown=shown))
+    assert len(burst & set(picks(signals, 36, shown=shown))) == 1
+
+
 def test_keep_beats_every_other_rule():
     signals = with_burst()
     chosen = picks(signals, 5, keep=[0, 1, 9], exclude=[9], dismissed=[3], junk=np.arange(40) < 2)

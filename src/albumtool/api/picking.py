@@ -71,8 +71,10 @@ class Picker:
     def has_subject(self) -> bool:
         return bool(self._subject)
 
-    def pick(self, part: Album, k: int, *, every_day: bool = True) -> list[Pick]:
-        """In the order chosen."""
+    def pick(
+        self, part: Album, k: int, *, every_day: bool = True, shown: Floats | None = None
+    ) -> list[Pick]:
+        """In the order chosen. `shown` are the embeddings of other parts' picks."""
         photos, request = part.photos, self.request
 
         def rows(test: Callable[[Photo], bool]) -> list[int]:
@@ -87,6 +89,7 @@ class Picker:
             sharpness=part.quality[:, Quality.SHARPNESS],
             marks=np.array([praise(photo) for photo in photos]),
             about=np.array([self._subject.get(photo.digest, 0.0) for photo in photos]),
+            shown=shown,
         )
         # Attention is a third of a cached run's time, so it waits for a mixture that weighs it.
         attending = self._model if "attention" in request.mixture.rewards else None

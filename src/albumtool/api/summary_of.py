@@ -1,11 +1,11 @@
 """A loaded album's summary: of one event, of many, or of each group."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from albumtool.api.album import Album
+from albumtool.api.chapter_picks import of_chapters
 from albumtool.api.checks import check_room, note_undated
 from albumtool.api.filters import Filter
 from albumtool.api.grouping import Per, groups_of, periods_spanned
@@ -19,7 +19,7 @@ from albumtool.progress import Progress
 from albumtool.results import Pick, Summary
 from albumtool.signals.marks import praise
 from albumtool.summary.preferences import Preferences
-from albumtool.summary.shares import Part, share_out
+from albumtool.summary.shares import Part
 
 
 def summary_of(
@@ -91,15 +91,7 @@ def _of_many_events(picker: Picker) -> list[Pick]:
         )
         for chapter in chapters
     ]
-    order = share_out(parts, request.k)
-    waiting = {
-        part: [
-            replace(pick, gain=pick.gain * k / len(order))
-            for pick in picker.pick(album.subset(chapters[part].rows), k, every_day=False)
-        ]
-        for part, k in Counter(order).items()
-    }
-    picks = [waiting[part].pop(0) for part in order if waiting[part]]
+    picks = of_chapters(picker, chapters, parts)
     if len(picks) < request.k:  # near-copies of dismissed photos left a part short
         return picker.pick(album, request.k, every_day=False)
     return picks

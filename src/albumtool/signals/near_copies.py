@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices
+from albumtool.arrays import Floats, Indices, Mask
 from albumtool.signals.geometry import reduced
 
 # The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
@@ -13,6 +13,8 @@ _LATER = 0.945
 _ALIKE = _SOON_OR_UNDATED
 _COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer dimensions
 _DIMENSIONS = 48
+_BLOCK = 4096
+_MOST_FOLLOWED = 100
 
 
 def least_cosines(seconds_apart: Floats) -> Floats:
@@ -40,6 +42,16 @@ class NearCopies:
     def look_alikes(self, index: int) -> Indices:
         """Those that show its scene in much the same way, whenever they were taken."""
         return self._within(index, np.full(len(self._seconds), _ALIKE))
+
+    def resembling(self, others: Floats) -> Mask:
+        """The look-alikes of some photos from elsewhere, with their near-copies: or of a burst
+        that resembles one, the frame that happens to be furthest off would pass for new."""
+        others = others.astype(np.float32)
+        blocks = np.array_split(self._embeddings, len(self._embeddings) // _BLOCK + 1)
+        is_alike = np.concatenate([(block @ others.T >= _ALIKE).any(axis=1) for block in blocks])
+        for index in np.flatnonzero(is_alike)[:_MOST_FOLLOWED]:
+            is_alike[self.of(int(index))] = True
+        return is_alike
 
     def _within(self, index: int, least: Floats) -> Indices:
         if not self._points.size:

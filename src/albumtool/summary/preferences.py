@@ -29,6 +29,7 @@ class Preferences:
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
     marks: Floats | None = None  # 0 to 1, from stars and favourites
     about: Floats | None = None  # cosine to a sentence; 0 for a photo that does not show it
+    shown: Floats | None = None  # the embeddings of other parts' picks, whose look-alikes wait
 
     def unpraised_junk(self, count: int) -> Mask:
         junk = np.zeros(count, bool) if self.junk is None else self.junk

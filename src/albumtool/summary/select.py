@@ -93,6 +93,8 @@ class _Picking:
         self._unpicked = np.ones(len(signals), bool)
         self._distinct = wanted.copy()  # neither picked nor a near-copy of a pick
         self._fresh = np.ones(len(signals), bool)  # not even a look-alike of a pick
+        if preferences.shown is not None:
+            self._fresh = ~copies.resembling(preferences.shown)
         self._is_marked = False if preferences.marks is None else preferences.marks > 0
         self._standing = preferences.standing(signals.appeal)
         days = preferences.days_to_show(wanted, k)
