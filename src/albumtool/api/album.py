@@ -138,7 +138,7 @@ class Album:
 
 
 def names_of(albums: Sequence[Album], model: EventModel) -> list[tuple[str, str | None]]:
-    """Each one's label and occasion as one event, in under half the time of `as_one_event`."""
+    """Each one's label and occasion as one event, sooner than by `as_one_event`."""
     samples = (album._sample for album in albums)
     dated = [(embeddings, [*map(_day_known, photos)]) for embeddings, photos in samples]
     return [(label or UNSURE, occasion) for label, occasion in labels_and_occasions(model, dated)]

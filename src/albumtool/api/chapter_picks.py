@@ -29,10 +29,8 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
         waiting: dict[int, list[Pick]] = {}
         rows: list[int] = []
         for part, count in Counter(order).items():
-            chapter, shown = (
-                album.subset(chapters[part].rows),
-                album.embeddings[rows[:GREEDY_PICKS]],
-            )
+            chapter = album.subset(chapters[part].rows)
+            shown = album.embeddings[rows[:GREEDY_PICKS]]
             chosen = picker.pick(chapter, count, every_day=False, shown=shown)
             waiting[part] = [replace(pick, gain=pick.gain * count / len(order)) for pick in chosen]
             rows += (row_of[pick.photo.digest] for pick in chosen)

@@ -44,8 +44,10 @@ class NearCopies:
         return self._within(index, np.full(len(self._seconds), _ALIKE))
 
     def resembling(self, others: Floats) -> Mask:
-        """The look-alikes of some photos from elsewhere, with their near-copies: or of a burst
-        that resembles one, the frame that happens to be furthest off would pass for new."""
+        """The look-alikes of some photos from elsewhere, and their near-copies.
+
+        Without those, the frame of a burst that happens to lie furthest off would pass for new.
+        """
         others = others.astype(np.float32)
         blocks = np.array_split(self._embeddings, len(self._embeddings) // _BLOCK + 1)
         is_alike = np.concatenate([(block @ others.T >= _ALIKE).any(axis=1) for block in blocks])
