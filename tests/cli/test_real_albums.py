@@ -83,7 +83,8 @@ def test_a_folder_of_several_events_gets_no_name_and_no_keyword(shared, tmp_path
     for month, label in enumerate(("Graduation", "ThemePark", "Birthday"), start=3):
         (year / label).mkdir(parents=True)
         album = sorted((shared / "albums" / label).iterdir())[0]
-        for minute, photo in enumerate(sorted(album.glob("*.jpg"))[:12]):
+        # The graduation's first photos show only its band.
+        for minute, photo in enumerate(sorted(album.glob("*.jpg"))[-12:]):
             taken = f"2024-{month:02}-10T14:{4 * minute:02}:00"
             save_photo(year / label / photo.name, Image.open(photo), taken=taken)
 

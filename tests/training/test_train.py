@@ -6,7 +6,7 @@ from scipy.stats import spearmanr
 from support.command import make_album
 
 from albumtool import AlbumtoolError, Options, Progress, classify, rank, summarize
-from albumtool.events.model_file import load_model, save_model
+from albumtool.events.model_file import FORMAT_VERSION, load_model, save_model
 from albumtool.training.evaluate_events import evaluate_events
 from albumtool.training.evaluate_ranking import evaluate_ranking
 from albumtool.training.events.recipe import Recipe
@@ -143,7 +143,7 @@ def test_bad_input_is_named_before_any_photo_is_read(dataset, tmp_path, spoil, c
 def test_a_damaged_or_newer_start_and_an_unwritable_output_are_named(dataset, tmp_path):
     save_model(load_model(), start := tmp_path / "start")
     whole = start.read_bytes()
-    newer = whole.replace(rb"version\": 2", rb"version\": 9", 1)
+    newer = whole.replace(rb"version\": %d" % FORMAT_VERSION, rb"version\": 9", 1)
     for content, cause in ((whole[:-9], "damaged"), (newer, "newer albumtool")):
         start.write_bytes(content)
         with pytest.raises(AlbumtoolError, match=cause):
