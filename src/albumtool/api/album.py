@@ -72,6 +72,11 @@ class Album:
         )
 
     @cached_property
+    def row_of(self) -> dict[str, int]:
+        """By digest."""
+        return {photo.digest: row for row, photo in enumerate(self.photos)}
+
+    @cached_property
     def appeal(self) -> NDArray[np.float32]:
         return load_appeal().score(self.embeddings, self.quality)
 

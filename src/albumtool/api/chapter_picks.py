@@ -22,7 +22,6 @@ _MOST_ROUNDS = 4
 def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Part]) -> list[Pick]:
     """A chapter that can only repeat a pick passes that place on, while others have room."""
     album, k = picker.album, picker.request.k
-    row_of = {photo.digest: row for row, photo in enumerate(album.photos)}
     parts = list(parts)
     for _ in range(_MOST_ROUNDS):
         order, before = share_out(parts, k), list(parts)
@@ -33,7 +32,7 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
             shown = album.embeddings[rows[:GREEDY_PICKS]]
             chosen = picker.pick(chapter, count, every_day=False, shown=shown)
             waiting[part] = [replace(pick, gain=pick.gain * count / len(order)) for pick in chosen]
-            rows += (row_of[pick.photo.digest] for pick in chosen)
+            rows += (album.row_of[pick.photo.digest] for pick in chosen)
             if repeats := _repeats(chapter, chosen[:GREEDY_PICKS], shown, picker.request):
                 parts[part] = parts[part]._replace(size=len(chosen) - repeats)
         if parts == before or sum(part.size for part in parts) < k:
@@ -44,10 +43,9 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
 def _repeats(chapter: Album, picks: Sequence[Pick], shown: Floats, request: Request) -> int:
     """How many resemble an earlier pick, other than those that the user kept or marked."""
     copies = NearCopies(chapter.embeddings.astype(np.float32), chapter.seconds)
-    row_of = {photo.digest: row for row, photo in enumerate(chapter.photos)}
     is_seen, count = copies.resembling(shown), 0
     for photo in (pick.photo for pick in picks):
-        row = row_of[photo.digest]
+        row = chapter.row_of[photo.digest]
         count += bool(is_seen[row]) and not (request.holds(photo) or praise(photo) > 0)
         is_seen[copies.of(row)] = is_seen[copies.look_alikes(row)] = True
     return count

@@ -53,7 +53,6 @@ class EventMaker:
         self._k = k
         self._unique_name = unique_name
         self._gazetteer = Gazetteer(loader.cache)
-        self._row_of = {photo.digest: row for row, photo in enumerate(library.photos)}
 
     def events(self, groups: Sequence[FiledEvent]) -> tuple[Event, ...]:
         progress = self._loader.progress
@@ -79,7 +78,7 @@ class EventMaker:
     def _job(self, group: FiledEvent) -> EventJob:
         photos = stills_of(group.photos)
         digests = {each.digest for each in photos or group.photos}
-        album = self._library.subset([self._row_of[digest] for digest in digests])
+        album = self._library.subset([self._library.row_of[digest] for digest in digests])
         # These three are the whole library's, and too large to send with each event.
         album = replace(album, catalog=Catalog(()), digests={}, places={})
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
@@ -120,7 +119,7 @@ class EventMaker:
         )
 
     def _photo(self, digest: str) -> Photo:
-        return self._library.photos[self._row_of[digest]]
+        return self._library.photos[self._library.row_of[digest]]
 
     @cached_property
     def _resaves(self) -> set[str]:

@@ -40,10 +40,10 @@ def _period(photo: Photo, per: Per) -> str | None:
 
 def _events(album: Album, model: EventModel, gazetteer: Gazetteer) -> dict[str, list[int]]:
     split = filing_by_split(album.photos, album.embeddings, album.junk)
-    row_of, names = {photo.digest: row for row, photo in enumerate(album.photos)}, Names()
+    names = Names()
     groups = {}
     for event in with_owners_folders(split, album.top, album.catalog.unused_versions).events:
-        rows = [row_of[photo.digest] for photo in event.photos]
+        rows = [album.row_of[photo.digest] for photo in event.photos]
         name = event.title or event_name(
             [photo.taken for photo in event.photos if photo.taken],
             names_of([album.subset(rows)], model)[0][1],

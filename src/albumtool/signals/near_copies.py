@@ -14,7 +14,7 @@ _ALIKE = _SOON_OR_UNDATED
 _COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer dimensions
 _DIMENSIONS = 48
 _BLOCK = 4096
-_MOST_FOLLOWED = 100
+_MOST_FOLLOWED = 100  # look-alikes whose near-copies are sought; each costs a pass over the album
 
 
 def least_cosines(seconds_apart: Floats) -> Floats:
