@@ -31,6 +31,11 @@ def home(request, tmp_path, monkeypatch):
 once = pytest.mark.parametrize("home", ["moved"], indirect=True)
 
 
+def classified_by(model):
+    result = run_json("classify", "trip", "--model", model, "--device", "cpu")
+    return result, {event["label"]: event["score"] for event in result["events"]}
+
+
 def visible(folder):
     return {path: content for path, content in contents(folder).items() if path.name[0] != "."}
 
@@ -100,8 +105,7 @@ def test_a_library_gains_its_videos_and_dates_with_nothing_copied_twice(home):
 
 @once
 def test_a_trained_model_gives_the_scores_that_it_gave(home):
-    result = run_json("classify", "trip", "--model", "model.safetensors", "--device", "cpu")
-    scores = {event["label"]: event["score"] for event in result["events"]}
+    result, scores = classified_by("model.safetensors")
     assert scores == pytest.approx({"Diwali": 0.5952, "Zoo": 0.3404}, abs=2e-3)
     assert (result["labels"], result["occasion"]) == (["Diwali"], "Diwali")
 
@@ -154,8 +158,7 @@ def test_a_library_of_version_2_is_carried_on(version_2):
 @once
 def test_a_model_of_version_2_gives_the_scores_and_occasion_that_it_gave(home):
     model = Path(__file__).with_name("version-2") / "model.safetensors"
-    result = run_json("classify", "trip", "--model", model, "--device", "cpu")
-    scores = {event["label"]: event["score"] for event in result["events"]}
+    result, scores = classified_by(model)
     assert scores == pytest.approx({"Diwali": 0.3529, "Zoo": 0.2066}, abs=2e-3)
     assert (result["labels"], result["occasion"]) == ([], "Trip")
 
@@ -163,6 +166,5 @@ def test_a_model_of_version_2_gives_the_scores_and_occasion_that_it_gave(home):
 @once
 def test_a_model_of_version_3_gives_the_scores_that_it_gave(home):
     model = Path(__file__).with_name("version-3") / "model.safetensors"
-    result = run_json("classify", "trip", "--model", model, "--device", "cpu")
-    scores = {event["label"]: event["score"] for event in result["events"]}
+    _, scores = classified_by(model)
     assert scores == pytest.approx({"Zoo": 0.6319, "Diwali": 0.6192}, abs=2e-3)

@@ -189,7 +189,8 @@ def test_a_subject_leans_the_summary_clearly(count):
 def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, k):
     rows = st.sets(st.integers(0, count - 1))
     keep, exclude, junk = data.draw(rows), data.draw(rows), data.draw(rows)
-    days = np.array(data.draw(st.lists(st.integers(-1, 30), min_size=count, max_size=count)))
+    day = st.sampled_from([*range(-1, 5), 30])  # undated, a trip, and a stray
+    days = np.array(data.draw(st.lists(day, min_size=count, max_size=count)))
     preferences = Preferences(
         keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]), days=days
     )
