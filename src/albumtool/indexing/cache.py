@@ -131,7 +131,8 @@ class Cache:
 
     def get_each(self, kinds: Sequence[str], digests: Sequence[str]) -> dict[str, dict[str, bytes]]:
         """Faster than one kind at a time, as a photo's values lie side by side in the file."""
-        query = "SELECT * FROM features WHERE digest IN ({}) AND kind IN " + f"({_marks(kinds)})"
+        # The plus sign makes SQLite search its index once for a digest, not once for each kind.
+        query = "SELECT * FROM features WHERE digest IN ({}) AND +kind IN " + f"({_marks(kinds)})"
         found: dict[str, dict[str, bytes]] = {kind: {} for kind in kinds}
         for digest, kind, checksum, value in self._select(query, digests, *kinds):
             if isinstance(value, bytes) and checksum == _checksum(digest, kind, value):
@@ -171,14 +172,13 @@ class Cache:
                 self._new_files, self._new_features = [], []
         self._flushed_at = time.monotonic()
 
-    def _select(self, query: str, keys: Sequence[Any], *more: str) -> list[Any]:
-        rows: list[Any] = []
-        with self._lock, self._surviving():
-            for start in range(0, len(keys), _KEYS_PER_QUERY):
-                chunk = keys[start : start + _KEYS_PER_QUERY]
+    def _select(self, query: str, keys: Sequence[Any], *more: str) -> Iterator[Any]:
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            chunk, rows = keys[start : start + _KEYS_PER_QUERY], []
+            with self._lock, self._surviving():
                 if database := self._connection():
-                    rows += database.execute(query.format(_marks(chunk)), [*chunk, *more])
-        return rows
+                    rows = database.execute(query.format(_marks(chunk)), [*chunk, *more]).fetchall()
+            yield from rows
 
     def _connection(self) -> sqlite3.Connection | None:
         if self._readable and self._database is None:

@@ -168,8 +168,10 @@ class Extractor:
         return self._rows(QUALITY, digests, np.float32)
 
     def _rows(self, kind: str, digests: Sequence[str], dtype: type[Any]) -> NDArray[Any]:
-        joined = b"".join(self._values[kind][digest] for digest in digests)
-        return np.frombuffer(joined, dtype).reshape(len(digests), -1)
+        values = [*map(self._values[kind].__getitem__, digests)]
+        # Into numpy's own memory, which the system hands out in large pages and so much sooner.
+        rows = np.fromiter(values, f"V{len(values[0])}", len(values))
+        return rows.view(dtype).reshape(len(values), -1)
 
     def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
         try:

@@ -48,7 +48,7 @@ class Group:
         return cls(
             [rows],
             len(rows),
-            roll.embeddings[rows].sum(axis=0, dtype=np.float32),
+            roll.embeddings_of(rows).sum(axis=0, dtype=np.float32),
             float(roll.moments[rows[0]]),
             float(roll.ends[rows].max()),
             int(roll.days[rows[0]]),

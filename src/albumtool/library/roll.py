@@ -1,6 +1,6 @@
 """A camera roll as arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -29,10 +29,14 @@ class Roll:
     days: NDArray[np.int64]  # by the local time
     points: Points  # NaN where the position is unknown
     cameras: NDArray[np.intp]  # equal for photos from one camera
-    embeddings: NDArray[np.floating[Any]]
+    # By row. They stay where they are, since a large library's take hundreds of megabytes.
+    embeddings_of: Callable[[Rows], NDArray[np.floating[Any]]]
 
     @classmethod
-    def of(cls, photos: Sequence[Photo], embeddings: NDArray[np.floating[Any]]) -> Self:
+    def of(
+        cls, library: Sequence[Photo], embeddings: NDArray[np.floating[Any]], chosen: Rows
+    ) -> Self:
+        photos = [library[row] for row in chosen.tolist()]
         numbers: dict[str | None, int] = {}
         moments = np.array([photo.moment for photo in photos], float)
         return cls(
@@ -41,7 +45,7 @@ class Roll:
             np.array([day_of(photo.taken) for photo in photos if photo.taken], np.int64),
             points_of(np.array([(photo.latitude, photo.longitude) for photo in photos], float)),
             np.array([numbers.setdefault(photo.camera, len(numbers)) for photo in photos], np.intp),
-            embeddings,
+            lambda rows: embeddings[chosen[rows]],
         )
 
     def __len__(self) -> int:

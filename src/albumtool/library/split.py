@@ -41,7 +41,7 @@ def split_roll(
     located = np.array([photo.latitude is not None for photo in photos], bool)
     no_scene = ~np.isin(junk, ("", Junk.BLURRED))
     scenes = np.flatnonzero(dated & ~no_scene)
-    roll = Roll.of([photos[row] for row in scenes.tolist()], embeddings[scenes])
+    roll = Roll.of(photos, embeddings, scenes)
     events = [scenes[rows] for rows in _events(roll)]
     # A menu or a pocket shot makes no event, but stays with the one at which it was taken.
     extras = np.flatnonzero(
@@ -89,12 +89,13 @@ def _legs(rows: Rows, roll: Roll) -> Iterator[Rows]:
 def _is_event(rows: Rows, roll: Roll, where: Whereabouts) -> bool:
     if len(rows) < LEAST_SHOTS:
         return False
-    sample = rows[:_ENOUGH_TO_COUNT]
-    embeddings = roll.embeddings[sample].astype(np.float32)
-    again = np.einsum("ij,ij->i", embeddings[1:], embeddings[:-1]) > _SAME_SHOT_COSINE
-    again &= np.diff(roll.moments[sample]) < _SAME_SHOT_SECONDS
-    shots = sample[np.append(True, ~again)]
-    if len(rows) > len(sample) or (len(shots) >= LEAST_SHOTS and where.away[rows].any()):
+    if len(rows) > _ENOUGH_TO_COUNT:
+        return True
+    again = np.diff(roll.moments[rows]) < _SAME_SHOT_SECONDS
+    before, after = (roll.embeddings_of(each[again]) for each in (rows[:-1], rows[1:]))
+    again[again] = np.einsum("ij,ij->i", before, after, dtype=np.float32) > _SAME_SHOT_COSINE
+    shots = rows[np.append(True, ~again)]
+    if len(shots) >= LEAST_SHOTS and where.away[rows].any():
         return True
     if max(map(len, runs_of(shots, roll))) >= _LEAST_QUICK_SHOTS:
         return True

@@ -72,7 +72,7 @@ def _is_trip(piece: list[Group], roll: Roll) -> bool:
     nights = piece[-1].last_day - piece[0].first_day
     if len(piece) < 2 or len(rows) < _LEAST_PHOTOS or not 0 < nights < LONGEST_UNPLACED_DAYS:
         return False
-    sample = roll.embeddings[rows[spread(len(rows), _SAMPLE)]]
+    sample = roll.embeddings_of(rows[spread(len(rows), _SAMPLE)])
     return occasion_share(load_model(), sample, "Trip") >= _TRIP_SHARE
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from albumtool.photos.find import Listing
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
@@ -61,7 +62,7 @@ def describe(
     for group, own, camera, (stamp, known), (taken, moment) in zip(
         groups, companions, cameras, timings, times, strict=True
     ):
-        main, said, stars = group[0].main, _said(group), _stars(group)
+        main = group[0].main
         latitude, longitude = known.position or (None, None)
         seconds = main.header.seconds
         kind: Callable[..., Photo] = Photo if seconds is None else partial(Video, seconds=seconds)
@@ -76,15 +77,10 @@ def describe(
                 latitude=latitude,
                 longitude=longitude,
                 camera=camera,
-                stars=stars,
-                favourite=any(facts.favourite for facts in said),
-                archived=any(facts.archived for facts in said),
                 companions=own,
                 dated_by=stamp.source if stamp else None,
                 known_to=stamp.known_to if stamp else KnownTo.TIME,
-                rejected=stars < 0 or _is_flagged(group),
-                private=any(facts.hidden for facts in said) or _is_deleted(group),
-                marks_unread=any(facts.unread for facts in said),
+                **_marks(group),
             )
         )
     return photos
@@ -108,8 +104,8 @@ def _stills(group: Copies) -> list[Still]:
 
 
 def _camera(group: Copies) -> str | None:
-    names = (*(still.header.camera for still in _stills(group)), *(f.camera for f in _said(group)))
-    return next(filter(None, names), None)
+    names = [still.header.camera for still in _stills(group)]
+    return names[0] or next(filter(None, names + [facts.camera for facts in _said(group)]), None)
 
 
 def _said(group: Copies) -> list[Facts]:
@@ -119,7 +115,7 @@ def _said(group: Copies) -> list[Facts]:
 def _timing(group: Copies, shift: timedelta | None) -> tuple[Stamp | None, KnownTime]:
     stills, said = _stills(group), _said(group)
     stamps = [stamp for still in stills for stamp in still.header.stamps]
-    position = next(filter(None, (still.header.position for still in stills)), None)
+    position = next(filter(None, [still.header.position for still in stills]), None)
     if said:  # sorted, so that it does not matter which of the copies is kept
         stamps += sorted((s for f in said for s in f.stamps), key=lambda s: s.time.isoformat())
         position = position or min(filter(None, (facts.position for facts in said)), default=None)
@@ -139,13 +135,19 @@ def _is_correction(best: Stamp, stamps: Sequence[Stamp]) -> bool:
     return best.source not in CAMERA and any(stamp.source is DateSource.EXIF for stamp in stamps)
 
 
-def _stars(group: Copies) -> int:
+def _marks(group: Copies) -> dict[str, Any]:
     """A sidecar overrules what is embedded; among copies and versions the best rating counts."""
-    ratings = [facts.stars for facts in _said(group) if facts.stars is not None]
-    ratings = ratings or [still.header.stars for still in _stills(group)]
-    return max(filter(None, ratings), default=0)
-
-
-def _is_flagged(group: Copies) -> bool:
-    flags = [facts.rejected for facts in _said(group) if facts.rejected is not None]
-    return any(flags or (still.header.rejected for still in _stills(group)))
+    said, headers = _said(group), [still.header for still in _stills(group)]
+    if not said and not any(header.stars or header.rejected for header in headers):
+        return {}
+    ratings = [facts.stars for facts in said if facts.stars is not None]
+    stars = max(filter(None, ratings or (header.stars for header in headers)), default=0)
+    flags = [facts.rejected for facts in said if facts.rejected is not None]
+    return {
+        "stars": stars,
+        "favourite": any(facts.favourite for facts in said),
+        "archived": any(facts.archived for facts in said),
+        "rejected": stars < 0 or any(flags or (header.rejected for header in headers)),
+        "private": any(facts.hidden for facts in said) or _is_deleted(group),
+        "marks_unread": any(facts.unread for facts in said),
+    }
