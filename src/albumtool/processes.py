@@ -21,6 +21,8 @@ Out = TypeVar("Out")
 _ONE_CORE = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# Or glibc gives each large array's memory back, and the next one waits for fresh pages.
+_REUSING_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(256 << 20)}
 _AHEAD = 16  # so that one long item does not leave the other processes idle
 
 
@@ -83,7 +85,8 @@ def map_in_processes(
 
         def ask(item: In) -> Out:
             if not hasattr(mine, "process"):
-                mine.process = processes.enter_context(closing(OtherProcess(work, _ONE_CORE)))
+                process = OtherProcess(work, _ONE_CORE | _REUSING_MEMORY)
+                mine.process = processes.enter_context(closing(process))
             with suppress(ProcessLost):
                 return mine.process.ask(item)
             return work(item)

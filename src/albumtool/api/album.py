@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,18 +58,22 @@ class Album:
     def result_fields(self) -> ResultFields:
         return result_fields(self.name, self.catalog)
 
-    def subset(self, rows: Sequence[int]) -> "Album":
-        """Some of the photos, as an album of their own."""
+    def subset(self, rows: Sequence[int], **changes: Any) -> "Album":
+        """Some of the photos, as an album of their own, with any other fields changed."""
         ordered = sorted(rows)
         embeddings = self.embeddings[ordered]
         same = self.event_embeddings is self.embeddings
-        return replace(
+        part = replace(
             self,
             photos=tuple(self.photos[row] for row in ordered),
             embeddings=embeddings,
             quality=self.quality[ordered],
             event_embeddings=embeddings if same else self.event_embeddings[ordered],
+            **changes,
         )
+        if "junk" in vars(self):  # each photo is judged alone, so the verdicts hold
+            vars(part)["junk"] = self.junk[ordered]
+        return part
 
     @cached_property
     def row_of(self) -> dict[str, int]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 
@@ -78,9 +77,9 @@ class EventMaker:
     def _job(self, group: FiledEvent) -> EventJob:
         photos = stills_of(group.photos)
         digests = {each.digest for each in photos or group.photos}
-        album = self._library.subset([self._library.row_of[digest] for digest in digests])
+        rows = [self._library.row_of[digest] for digest in digests]
         # These three are the whole library's, and too large to send with each event.
-        album = replace(album, catalog=Catalog(()), digests={}, places={})
+        album = self._library.subset(rows, catalog=Catalog(()), digests={}, places={})
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
         written = _written_highlights(group)
         is_current = not group.changed and written == group.highlights

@@ -45,23 +45,16 @@ class AppealModel:
         """Each photo's appeal, with mean 0 and deviation 1 in this album (all 0 if all alike)."""
         if len(embeddings) < 2:
             return np.zeros(len(embeddings), np.float32)
-        direction = whiten(self.probe, embeddings).astype(np.float32)
-        # einsum, unlike BLAS, gives equal rows equal scores wherever they stand.
-        blocks = [
-            np.einsum("ij,j->i", embeddings[start : start + _BLOCK].astype(np.float32), direction)
-            for start in range(0, len(embeddings), _BLOCK)
-        ]
-        appeal = standardised(np.concatenate(blocks))
+        direction = whiten(self.probe, embeddings)
+        appeal = standardised(_products(direction[None], embeddings)[0])
         if quality is not None:
             appeal = standardised(appeal - technical_faults(quality))
         return appeal.astype(np.float32)
 
     def moments(self, embeddings: Floats) -> dict[str, Floats]:
         """How far each photo shows a key moment, and people together: two of the traits alone."""
-        return {
-            name: np.einsum("ij,j->i", embeddings, self.traits[row], dtype=np.float32)
-            for name, row in _MOMENT_TRAITS.items()
-        }
+        traits = self.traits[[*_MOMENT_TRAITS.values()]]
+        return dict(zip(_MOMENT_TRAITS, _products(traits, embeddings), strict=True))
 
     def save(self, path: Path) -> None:
         write_vectors(path, {"traits": self.traits, "probe": self.probe})
@@ -70,6 +63,15 @@ class AppealModel:
 @cache
 def load_appeal(path: Path | None = None) -> AppealModel:
     return AppealModel(**read_vectors(path or shipped(APPEAL_FILE), ("traits", "probe")))
+
+
+def _products(directions: Floats, embeddings: Floats) -> Floats:
+    """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores wherever they lie."""
+    blocks = (
+        embeddings[start : start + _BLOCK].astype(np.float32, copy=False)
+        for start in range(0, len(embeddings), _BLOCK)
+    )
+    return np.hstack([np.einsum("ij,dj->di", block, directions) for block in blocks])
 
 
 def technical_faults(quality: Floats) -> Floats:
@@ -83,13 +85,15 @@ def technical_faults(quality: Floats) -> Floats:
 
 def whiten(vectors: Floats, embeddings: Floats) -> Floats:
     """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    rows = centred(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
-    ridge = _HALVED_SHARE * np.vdot(rows, rows) + 1e-12
+    sample = embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)]
+    rows = sample.astype(np.float32)
+    rows -= rows.mean(axis=0)
+    rows /= math.sqrt(_HALVED_SHARE * np.vdot(rows, rows) + 1e-12)
     count, width = rows.shape
     if count < width:
-        gram = rows @ rows.T + ridge * np.eye(count)
+        gram = rows @ rows.T + np.eye(count, dtype=np.float32)
         return vectors - rows.T @ np.linalg.solve(gram, rows @ vectors)
-    return np.linalg.solve(rows.T @ rows / ridge + np.eye(width), vectors)
+    return np.linalg.solve(rows.T @ rows + np.eye(width, dtype=np.float32), vectors)
 
 
 def centred(embeddings: Floats) -> Floats:

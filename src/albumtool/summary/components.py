@@ -63,7 +63,8 @@ def thresholded_sum(
     similarity = ground.similarity(feature, width)
     amounts = similarity.matrix * ground.reward(reward)[:, None]
     thresholds = amounts.mean(axis=0) * np.float32(share * ground.k)
-    return Coverage(amounts / thresholds.clip(1e-20), thresholds * similarity.counts, "capped")
+    amounts /= thresholds.clip(1e-20)
+    return Coverage(amounts, thresholds * similarity.counts, "capped")
 
 
 def feature_coverage(kind: str, concave: str, reward: str, ground: GroundSet) -> Coverage:
