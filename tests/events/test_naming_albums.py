@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from albumtool.api.several import holds_several
 from albumtool.errors import AlbumtoolError
 from albumtool.events.model_file import load_model, save_model
-from albumtool.events.naming import SURE, labels_and_occasions, name_album, naming_from
+from albumtool.events.naming import SURE, name_album, naming_from
 from albumtool.events.occasions import Occasion, log_odds_by_date
+from albumtool.events.quick_names import labels_and_occasions
 from albumtool.training.events.caption_bank import load_bank
 
 MODEL, BANK = load_model(), load_bank()

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from albumtool.api.several import holds_several
 from albumtool.arrays import Indices
-from albumtool.events.naming import labels_and_occasions, name_album
+from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
+from albumtool.events.quick_names import labels_and_occasions
 from albumtool.events.sampling import spread
 from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo

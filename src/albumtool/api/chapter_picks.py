@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from albumtool.api.album import Album
 from albumtool.api.picking import Picker, Request
-from albumtool.arrays import Floats
+from albumtool.arrays import Floats, widened
 from albumtool.library.chapters import Chapter
 from albumtool.results import Pick
 from albumtool.signals.marks import praise
@@ -42,7 +40,7 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
 
 def _repeats(chapter: Album, picks: Sequence[Pick], shown: Floats, request: Request) -> int:
     """How many resemble an earlier pick, other than those that the user kept or marked."""
-    copies = NearCopies(chapter.embeddings.astype(np.float32), chapter.seconds)
+    copies = NearCopies(widened(chapter.embeddings), chapter.seconds)
     is_seen, count = copies.resembling(shown), 0
     for photo in (pick.photo for pick in picks):
         row = chapter.row_of[photo.digest]

@@ -8,21 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Floats
-from albumtool.backbone.numpy_layers import Array, sigmoid, softmax
+from albumtool.backbone.numpy_layers import sigmoid, softmax
 from albumtool.events.labels import everyday
-from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date, with_branches
-from albumtool.events.peta import EventModel, PetaConfig, tokens_of
-from albumtool.events.predict import album_logits, sample_logits
+from albumtool.events.occasions import MONTHS, Occasion, log_odds_by_date
+from albumtool.events.peta import EventModel, PetaConfig
+from albumtool.events.predict import album_logits
 
 # An occasion is named when its branch has this share. A label that none of the branch has is then
 # left with less than the rest, which is under the shipped threshold: the two cannot contradict.
 SURE = 0.6
 _ALSO = 0.3  # how often an occasion's albums have one of its other labels
 _TINY = 1e-6
-_PARTS = 4
 
 Times = Sequence[datetime | None]
-Names = tuple[str | None, str | None]  # a label and an occasion
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,42 +36,6 @@ def name_album(model: EventModel, embeddings: NDArray[np.floating], times: Times
     return naming_from(model.config, album_logits(model, embeddings), by_date)
 
 
-def labels_and_occasions(
-    model: EventModel, albums: Sequence[tuple[NDArray[np.floating], Times]]
-) -> list[Names]:
-    """From each album's embeddings and times. Without scores, and so sooner."""
-    if not albums:
-        return []
-    embeddings, times = zip(*albums, strict=True)
-    # Much of a small album's time would go into reading the captions from memory.
-    tokens = tokens_of(model, np.concatenate(embeddings))
-    each = np.split(tokens, np.cumsum([*map(len, embeddings)])[:-1])
-    return [_settled_names(model, *album) for album in zip(each, times, strict=True)]
-
-
-def _settled_names(model: EventModel, tokens: Array, times: Times) -> Names:
-    """It stops once more samples are unlikely to change them."""
-    config = model.config
-    by_date = log_odds_by_date(config.occasions, times)
-
-    def names(logits: Floats) -> Names:
-        naming = naming_from(config, logits, by_date)
-        best = int(naming.scores.argmax())
-        is_sure = naming.scores[best] >= config.threshold
-        return config.labels[best] if is_sure else None, naming.occasion
-
-    rows: list[Floats] = []
-    for batch in sample_logits(model, tokens, doubling=True):
-        rows.extend(batch)
-        mean = np.mean(rows, axis=0)
-        said = names(mean)
-        parts = np.array_split(np.array(rows), min(len(rows), _PARTS))
-        # The mean of all the samples seldom lies further off than halfway to a part's.
-        if all(names((mean + part.mean(axis=0)) / 2) == said for part in parts):
-            break
-    return said
-
-
 def event_scores(model: EventModel, embeddings: NDArray[np.floating], times: Times = ()) -> Floats:
     return name_album(model, embeddings, times).scores
 
@@ -83,7 +45,7 @@ def occasion_share(model: EventModel, embeddings: NDArray[np.floating], name: st
     config = model.config
     shares = _shares(config, album_logits(model, embeddings), np.zeros(len(config.occasions)))
     names = [occasion.name for occasion in config.occasions]
-    return float(with_branches(config.occasions, shares)[names.index(name)])
+    return float(config.branches[names.index(name)] @ shares)
 
 
 def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
@@ -108,7 +70,7 @@ def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
     if is_added[scores.argmax()] and scores.max() >= config.threshold:
         return _by_label(config, scores)
 
-    occasion, share = _narrowest(config.occasions, shares)
+    occasion, share = _narrowest(config, shares)
     if occasion is None:
         return Naming(scores, None, share)
     return Naming(scores, occasion.name, share, occasion.lasts == MONTHS)
@@ -126,10 +88,10 @@ def _by_label(config: PetaConfig, scores: Floats) -> Naming:
     return Naming(scores, name, float(scores[best]))
 
 
-def _narrowest(occasions: Sequence[Occasion], shares: Floats) -> tuple[Occasion | None, float]:
+def _narrowest(config: PetaConfig, shares: Floats) -> tuple[Occasion | None, float]:
     """Branches with over half lie on one path from the root, and parents are listed first."""
-    totals = with_branches(occasions, shares)
+    totals = config.branches @ shares
     sure = np.flatnonzero(totals >= SURE)
     if not len(sure):
         return None, float(totals.max())
-    return occasions[sure[-1]], float(totals[sure[-1]])
+    return config.occasions[sure[-1]], float(totals[sure[-1]])

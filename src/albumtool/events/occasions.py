@@ -31,32 +31,32 @@ class Occasion:
     sad: bool = False
 
 
-def with_branches(occasions: Sequence[Occasion], shares: Floats) -> Floats:
-    """Each occasion's share, plus those of all the narrower ones under it."""
+def branches_of(occasions: Sequence[Occasion]) -> Floats:
+    """(occasions, occasions): a row has a 1 for its own, and for all the narrower ones under it."""
     place = {occasion.name: at for at, occasion in enumerate(occasions)}
-    totals = shares.tolist()
+    branches = np.eye(len(occasions))
     for at in reversed(range(len(occasions))):
         if parent := occasions[at].parent:
-            totals[place[parent]] += totals[at]
-    return np.array(totals)
+            branches[place[parent]] += branches[at]
+    return branches
 
 
 def log_odds_by_date(occasions: Sequence[Occasion], times: Sequence[datetime | None]) -> Floats:
     """What the length and season of an album add to each occasion's logit."""
     odds = np.array([_SAD if occasion.sad else 1.0 for occasion in occasions])
-    dated = sorted(time.replace(tzinfo=None) for time in times if time)
+    dated = sorted(time.replace(tzinfo=None) if time.tzinfo else time for time in times if time)
     if len(dated) < max(_LEAST_DATED, len(times) / 2):
         return np.log(odds)
     strays = len(dated) // 10  # at either end, as from a camera whose clock was never set
     length = dated[-1 - strays] - dated[strays]
-    days = Counter(f"{time.month:02}-{time.day:02}" for time in dated)
+    days = [(day.isoformat()[5:], n) for day, n in Counter(map(datetime.date, dated)).items()]
     for at, occasion in enumerate(occasions):
         if occasion.lasts == A_DAY and length > _LONGEST_DAY:
             odds[at] *= _TOO_LONG
         if occasion.lasts == DAYS and length < _SHORTEST_DAYS:
             odds[at] *= _TOO_SHORT
         if occasion.dates:
-            inside = sum(count for day, count in days.items() if _is_within(day, *occasion.dates))
+            inside = sum(count for day, count in days if _is_within(day, *occasion.dates))
             odds[at] *= _IN_SEASON if 3 * inside >= len(dated) else _OUT_OF_SEASON
     return np.log(odds)
 

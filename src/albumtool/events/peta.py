@@ -15,10 +15,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import Floats, widened
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm, softmax
 from albumtool.errors import AlbumtoolError
-from albumtool.events.occasions import Occasion
+from albumtool.events.occasions import Occasion, branches_of
 
 SCENE_SCALE = 117.0  # SigLIP's own logit scale
 _PHOTOS_AT_ONCE = 1024
@@ -55,6 +56,10 @@ class PetaConfig:
     calibration: Calibration | None = None  # for a model with occasions
 
     @cached_property
+    def branches(self) -> Floats:
+        return branches_of(self.occasions)
+
+    @cached_property
     def labels_of_occasions(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Two of (occasions, labels): where an occasion always has a label, and where often."""
         always, also = np.zeros((2, len(self.occasions), len(self.labels)))
@@ -87,7 +92,7 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     tokens = np.zeros((len(embeddings), config.width), np.float32)
     for start in range(0, len(embeddings), _PHOTOS_AT_ONCE):
         rows = slice(start, start + _PHOTOS_AT_ONCE)
-        photos = embeddings[rows].astype(np.float32)  # of unit length
+        photos = widened(embeddings[rows])  # of unit length
         if config.scenes:
             tokens[rows] += scene_shares(model, photos) @ weights["scene_values"]
         if config.direct:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import widened
 from albumtool.library.globe import Points
 from albumtool.library.homes import Whereabouts
 from albumtool.library.roll import Roll, Rows
@@ -48,7 +49,7 @@ class Group:
         return cls(
             [rows],
             len(rows),
-            roll.embeddings_of(rows).sum(axis=0, dtype=np.float32),
+            widened(roll.embeddings_of(rows)).sum(axis=0),
             float(roll.moments[rows[0]]),
             float(roll.ends[rows].max()),
             int(roll.days[rows[0]]),

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import widened
 from albumtool.library.filing import FiledEvent, Filing, filing_of, in_order
 from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
@@ -92,8 +93,8 @@ def _is_event(rows: Rows, roll: Roll, where: Whereabouts) -> bool:
     if len(rows) > _ENOUGH_TO_COUNT:
         return True
     again = np.diff(roll.moments[rows]) < _SAME_SHOT_SECONDS
-    before, after = (roll.embeddings_of(each[again]) for each in (rows[:-1], rows[1:]))
-    again[again] = np.einsum("ij,ij->i", before, after, dtype=np.float32) > _SAME_SHOT_COSINE
+    before, after = (widened(roll.embeddings_of(each[again])) for each in (rows[:-1], rows[1:]))
+    again[again] = np.einsum("ij,ij->i", before, after) > _SAME_SHOT_COSINE
     shots = rows[np.append(True, ~again)]
     if len(shots) >= LEAST_SHOTS and where.away[rows].any():
         return True

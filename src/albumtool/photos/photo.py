@@ -1,10 +1,10 @@
 """What the rest of albumtool knows about a photo."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
@@ -55,7 +55,7 @@ class Photo:
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         """Faster than a dataclass's own pickling, which a whole library goes through."""
-        return type(self), _fields_getter(type(self))(self)
+        return type(self), attrgetter(*self.__match_args__)(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,11 +63,6 @@ class Video(Photo):
     """Dated, placed and filed as a photo is. One that cannot be read has a size of 0."""
 
     seconds: float = 0.0
-
-
-@cache
-def _fields_getter(kind: type[Photo]) -> Callable[[Photo], tuple[Any, ...]]:
-    return attrgetter(*kind.__match_args__)
 
 
 def order_taken(photo: Photo) -> tuple[float, Any, str]:

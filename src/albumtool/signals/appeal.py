@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats
+from albumtool.arrays import Floats, widened
 from albumtool.backbone.vector_file import read_vectors, write_vectors
 from albumtool.indexing.quality import Quality
 from albumtool.storage import shipped
@@ -66,11 +66,8 @@ def load_appeal(path: Path | None = None) -> AppealModel:
 
 
 def _products(directions: Floats, embeddings: Floats) -> Floats:
-    """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores wherever they lie."""
-    blocks = (
-        embeddings[start : start + _BLOCK].astype(np.float32, copy=False)
-        for start in range(0, len(embeddings), _BLOCK)
-    )
+    """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores in any place."""
+    blocks = (widened(embeddings[at : at + _BLOCK]) for at in range(0, len(embeddings), _BLOCK))
     return np.hstack([np.einsum("ij,dj->di", block, directions) for block in blocks])
 
 
@@ -85,9 +82,8 @@ def technical_faults(quality: Floats) -> Floats:
 
 def whiten(vectors: Floats, embeddings: Floats) -> Floats:
     """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    sample = embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)]
-    rows = sample.astype(np.float32)
-    rows -= rows.mean(axis=0)
+    sample = widened(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
+    rows = sample - sample.mean(axis=0)
     rows /= math.sqrt(_HALVED_SHARE * np.vdot(rows, rows) + 1e-12)
     count, width = rows.shape
     if count < width:

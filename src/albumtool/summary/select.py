@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices, Mask
+from albumtool.arrays import Floats, Indices, Mask, widened
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total, modular
@@ -39,7 +39,7 @@ def select(
     near-copies, then junk, only fill places that nothing else can. No pick stands for junk, or for
     an excluded or dismissed photo.
     """
-    signals = replace(signals, embeddings=signals.embeddings.astype(np.float32, copy=False))
+    signals = replace(signals, embeddings=widened(signals.embeddings))
     copies = NearCopies(signals.embeddings, signals.seconds)
     keep = sorted(set(preferences.keep))
     allowed = np.ones(len(signals), bool)
