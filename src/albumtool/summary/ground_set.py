@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices
+from albumtool.arrays import Floats, Indices, widened
 from albumtool.signals.album_signals import Signals, standardised
 from albumtool.signals.geometry import k_means, nearest, spread
 from albumtool.summary.sketch import LANDMARKS, Sketch, whole
@@ -46,7 +46,7 @@ class GroundSet:
     def __init__(self, signals: Signals, k: int, sketch: Sketch | None = None) -> None:
         self.signals: Signals = signals
         self.k = min(k, len(signals))
-        self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
+        self.sketch = sketch or whole(widened(signals.embeddings))
         self.rows: Indices = self.sketch.candidates
         self._rewards: dict[str, Floats] = {}
         self._similarities: dict[tuple[str, float], Similarity] = {}
@@ -70,15 +70,21 @@ class GroundSet:
         landmarks = self.sketch.landmarks
         if len(landmarks) < 2:
             return self.appeal
-        others = self.signals.embeddings[landmarks].astype(np.float32)
-        own, others = (_unit(rows - others.mean(axis=0)) for rows in (self._embeddings, others))
-        cosines = own @ others.T
+        cosines = self._centred_cosines_to(landmarks)
         cosines[self.rows[:, None] == landmarks] = -np.inf  # a photo is not its own neighbour
         closeness = np.exp(
             (cosines - cosines.max(axis=1, keepdims=True)) / np.float32(_SCENE_WIDTH)
         )
         around = closeness @ self.signals.appeal[landmarks] / closeness.sum(axis=1)
         return (self.appeal - _SCENE_SHARE * around) / (1 - _SCENE_SHARE / 2)
+
+    def _centred_cosines_to(self, photos: Indices) -> Floats:
+        others = widened(self.signals.embeddings[photos])
+        mean = others.mean(axis=0)
+        others = _unit(others - mean)
+        # One array times itself takes half as long.
+        own = others if np.array_equal(photos, self.rows) else _unit(self._embeddings - mean)
+        return own @ others.T
 
     def appeal_leaning_to(self, moment: str) -> Floats:
         """Appeal, in the album and in the scene, plus a share of one of `Signals.moments`."""
@@ -161,7 +167,7 @@ class GroundSet:
 
     @cached_property
     def _embeddings(self) -> Floats:
-        return self.signals.embeddings[self.rows].astype(np.float32, copy=False)
+        return widened(self.signals.embeddings[self.rows])
 
     @cached_property
     def _scene_words(self) -> Floats:
@@ -188,7 +194,7 @@ class GroundSet:
 
 
 def _unit(rows: Floats) -> Floats:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
+    return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-6)[:, None]
 
 
 def intersections(first: Floats, second: Floats) -> Floats:
@@ -198,7 +204,7 @@ def intersections(first: Floats, second: Floats) -> Floats:
 
 def scene_words(embeddings: Floats) -> Floats:
     """Words that need no pixels: kernel codebook encoding, with the album's photos as codebook."""
-    embeddings = embeddings.astype(np.float32, copy=False)
+    embeddings = widened(embeddings)
     codebook = embeddings[spread(len(embeddings), 256)]
     closeness = np.exp((embeddings @ codebook.T - 1) / np.float32(0.07))
     return closeness / closeness.sum(axis=1, keepdims=True)
