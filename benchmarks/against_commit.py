@@ -100,7 +100,7 @@ def organize(sides, scratch):
         side.python(make, side.state / "library")
     title = "Organizing 100,000 cached photos"
     compare(
-        title, sides, 3, lambda side: side.seconds("organize", side.state / "library", *options)
+        title, sides, 5, lambda side: side.seconds("organize", side.state / "library", *options)
     )
 
 
