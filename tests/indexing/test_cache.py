@@ -121,3 +121,21 @@ def test_a_nan_that_is_already_cached_is_computed_again(tmp_path, folder):
     with Cache() as cache:
         cache.put(kind, content, np.full(768, np.nan, np.float16).tobytes())
     assert albumtool.rank(album) == expected
+
+
+@pytest.mark.parametrize("step", [1, 2, 4, 20])  # the first two read the whole table
+def test_a_library_gets_its_own_values_whatever_share_of_the_cache_it_is(step):
+    digests = [f"{number:04}" for number in range(2500)]
+    with Cache() as cache:
+        for digest in digests:
+            for kind in "abc":
+                cache.put(kind, digest, f"{kind} of {digest}".encode())
+    with closing(sqlite3.connect(cache_file())) as database, database:
+        database.execute("UPDATE features SET value = x'00' WHERE digest = '0020'")
+        database.execute("UPDATE features SET digest = CAST(x'ff' AS TEXT) WHERE digest = '0040'")
+    warnings, wanted = Warnings(), digests[::step]
+    with Cache(progress=warnings) as cache:
+        found = cache.get_each("ac", [*wanted, "unknown"])
+    sound = {*wanted} - {"0020", "0040"}
+    assert found == {kind: {d: f"{kind} of {d}".encode() for d in sound} for kind in "ac"}
+    assert not warnings.text

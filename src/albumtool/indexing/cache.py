@@ -2,11 +2,13 @@
 
 import os
 import sqlite3
+import sys
 import threading
 import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,7 +22,8 @@ OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
 ORIGINS = "origins/1"  # the kind of value that says where a summary folder's originals are
 LOCK_WAIT_SECONDS = 30.0
 FLUSH_SECONDS = 1.0  # at most this much work is lost to a kill
-_KEYS_PER_QUERY = 500
+_KEYS_PER_QUERY, _ROWS_PER_QUERY = 500, 2000
+_ROWS_PER_LOOKUP = 7  # so many rows are read in order in the time that finding a digest takes
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -131,11 +134,11 @@ class Cache:
 
     def get_each(self, kinds: Sequence[str], digests: Sequence[str]) -> dict[str, dict[str, bytes]]:
         """Faster than one kind at a time, as a photo's values lie side by side in the file."""
-        # The plus sign makes SQLite search its index once for a digest, not once for each kind.
-        query = "SELECT * FROM features WHERE digest IN ({}) AND +kind IN " + f"({_marks(kinds)})"
         found: dict[str, dict[str, bytes]] = {kind: {} for kind in kinds}
-        for digest, kind, checksum, value in self._select(query, digests, *kinds):
-            if isinstance(value, bytes) and checksum == _checksum(digest, kind, value):
+        wanted = {digest.encode(): digest for digest in digests}
+        for key, kind, checksum, value in self._features(kinds, digests):
+            digest = wanted.get(key)
+            if digest and isinstance(value, bytes) and checksum == _checksum(digest, kind, value):
                 found[kind][digest] = value
         return found
 
@@ -172,13 +175,30 @@ class Cache:
                 self._new_files, self._new_features = [], []
         self._flushed_at = time.monotonic()
 
-    def _select(self, query: str, keys: Sequence[Any], *more: str) -> Iterator[Any]:
+    def _features(self, kinds: Sequence[str], digests: Sequence[str]) -> Iterator[Any]:
+        """Their rows, and maybe others. Digests come as bytes, since a damaged one is no text."""
+        query = "SELECT CAST(digest AS BLOB), kind, checksum, value FROM features WHERE "
+        # The plus sign makes SQLite search its index once for a digest, not once for each kind.
+        query += f"+kind IN ({_marks(kinds)}) AND "
+        is_many = len(digests) > _KEYS_PER_QUERY
+        last = self._rows("SELECT rowid FROM features ORDER BY 1 DESC LIMIT 1") if is_many else []
+        if not last or last[0][0] > _ROWS_PER_LOOKUP * len(digests):
+            return self._select(query + "digest IN ({})", digests, *kinds)
+        # In steps, as a query keeps other runs from writing. What they replace moves to the end.
+        query += "rowid > ? AND rowid <= ?"
+        edges = [*range(0, last[0][0], _ROWS_PER_QUERY), sys.maxsize]
+        return chain.from_iterable(self._rows(query, *kinds, *step) for step in pairwise(edges))
+
+    def _select(self, query: str, keys: Sequence[Any], *first: str) -> Iterator[Any]:
         for start in range(0, len(keys), _KEYS_PER_QUERY):
-            chunk, rows = keys[start : start + _KEYS_PER_QUERY], []
-            with self._lock, self._surviving():
-                if database := self._connection():
-                    rows = database.execute(query.format(_marks(chunk)), [*chunk, *more]).fetchall()
-            yield from rows
+            chunk = keys[start : start + _KEYS_PER_QUERY]
+            yield from self._rows(query.format(_marks(chunk)), *first, *chunk)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._lock, self._surviving():
+            if database := self._connection():
+                return database.execute(query, values).fetchall()
+        return []
 
     def _connection(self) -> sqlite3.Connection | None:
         if self._readable and self._database is None:
