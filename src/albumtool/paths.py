@@ -1,8 +1,9 @@
-"""What paths and their status need on Windows."""
+"""Paths and their status: what they need on Windows, and for a large library."""
 
 import os
 import stat
 import sys
+from pathlib import Path
 
 if sys.platform == "win32":
     import ctypes
@@ -47,6 +48,11 @@ def file_status(path: str | os.PathLike[str], follow_links: bool = True) -> os.s
     if sys.platform == "win32" and stat.S_ISREG(status.st_mode):
         return _with_change_time(os.fspath(path), status)
     return status
+
+
+def folder_of(file: Path) -> str:
+    """Its path up to its name, or ".". For a whole library, `os.path.dirname` takes too long."""
+    return str(file).removesuffix(file.name) or "."
 
 
 def real_path(path: str | os.PathLike[str]) -> str:

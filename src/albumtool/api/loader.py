@@ -21,6 +21,7 @@ from albumtool.events.sampling import spread
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
 from albumtool.output.folders.manifest import written_files
+from albumtool.paths import folder_of
 from albumtool.photos.catalog import build_catalog, content_order
 from albumtool.photos.find import Listing, Written, find_photos, list_photos
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
@@ -169,7 +170,9 @@ class AlbumLoader:
         warnings = _OnceEach(self.progress)
         while True:
             failures = {path: why for each in extractors for path, why in each.failures.items()}
-            headers = {path: h for path, h in first.headers().items() if path not in failures}
+            headers = first.headers()
+            for path in failures:
+                headers.pop(path, None)
             failed = [Omission(path, reason) for path, reason in failures.items()]
             catalog = build_catalog(listing, headers, failed, self._shifts, warnings)
             media = (*catalog.photos, *catalog.videos)
@@ -235,7 +238,7 @@ def _anchors(found: AlbumFiles) -> list[object]:
 
     A subfolder that is merely deleted does not count, unless it was a file system of its own.
     """
-    parents = sorted({os.path.dirname(path) or "." for path in found.listing.stills})
+    parents = sorted({*map(folder_of, found.listing.stills)})
     if found.folder is None:
         return [*map(_device_of, parents)]
     is_gone = not os.path.isdir(found.folder) or not os.listdir(found.folder)

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.arrays import Indices
 from albumtool.library.globe import Points, kilometres
 from albumtool.library.roll import Mask, Roll
 
@@ -108,13 +109,13 @@ class _Diary:
 
 def _areas(points: Points, days: NDArray[np.int64]) -> tuple[NDArray[np.intp], Points]:
     """Each point's area, and the areas' centres: the spots photographed on the most days."""
-    cells, cell_of = np.unique(np.round(points / _CELL_KM), axis=0, return_inverse=True)
-    cell_of = cell_of.ravel()
-    days_seen = np.bincount(np.unique(np.stack([cell_of, days], axis=1), axis=0)[:, 0])
-    spots = (cells * _CELL_KM).tolist()
+    cells = np.round(points / _CELL_KM).astype(np.int64)
+    _, firsts, cell_of = np.unique(_numbered(*cells.T), return_index=True, return_inverse=True)
+    days_seen = np.bincount(cell_of[np.unique(_numbered(cell_of, days), return_index=True)[1]])
+    spots = (cells[firsts] * _CELL_KM).tolist()
     centres: list[list[float]] = []
     in_box: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    area_of_cell = np.empty(len(cells), np.intp)
+    area_of_cell = np.empty(len(spots), np.intp)
     for cell in np.argsort(-days_seen, kind="stable").tolist():
         spot = spots[cell]
         box = tuple(int(axis // HOME_RADIUS_KM) for axis in spot)
@@ -126,3 +127,9 @@ def _areas(points: Points, days: NDArray[np.int64]) -> tuple[NDArray[np.intp], P
             centres.append(spot)
             in_box[box].append(area)
     return area_of_cell[cell_of], np.array(centres)
+
+
+def _numbered(*columns: Indices) -> Indices:
+    """A number for each row, in their order. numpy sorts numbers many times as fast as rows."""
+    from_zero = [column - column.min() for column in columns]
+    return np.ravel_multi_index(from_zero, [column.max() + 1 for column in from_zero])

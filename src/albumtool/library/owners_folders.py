@@ -14,6 +14,7 @@ from albumtool.library.folder_titles import is_a_title
 from albumtool.library.other_events import parts_in_time
 from albumtool.library.roll import HOUR
 from albumtool.library.split import LEAST_SHOTS
+from albumtool.paths import folder_of
 from albumtool.photos.metadata.folder_names import in_folder
 from albumtool.photos.names import counter_in
 from albumtool.photos.photo import Photo
@@ -33,7 +34,7 @@ class _Folder:
 
 
 def folder_below(top: Path, file: Path) -> tuple[str, ...]:
-    return _parts_below(top, os.path.abspath(os.path.dirname(file)))
+    return _parts_below(top, os.path.abspath(folder_of(file)))
 
 
 @cache

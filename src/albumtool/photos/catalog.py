@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
+from albumtool.paths import folder_of
 from albumtool.photos import names
 from albumtool.photos.companions import attach_extras, corrections_in
 from albumtool.photos.describing import consult_sources, describe, is_trashed
@@ -33,8 +34,7 @@ def build_catalog(
     def read(paths: Iterable[Path]) -> Iterator[Still]:
         for path in paths:
             if path not in skipped and (found := readable.get(path)):
-                folder, name = os.path.split(path)
-                yield Still(path, absolute(folder), names.parse_name(name), *found)
+                yield Still(path, absolute(folder_of(path)), names.parse_name(path.name), *found)
 
     for path in listing.stills:
         if path not in readable:

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.paths import real_path
+from albumtool.paths import folder_of, real_path
 from albumtool.photos import export_parts, names
 from albumtool.photos.bundles import NOT_AN_ORIGINAL, holds_no_originals
 from albumtool.photos.files import FileFault, names_in, reason_for
@@ -56,7 +56,7 @@ class Listing:
         """The small videos with a still's name. Only their headers tell whether they are its."""
 
         def key(path: Path) -> tuple[str, str]:
-            folder = export_parts.as_one_export(os.path.abspath(os.path.dirname(path)))
+            folder = export_parts.as_one_export(os.path.abspath(folder_of(path)))
             return folder, names.parse_name(path.name).shot
 
         videos = [p for p in self.extras if names.split_suffix(p.name)[1] in names.LIVE_VIDEO]
@@ -210,7 +210,7 @@ class _Finder:
         is_derived = cache(lambda folder: holds_no_originals(Path(os.path.abspath(folder))))
         for path in self.files.values():
             suffix = names.split_suffix(path.name)[1]
-            if is_derived(os.path.dirname(path)):
+            if is_derived(folder_of(path)):
                 self.left_out.append(Omission(path, NOT_AN_ORIGINAL))
             elif suffix in names.STILL:
                 stills.append(path)
@@ -236,7 +236,7 @@ class _Finder:
     def in_other_parts(self, stills: list[Path]) -> list[Path]:
         """The sidecars that lie at the stills' paths in parts of a Takeout beside the album."""
         listed = cache(names_in)
-        folders = {os.path.abspath(folder) for folder in {*map(os.path.dirname, stills)}}
+        folders = {os.path.abspath(folder) for folder in {*map(folder_of, stills)}}
         others = {
             o for folder in folders for o in export_parts.in_other_parts(Path(folder), listed)
         }
@@ -283,13 +283,12 @@ def _likely_companions(stills: list[Path]) -> frozenset[Path]:
     """RAW files beside a developed picture, and originals beside their edit."""
     shots = defaultdict(list)
     for path in stills:
-        folder, file = os.path.split(path)
-        name = names.parse_name(file)
-        shots[folder, name.shot].append((name.rank[:2], path))
+        name = names.parse_name(path.name)
+        shots[folder_of(path), name.shot].append((name, path))
     likely: list[Path] = []
     for shot in (shot for shot in shots.values() if len(shot) > 1):
-        best = min(rank for rank, _ in shot)
-        likely += (path for rank, path in shot if rank > best)
+        best = min(name.rank[:2] for name, _ in shot)
+        likely += (path for name, path in shot if name.rank[:2] > best)
     return frozenset(likely)
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Position, Stamp
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
     from albumtool.photos.formats.layout import Layout
 
 HEADER_VERSION = 4  # raise it when the same bytes would give another Header
+# Calling an enumeration takes ten times as long.
+_SOURCES = {each.value: each for each in DateSource}
+_KNOWN_TO = {each.value: each for each in KnownTo}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +51,7 @@ class Header:
             return cls(
                 int(width),
                 int(height),
-                tuple(
-                    Stamp(DateSource(source), datetime.fromisoformat(time), KnownTo(known), is_utc)
-                    for source, time, known, is_utc in stamps
-                ),
+                tuple(starmap(_stamp, stamps)),
                 None if position is None else (float(position[0]), float(position[1])),
                 None if camera is None else str(camera),
                 int(stars),
@@ -59,6 +60,10 @@ class Header:
             )
         except (TypeError, LookupError, OverflowError) as error:
             raise ValueError("not a stored header") from error
+
+
+def _stamp(source: str, time: str, known_to: str, is_utc: bool) -> Stamp:
+    return Stamp(_SOURCES[source], datetime.fromisoformat(time), _KNOWN_TO[known_to], is_utc)
 
 
 def read_header(data: bytes, suffix: str) -> Header:

@@ -116,6 +116,9 @@ def group_copies(shots: list[Shot]) -> list[list[Shot]]:
         fullness = -len(shot.stills), -len(shot.extras)
         return is_trashed, main.name.rank[:2], fullness, len(main.name.stem), str(main.path)
 
+    digests = [still.digest for shot in shots for still in shot.stills]
+    if len(set(digests)) == len(digests):
+        return [[shot] for shot in shots]
     groups: list[list[Shot]] = []
     by_digest: dict[str, list[Shot]] = {}
     for shot in sorted(shots, key=preference):

@@ -59,7 +59,7 @@ class Coverage:
         return state + self.amounts[row]
 
     def gains(self, state: Floats, rows: Indices) -> Floats:
-        after = self.amounts[rows]  # a copy, so it may be written to
+        after = self.amounts.take(rows, axis=0)  # a copy, so it may be written to
         if self.pooling == BEST:
             np.maximum(after, state, out=after)
             after -= state
@@ -69,7 +69,7 @@ class Coverage:
             after += state
             after = CONCAVE[self.pooling](after)
             after -= CONCAVE[self.pooling](state)
-        return after @ self.weights
+        return after.dot(self.weights)
 
     def column_values(self, rows: Sequence[int]) -> Floats:
         chosen = self.amounts[list(rows)]

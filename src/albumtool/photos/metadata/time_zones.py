@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta, tzinfo
+from functools import cache
 from typing import NamedTuple
 
 from albumtool.photos.metadata.dates import EPOCH
@@ -105,7 +106,7 @@ def _clue(known_time: KnownTime) -> tuple[float, float] | None:
 
 def offset_at(position: Position | None, time: datetime) -> float | None:
     """The offset in force at a place, at a UTC or a wall time."""
-    zone = _zone(position) if position else None
+    zone = _zone(zone_name(position)) if position else None
     if zone is None:
         return None
     return _stated_offset(time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone))
@@ -117,10 +118,10 @@ def zone_name(position: Position) -> str:
     return tzfpy.get_tz(position[1], position[0])
 
 
-def _zone(position: Position) -> tzinfo | None:
+@cache
+def _zone(name: str) -> tzinfo | None:
     from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-    name = zone_name(position)
     try:
         return ZoneInfo(name) if name else None
     except ZoneInfoNotFoundError:  # a zone newer than this system's tables
