@@ -238,3 +238,17 @@ def test_after_the_download_no_run_asks_the_hub(album, tmp_path):
         hub.setblocking(False)
         with pytest.raises(BlockingIOError):
             hub.accept()
+
+
+# The maths library of Apple's M4 raises the processor's flags in products that are sound.
+FALSE_ALARM = """
+import atexit, numpy
+huge = numpy.full((20, 20), 1e300)
+atexit.register(lambda: print((huge @ huge).max()))
+"""
+
+
+def test_a_false_alarm_of_the_maths_library_is_not_printed(album, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(FALSE_ALARM)
+    done = run("scan", album, "--quiet", env={"PYTHONPATH": tmp_path})
+    assert (done.out.split()[-1], done.err) == ("inf", "")

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 
 INTERRUPTED = 130
 
@@ -13,6 +14,8 @@ def main() -> None:
     os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
     # A library is millions of objects that live to the end, so full collections are in vain.
     gc.set_threshold(2000, 20, 1000)
+    # On Apple's M4, numpy reports overflows in sound products (numpy's issue 28687).
+    warnings.filterwarnings("ignore", ".* encountered in (matmul|dot)", RuntimeWarning)
     _stand_in_for_closed_streams()
     try:
         from albumtool.cli.app import app
