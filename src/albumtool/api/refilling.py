@@ -9,6 +9,7 @@ import numpy as np
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumFiles
 from albumtool.api.picking import Request
+from albumtool.arrays import widened
 from albumtool.paths import real_path
 from albumtool.progress import Progress
 from albumtool.signals.matching import cosines_to
@@ -47,7 +48,7 @@ def with_stand_ins(request: Request, album: Album, deleted: Collection[str]) -> 
     """Each deleted pick gives way to a good shot of its moment, while there is one and room."""
     if not deleted:
         return request
-    copies = NearCopies(album.embeddings.astype(np.float32), album.seconds)
+    copies = NearCopies(widened(album.embeddings), album.seconds)
     is_free = (album.junk == "") & (album.appeal >= _LEAST_APPEAL)
     for row, photo in enumerate(album.photos):
         if request.holds(photo):

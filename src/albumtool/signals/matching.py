@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albumtool.arrays import Floats, Mask
+from albumtool.arrays import Floats, Mask, widened
 
 _LEAST_FOR_WORDS = 0.06  # set on the `tuning` half of benchmarks/queries.toml
 _BEHIND_THE_BEST = 0.035
@@ -14,9 +14,7 @@ def cosines_to(vector: Floats, embeddings: Floats) -> Floats:
     # einsum, unlike BLAS, gives equal rows equal scores wherever they stand.
     blocks = (embeddings[at : at + _BLOCK] for at in range(0, len(embeddings), _BLOCK))
     wanted = vector.astype(np.float32)
-    return np.concatenate(
-        [np.einsum("ij,j->i", each.astype(np.float32), wanted) for each in blocks]
-    )
+    return np.concatenate([np.einsum("ij,j->i", widened(each), wanted) for each in blocks])
 
 
 def matches_words(cosines: Floats) -> Mask:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from albumtool.arrays import Floats
+from albumtool.arrays import Floats, widened
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache
@@ -173,10 +173,10 @@ def _near(
             np.searchsorted(brightness, edges[0]),
             np.searchsorted(brightness, edges[1], "right"),
         )
-        own = embeddings[block].astype(np.float32)
+        own = widened(embeddings[block])
         for start in range(first, last, _WIDEST):
             window = others[start : min(start + _WIDEST, last)]
-            cosines = own @ embeddings[window].astype(np.float32).T
+            cosines = own @ widened(embeddings[window]).T
             at, to = np.nonzero(cosines >= _FAR_COSINE)
             apart = np.abs(measures[block[at]] - measures[window[to]]).max(axis=1)
             slack = np.where(cosines[at, to] >= _LEAST_COSINE, 1, _FAR_SHARE_OF_SLACK)

@@ -14,6 +14,7 @@ from albumtool.api.loader import AlbumLoader
 from albumtool.api.picking import Request, sentence_vector
 from albumtool.api.review.choices import Choices, Chosen
 from albumtool.api.summary_of import summary_of
+from albumtool.arrays import widened
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT
 from albumtool.signals.matching import cosines_to
@@ -34,7 +35,7 @@ class Suggestions:
         # In the order taken. No other photo is ever shown.
         self.photos = {p.digest: p for p in album.catalog.photos if not p.is_withheld}
         self._is_shown = np.array([not photo.is_withheld for photo in album.photos])
-        self._copies = NearCopies(album.embeddings.astype(np.float32), album.seconds)
+        self._copies = NearCopies(widened(album.embeddings), album.seconds)
         self.reserve: list[Chosen] = []
 
     def chosen(self, photo: Photo, reasons: tuple[str, ...] = (), by_hand: bool = False) -> Chosen:
