@@ -101,3 +101,20 @@ def test_a_folder_of_several_events_gets_no_name_and_no_keyword(shared, tmp_path
         assert run_json("summarize", album, "--out", out, "--xmp")["several"] == is_several
         has_keyword = {"dc:subject" in sidecar.read_text() for sidecar in out.glob("*.xmp")}
         assert has_keyword == {not is_several}
+
+
+@pytest.mark.parametrize("is_dated", [False, True])
+def test_tickets_and_bookings_are_no_second_event(shared, tmp_path, is_dated):
+    trip, rng = tmp_path / "trip", np.random.default_rng(0)
+    (trip / "tickets").mkdir(parents=True)
+    photos = sorted(next((shared / "albums" / "ThemePark").iterdir()).glob("*.jpg"))[::3]
+    for minute, photo in enumerate(photos):
+        taken = f"2024-06-10T14:{4 * minute:02}:00" if is_dated else None
+        save_photo(trip / photo.name, Image.open(photo), taken=taken)
+    for day, draw in enumerate((*planted.SCREENSHOTS, *planted.DOCUMENTS), start=10):
+        name = f"Screenshot_2024-04-{day}-10-00-00" if is_dated else draw.__name__
+        draw(rng).save(trip / "tickets" / f"{name}.png")
+
+    for verb in ("classify", "summarize"):
+        result = run_json(verb, trip)
+        assert (result["occasion"], result["several"]) == ("Theme park", False)

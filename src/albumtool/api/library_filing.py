@@ -24,7 +24,7 @@ from albumtool.photos.catalog import content_order
 from albumtool.photos.find import Listing
 from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.photo import Photo, Video
-from albumtool.signals.junk import Junk
+from albumtool.signals.junk import SCREENS_AND_PAPER
 
 _DEEPEST = 3  # folders kept under Undated; more could pass Windows' limit on a path
 
@@ -66,7 +66,7 @@ def file_library(
 
 def other_folders(filing: Filing, library: Album, listing: Listing) -> list[FolderContents]:
     """For the photos and videos that are in no event."""
-    is_paper = np.isin(_junk(library), (Junk.SCREENSHOT, Junk.MEME, Junk.DOCUMENT))
+    is_paper = np.isin(_junk(library), SCREENS_AND_PAPER)
     screenshots = {library.photos[row].digest for row in np.flatnonzero(is_paper)}
 
     def own_folder(photo: Photo) -> list[str]:

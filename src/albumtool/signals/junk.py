@@ -23,7 +23,8 @@ class Junk(StrEnum):
     BLURRED = "blurred"
 
 
-_KINDS = (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.MEME, "photo", Junk.BLURRED, "sharp")
+SCREENS_AND_PAPER = (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.MEME)
+_KINDS = (*SCREENS_AND_PAPER, "photo", Junk.BLURRED, "sharp")
 _LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
 _MATCH = 0.06  # a picture that resembles none of the sentences is not junk
 _BLOCK = 1024
@@ -63,6 +64,12 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
         Junk.BLURRED: soft & ~misty,
     }
     return np.select([*reasons.values()], [*reasons], "")
+
+
+def shows_a_scene(embeddings: Floats) -> Mask:
+    """Rather than a screen or a page. Unlike `find_junk`, it gives no benefit of the doubt."""
+    near = _nearest_sentences(embeddings)
+    return near["photo"] >= np.max([near[kind] for kind in SCREENS_AND_PAPER], axis=0)
 
 
 def _nearest_sentences(embeddings: Floats) -> dict[str, Floats]:
