@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from albumtool.arrays import Floats, widened
 from albumtool.backbone.vector_file import read_vectors, write_vectors
 from albumtool.indexing.quality import Quality
+from albumtool.signals.matching import products
 from albumtool.storage import shipped
 
 APPEAL_FILE = "appeal.safetensors"
@@ -33,7 +34,6 @@ _FAULTS = (
 )
 _MOMENT_TRAITS = {"highlight": 5, "together": 9}  # their places in appeal-prompts.toml
 _SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are weakened
-_BLOCK = 4096  # rows widened to float32 at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class AppealModel:
         if len(embeddings) < 2:
             return np.zeros(len(embeddings), np.float32)
         direction = whiten(self.probe, embeddings)
-        appeal = standardised(_products(direction[None], embeddings)[0])
+        appeal = standardised(products(direction[None], embeddings)[0])
         if quality is not None:
             appeal = standardised(appeal - technical_faults(quality))
         return appeal.astype(np.float32)
@@ -54,7 +54,7 @@ class AppealModel:
     def moments(self, embeddings: Floats) -> dict[str, Floats]:
         """How far each photo shows a key moment, and people together: two of the traits alone."""
         traits = self.traits[[*_MOMENT_TRAITS.values()]]
-        return dict(zip(_MOMENT_TRAITS, _products(traits, embeddings), strict=True))
+        return dict(zip(_MOMENT_TRAITS, products(traits, embeddings), strict=True))
 
     def save(self, path: Path) -> None:
         write_vectors(path, {"traits": self.traits, "probe": self.probe})
@@ -63,12 +63,6 @@ class AppealModel:
 @cache
 def load_appeal(path: Path | None = None) -> AppealModel:
     return AppealModel(**read_vectors(path or shipped(APPEAL_FILE), ("traits", "probe")))
-
-
-def _products(directions: Floats, embeddings: Floats) -> Floats:
-    """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores in any place."""
-    blocks = (widened(embeddings[at : at + _BLOCK]) for at in range(0, len(embeddings), _BLOCK))
-    return np.hstack([np.einsum("ij,dj->di", block, directions) for block in blocks])
 
 
 def technical_faults(quality: Floats) -> Floats:

@@ -11,10 +11,13 @@ _BLOCK = 4096
 
 
 def cosines_to(vector: Floats, embeddings: Floats) -> Floats:
-    # einsum, unlike BLAS, gives equal rows equal scores wherever they stand.
-    blocks = (embeddings[at : at + _BLOCK] for at in range(0, len(embeddings), _BLOCK))
-    wanted = vector.astype(np.float32)
-    return np.concatenate([np.einsum("ij,j->i", widened(each), wanted) for each in blocks])
+    return products(vector.astype(np.float32)[None], embeddings)[0]
+
+
+def products(directions: Floats, embeddings: Floats) -> Floats:
+    """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores in any place."""
+    blocks = (widened(embeddings[at : at + _BLOCK]) for at in range(0, len(embeddings), _BLOCK))
+    return np.hstack([np.einsum("ij,dj->di", block, directions) for block in blocks])
 
 
 def matches_words(cosines: Floats) -> Mask:
