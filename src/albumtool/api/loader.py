@@ -170,11 +170,8 @@ class AlbumLoader:
         warnings = _OnceEach(self.progress)
         while True:
             failures = {path: why for each in extractors for path, why in each.failures.items()}
-            headers = first.headers()
-            for path in failures:
-                headers.pop(path, None)
             failed = [Omission(path, reason) for path, reason in failures.items()]
-            catalog = build_catalog(listing, headers, failed, self._shifts, warnings)
+            catalog = build_catalog(listing, first.headers(), failed, self._shifts, warnings)
             media = (*catalog.photos, *catalog.videos)
             photos = tuple(media[index] for index in content_order(media))
             if choose:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from albumtool.errors import PhotoError
+from albumtool.paths import folder_of
 from albumtool.photos import names
 from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.files import read_file
@@ -68,7 +69,7 @@ def attach_extras(
     absolute = cache(os.path.abspath)
     files = [(still.folder, _File(still.name, shot)) for shot in shots for still in shot.stills]
     files += [(absolute(p.parent), _File(names.parse_name(p.name), None)) for p in unusable]
-    every = [_Extra(absolute(os.path.dirname(p)), names.parse_name(p.name), p) for p in extras]
+    every = [_Extra(absolute(folder_of(p)), names.parse_name(p.name), p) for p in extras]
     skipped: list[Omission] = []
 
     def unclaimed(waiting: list[_Extra], claim: Callable[[_Owners, _Extra], bool]) -> list[_Extra]:

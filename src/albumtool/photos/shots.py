@@ -1,6 +1,6 @@
 """Groups stills into shots: RAW with JPEG, an original with its edit, and exact copies."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -116,12 +116,16 @@ def group_copies(shots: list[Shot]) -> list[list[Shot]]:
         fullness = -len(shot.stills), -len(shot.extras)
         return is_trashed, main.name.rank[:2], fullness, len(main.name.stem), str(main.path)
 
-    digests = [still.digest for shot in shots for still in shot.stills]
-    if len(set(digests)) == len(digests):
-        return [[shot] for shot in shots]
+    files = Counter(still.digest for shot in shots for still in shot.stills)
     groups: list[list[Shot]] = []
+    rivals = []  # few, so sorting them alone spares a large library
+    for shot in shots:
+        if any(files[still.digest] > 1 for still in shot.stills):
+            rivals.append(shot)
+        else:
+            groups.append([shot])
     by_digest: dict[str, list[Shot]] = {}
-    for shot in sorted(shots, key=preference):
+    for shot in sorted(rivals, key=preference):
         group = by_digest.get(shot.main.digest)
         if group is None:
             groups.append(group := [])
