@@ -1,6 +1,6 @@
 """`find`, `duplicates` and `junk` on the six photo albums, and a summary of twenty rated ones.
 
-ALBUMTOOL_SHARED=FOLDER python benchmarks/finding.py [find] [duplicates] [junk] [spread]
+ALBUMTOOL_SHARED=FOLDER python benchmarks/finding.py [find] [duplicates] [frames] [junk] [spread]
 """
 
 import sys
@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from rated import labelled_albums, shared
+from workloads import ALBUMTOOL, measure
 
 import albumtool
 from albumtool.api.album import Album
@@ -71,10 +72,30 @@ def duplicates():
         others = len([*Path(folder).iterdir()]) - RESAVES
         groups = albumtool.duplicates([shared() / "albums", folder]).groups
     pairs = [(extra, group.keep) for group in groups for extra in group.extras]
+    also = [(path, group.keep) for group in groups for path in group.also]
     right = sum(originals.get(extra) == keep for extra, keep in pairs)
-    joined = [(a.name, b.name) for a, b in pairs if originals.get(a, a) != originals.get(b, b)]
-    print(f"{right} of {RESAVES} re-saves found with the original kept")
+    joined = [
+        (a.name, b.name) for a, b in pairs + also if originals.get(a, a) != originals.get(b, b)
+    ]
+    print(f"{right} of {RESAVES} re-saves are extras of their original; {len(also)} stay too")
     print(f"Different photos joined, with {others} other frames and edits planted: {joined}")
+
+
+def frames():
+    """A first `duplicates` of nearly identical undated frames: a webcam's, with a bird passing."""
+    for size in ((64, 48), (640, 480)):
+        rng, seconds = np.random.default_rng(0), []
+        scene = np.asarray(opened(photos()[0]).resize(size))
+        for count in (200, 2000):
+            with tempfile.TemporaryDirectory() as folder:
+                for number in range(count):
+                    frame = scene + rng.normal(0, 2, scene.shape)
+                    x, y = (rng.integers(side) for side in size)
+                    frame[y : y + size[0] // 64, x : x + size[0] // 64] = 0
+                    Image.fromarray(frame.clip(0, 255).astype("B")).save(f"{folder}/{number}.jpg")
+                seconds.append(measure(ALBUMTOOL, "duplicates", folder, "--no-cache", "--quiet")[0])
+        few, many = seconds
+        print(f"{size}: 200 in {few:.1f} s, 2,000 in {many:.1f} s: {many / few:.1f}x")
 
 
 def junk():
@@ -132,5 +153,6 @@ def spread():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("find", "duplicates", "junk", "spread"):
-        {"find": find, "duplicates": duplicates, "junk": junk, "spread": spread}[part]()
+    parts = {part.__name__: part for part in (find, duplicates, frames, junk, spread)}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

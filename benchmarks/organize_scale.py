@@ -26,7 +26,7 @@ from PIL.TiffImagePlugin import IFDRational
 
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.cache import Cache, stamp_of
-from albumtool.indexing.kinds import HEADER, QUALITY
+from albumtool.indexing.kinds import HEADER, OUTLINE, QUALITY
 from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.facts import DateSource, Stamp
@@ -74,9 +74,15 @@ def jpeg(plain, taken, position):
     return plain[:2] + b"\xff\xe1" + (len(exif) + 2).to_bytes(2) + exif + plain[2:]
 
 
+def outline(random):
+    """Light and dark patches about a brightness, spread as those of real photos are."""
+    patches = np.kron(random.normal(0, 35, (4, 4)), np.ones((2, 2))) + random.normal(0, 15, (8, 8))
+    return (random.normal(110, 35) + patches).clip(0, 255).astype(np.uint8).tobytes()
+
+
 def make_library(folder, size, every_undated=None):
     random = np.random.default_rng(0)
-    plain = io.BytesIO()
+    outlines, plain = np.random.default_rng(1), io.BytesIO()
     Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(plain, "JPEG")
     kind = choose_embedder(device="cpu").kind
     with Cache() as cache:
@@ -91,7 +97,9 @@ def make_library(folder, size, every_undated=None):
             cache.remember(path, stamp_of(path.stat()), digest)
             is_undated = every_undated and number % every_undated == 0
             stamps = () if is_undated else (Stamp(DateSource.EXIF, taken),)
-            cache.put(HEADER, digest, Header(32, 32, stamps, position, "Phone").to_bytes())
+            header = Header(32, 32, stamps, position, "Phone", picture=digest[:32])
+            cache.put(HEADER, digest, header.to_bytes())
+            cache.put(OUTLINE, digest, outline(outlines))
             cache.put(QUALITY, digest, quality.tobytes())
             cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
 

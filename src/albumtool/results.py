@@ -99,6 +99,7 @@ class DuplicateGroup:
     keep: Path
     extras: tuple[Path, ...]
     bytes: int  # the extras' size
+    also: tuple[Path, ...] = ()  # copies that stay too: they have, or may have, what `keep` lacks
 
 
 @dataclass(frozen=True, kw_only=True)

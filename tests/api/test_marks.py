@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 import pytest
+from PIL import Image
 from support.catalogs import Warnings
 from support.command import make_album, run_json
 from support.pictures import save_photo, save_takeout, xmp_packet
@@ -93,3 +94,14 @@ def test_a_day_is_no_time_and_many_undated_photos_are_pointed_out(tmp_path):
     save_photo(tmp_path / "b.jpg", seed=20), save_photo(tmp_path / "c.jpg", seed=21)
     albumtool.summarize(tmp_path, progress=notes)
     assert sum("2 of 15 photos have no date" in message for message in notes.messages) == 1
+
+
+def test_a_locked_resave_withholds_its_original_under_filters_and_from_highlights(album):
+    (event,) = albumtool.organize(album).events
+    original = event.highlights[0].path
+    save_photo(album / "Locked Folder/chat.jpg", Image.open(original).resize((240, 180)))
+    for only in ({}, {"since": 2024}, {"min_size": 200}):
+        assert original not in [pick.path for pick in albumtool.summarize(album, 8, **only).picks]
+    result = albumtool.organize(album, out=album.with_name("out"))
+    assert original not in [photo.path for photo in result.events[0].highlights]
+    assert [path.parent.name for path in album.with_name("out").rglob(original.name)] == ["Private"]

@@ -96,7 +96,7 @@ def test_duplicates_and_junk_are_listed_and_left_alone(year):
     listed = run("duplicates", year).out.replace(f"{year}/", "")
     assert listed == "Graduation/1.jpg\nchat/small.jpg\n\nShow/2.jpg\nchat/same photo.jpg\n\n"
     groups = run_json("duplicates", year, "--bursts")["groups"]
-    assert {group["kind"] for group in groups} == {"exact", "resaved", "burst"}
+    assert {group["kind"] for group in groups} == {"exact", "resaved"}
     assert groups[0]["bytes"] == (year / "chat/small.jpg").stat().st_size
     files = [path for group in groups for path in (group["keep"], *group["extras"])]
     assert len(files) == len(set(files))

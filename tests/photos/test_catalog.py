@@ -132,11 +132,11 @@ def test_a_sidecar_only_fills_what_the_photo_lacks(tmp_path, add):
     assert (photo.taken.isoformat(), photo.latitude, photo.archived) == (NOON, 1.5, True)
 
 
-def test_trashed_photos_stay_out_with_their_files_and_copies(tmp_path, add):
-    add("copy.jpg", add("a.jpg").read_bytes()), add("a.mov", b"v")
-    save_takeout(tmp_path / "a.jpg.json", trashed=True)
+def test_a_trashed_photo_stays_out_with_its_files_but_not_its_copy(tmp_path, add):
+    content = add("a.jpg").read_bytes()
+    add("a.mov", b"v"), save_takeout(tmp_path / "a.jpg.json", trashed=True)
     assert shots(tmp_path) == {}
-    save_takeout(tmp_path / "copy.jpg.json")
+    add("copy.jpg", content)
     assert list(shots(tmp_path)) == ["copy.jpg"]
 
 

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -97,7 +98,8 @@ def test_embedded_xmp_fills_what_exif_lacks(suffix):
 
 
 def test_broken_xmp_is_ignored_but_not_a_packet_with_leftovers_after_it():
-    assert read_header(encode(PICTURE, options={"xmp": b"<x:xmpmeta"}), ".jpg") == Header(96, 64)
+    plain = read_header(encode(PICTURE), ".jpg")
+    assert read_header(encode(PICTURE, options={"xmp": b"<x:xmpmeta"}), ".jpg") == plain
     packet = xmp_packet(xmp_Rating=3) + b'ing="5"/></rdf:RDF>\xff\0'
     assert read_header(encode(PICTURE, options={"xmp": packet}), ".jpg").stars == 3
 
@@ -122,7 +124,7 @@ def test_raw_tags_are_read_and_a_cut_is_seen(magic, suffix):
     expected = Header(
         96, 64, (Stamp(DateSource.EXIF, datetime(2020, 1, 2, 3, 4, 5)),), camera="Test camera"
     )
-    assert read_header(data, suffix) == expected
+    assert replace(read_header(data, suffix), picture="", turn=1) == expected
     with pytest.raises(PhotoError, match="cut short"):
         read_header(data[:-100], suffix)
 

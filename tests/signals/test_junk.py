@@ -3,7 +3,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from skimage import data
 from support import planted
+from support.pictures import xmp_packet
 
+import albumtool
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import Options
 from albumtool.backbone.embedder import choose_embedder
@@ -81,3 +83,26 @@ def test_false_alarms_are_rare_on_real_albums(shared):
 
 def test_no_photos():
     assert find_junk(np.empty((0, 768), np.float16), None, np.empty(0, bool)).shape == (0,)
+
+
+def test_junk_lists_no_keepers(tmp_path, rng):
+    pages = {
+        f"page {n}": make(rng) for n, make in enumerate([planted.contract, planted.diary_page] * 3)
+    }
+    keepers = {f"sky {n}": planted.starry_sky(rng) for n in range(4)}
+    keepers |= {f"soft {n}": CAT.filter(ImageFilter.GaussianBlur(n)) for n in (2, 4)}
+    keepers["starred"] = planted.chat(rng)
+    junk = {
+        "black": planted.black_frame(rng),
+        "white": Image.new("RGB", (640, 480), "white"),
+        "screen": planted.settings(rng),
+        "smear": PORTRAIT.filter(ImageFilter.GaussianBlur(20)),
+    }
+    for name, image in (pages | keepers | junk).items():
+        image.save(tmp_path / f"{name}.jpg", quality=90)
+    (tmp_path / "starred.xmp").write_bytes(xmp_packet(xmp_Rating=1))
+
+    def listed(**more):
+        return {each.path.stem for each in albumtool.junk(tmp_path, **more).junk}
+
+    assert listed() == {*junk} and {*junk, "page 0", "page 1"} <= listed(documents=True)

@@ -178,6 +178,44 @@ def black_frame(rng):
     return _from_array(rng.uniform(0, 6) + leak + rng.normal(0, 2, (600, 800, 3)))
 
 
+def starry_sky(rng):
+    """From a few faint stars to a few thousand, in a sensor's noise."""
+    size = (1200, 800) if rng.random() < 0.5 else (3000, 2000)
+    glow = np.linspace(0.6, 1.4, size[1])[:, None, None] * rng.uniform(2, 14) * np.r_[0.6, 0.8, 1.5]
+    sky = _from_array(glow + rng.normal(0, 2, (size[1], size[0], 3)))
+    draw = ImageDraw.Draw(sky)
+    for x, y, light in rng.random((int(10 ** rng.uniform(1.8, 3.3)), 3)):
+        grey = int(90 + 165 * light**2)
+        draw.circle((x * size[0], y * size[1]), 0.5 + 1.5 * light**3, (grey, grey, grey))
+    return sky
+
+
+def diary_page(rng):
+    """Pencil on ruled paper, scanned."""
+    page = Image.new("RGB", (900, 1250), "#f6f1e2")
+    draw, ink = ImageDraw.Draw(page), str(rng.choice(["#8a8a90", "#b5b2ac", "#30407a"]))
+    for top in range(120, int(rng.choice([400, 1200])), 44):
+        draw.line((40, top, 860, top), "#dcdfe6")
+        steps = np.linspace(60, rng.uniform(600, 840), 260)
+        loops = 9 * np.sin(steps * 0.5 + rng.random()) * rng.uniform(0.3, 1.3, 260)
+        points = [*zip(steps + 3 * np.cos(steps * 0.5), top - 14 + loops, strict=True)]
+        for start in range(0, 250, 32):
+            draw.line(points[start : start + 27], ink, 2)
+    return _grainy(page, rng)
+
+
+def contract(rng):
+    """A typed page, as a scanner or a PDF program saves it."""
+    page = Image.new("RGB", (1240, 1754), "white")
+    draw = ImageDraw.Draw(page)
+    draw.text((620, 140), "Tenancy agreement", "black", _font(44), "mm")
+    for top in range(240, int(rng.choice([700, 1500])), 34):
+        if rng.random() > 0.15:
+            draw.text((110, top), _words(rng, 15), "black", _font(22))
+    draw.text((110, 1600), "Signed ____________________", "black", _font(22))
+    return page
+
+
 def defocused(photo, rng):
     return _grainy(
         photo.filter(ImageFilter.GaussianBlur(max(photo.size) * rng.uniform(0.006, 0.02))), rng

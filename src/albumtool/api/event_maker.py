@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 
 from albumtool.api.album import Album
 from albumtool.api.event_jobs import EventAnswer, EventJob, answers
 from albumtool.api.loader import AlbumLoader
-from albumtool.api.originals import resaves_in
 from albumtool.api.picking import Request
 from albumtool.events.peta import EventModel
 from albumtool.library.event_names import event_name
@@ -86,7 +85,8 @@ class EventMaker:
         if not photos or self._k == 0 or (is_current and self._k in (None, len(written))):
             return EventJob(album, names, None)
         k = self._k or default_highlights(len(photos))
-        barred, dismissed = digests & self._resaves, digests.intersection(group.deleted)
+        barred = {digest for digest in digests if digest in self._library.catalog.resaves}
+        dismissed = digests.intersection(group.deleted)
         return EventJob(
             album, names, Request(k, self._mixture, exclude=barred, dismissed=dismissed)
         )
@@ -119,11 +119,6 @@ class EventMaker:
 
     def _photo(self, digest: str) -> Photo:
         return self._library.photos[self._library.row_of[digest]]
-
-    @cached_property
-    def _resaves(self) -> set[str]:
-        """Of the whole library: a chat app's copy is often dated days after its original."""
-        return {self._library.photos[row].digest for row in resaves_in(self._library, self._loader)}
 
 
 def _written_highlights(group: FiledEvent) -> tuple[Photo, ...]:

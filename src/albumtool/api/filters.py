@@ -2,7 +2,6 @@
 
 import calendar
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -58,9 +57,6 @@ class Filter:
         if made.min_size < 0:
             raise UsageError(f"--min-size must be 0 or more, not {made.min_size}")
         return None if made == cls() else made
-
-    def rows_passing(self, photos: Sequence[Photo]) -> list[int]:
-        return [row for row, photo in enumerate(photos) if self.passes(photo)]
 
     def passes(self, photo: Photo) -> bool:
         stars = 5 if photo.favourite else max(photo.stars, 0)

@@ -8,7 +8,6 @@ from albumtool.api.checks import check_top, check_words
 from albumtool.api.filters import Filter, Filters
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.originals import originals_of
 from albumtool.api.picking import sentence_vector
 from albumtool.arrays import Floats
 from albumtool.errors import AlbumtoolError, UsageError
@@ -51,10 +50,7 @@ def find(
         own, vector = _example(Path(like), loader) if like is not None else (None, None)
         loaded = loader.load(files, only=only)
         vector = sentence_vector(text or "", loader) if vector is None else vector
-        # Re-saves are sought among these alone, which spares comparing a whole library.
-        nearest = np.argsort(-cosines_to(vector, loaded.embeddings), kind="stable")[: 5 * top + 200]
-        shortlist = originals_of(loaded.subset(sorted(nearest.tolist())), loader)
-    found = Found(**loaded.result_fields, matches=best_matches(shortlist, vector, top, all, own))
+    found = Found(**loaded.result_fields, matches=best_matches(loaded, vector, top, all, own))
     if html is not None:
         heading = title or text or f"Like {Path(like or '').name}"
         album_pages.write_matches_page(found, Path(html), heading, progress)

@@ -3,19 +3,28 @@ from albumtool.api.options import DEFAULTS, AlbumSource, Options
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.results import JunkList
-from albumtool.signals.marks import FAVOURITE, praise
+from albumtool.signals.junk import Junk, fit_to_delete
+from albumtool.signals.marks import praise
 
 
 def junk(
-    album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT
+    album: AlbumSource,
+    *,
+    documents: bool = False,
+    options: Options = DEFAULTS,
+    progress: Progress = SILENT,
 ) -> JunkList:
-    """Screenshots, memes, documents, and black, blank or badly blurred frames. Deletes nothing."""
+    """Screenshots, memes, and black, blank or badly blurred frames. Deletes nothing.
+
+    With `documents`, also receipts and other pages. Never a photo that its owner starred.
+    """
     with AlbumLoader(options, progress) as loader:
-        loaded = loader.load(loader.find(album))
-    reasons = dict(
-        zip((photo.digest for photo in loaded.photos), loaded.junk.tolist(), strict=True)
+        loaded = loader.load(loader.find(album), with_resaves=True)
+    reasons = fit_to_delete(loaded.junk, loaded.embeddings, loaded.quality).tolist()
+    spared = ("",) if documents else ("", Junk.DOCUMENT)
+    found = (
+        Omission(photo.path, reason)
+        for photo in loaded.catalog.photos
+        if (reason := reasons[loaded.row_of[photo.digest]]) not in spared and not praise(photo)
     )
-    found = (p for p in loaded.catalog.photos if reasons[p.digest] and praise(p) < FAVOURITE)
-    return JunkList(
-        **loaded.result_fields, junk=tuple(Omission(p.path, reasons[p.digest]) for p in found)
-    )
+    return JunkList(**loaded.result_fields, junk=tuple(found))

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from albumtool.api.album import Album
 from albumtool.api.loader import AlbumLoader, UnusableAlbum
-from albumtool.indexing.fingerprints import fingerprint
 from albumtool.library.filing import (
     Filing,
     FolderContents,
@@ -39,9 +38,8 @@ def file_library(
     photos, embeddings, junk = library.photos, library.embeddings, _junk(library)
     written, gone = None, set()
     if folder:
-        fingerprints = {
-            p.digest: fingerprint(q) for p, q in zip(photos, library.quality, strict=True)
-        }
+        shots = library.catalog.shots
+        fingerprints = {p.digest: shots[p.digest][0].main.header.picture for p in photos}
         written = folder.written(photos, fingerprints)
         new = [photo for photo in photos if photo.digest not in written.homes]
         if not regroup and (earlier := _earlier_photos(library, new, folder, loader)):
@@ -92,7 +90,8 @@ def _earlier_photos(
     if not copies:
         return None
     try:
-        album = loader.quietly().load(loader.find(copies).read_with(with_videos=True))
+        found = loader.find(copies).read_with(with_videos=True)
+        album = loader.quietly().load(found, with_resaves=True)
     except UnusableAlbum:
         return None
     album = album.subset(

@@ -1,14 +1,12 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from albumtool.api.album import Album
 from albumtool.api.checks import check_k_and_out, check_per, check_top, check_words, usable_mixture
 from albumtool.api.constraints import Constraints
 from albumtool.api.filters import Filter, Filters
 from albumtool.api.grouping import Per
 from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.originals import originals_of
 from albumtool.api.picking import DEFAULT_K, Request
 from albumtool.api.summary_of import summary_of
 from albumtool.photos.photo import Photo
@@ -40,8 +38,7 @@ class LoadedAlbum:
         self._files, self._only = files, only
         self._options, self._progress = loader.options, loader.progress
         self._model = loader.model()
-        album = loader.load(files, self._model.config.backbone, only)
-        self._album: Album = originals_of(album, loader)
+        self._album = loader.load(files, self._model.config.backbone, only)
 
     @property
     def photos(self) -> tuple[Photo, ...]:

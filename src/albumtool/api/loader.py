@@ -27,6 +27,8 @@ from albumtool.photos.find import Listing, Written, find_photos, list_photos
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.progress import SILENT, Progress
+from albumtool.signals.copies.evidence import Evidence
+from albumtool.signals.copies.identity import identified, without_resaves
 
 FROM_LIST = "-"
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
@@ -68,6 +70,7 @@ class AlbumLoader:
         self._shifts = [parse_shift(shift) for shift in options.shifts]
         self._shifts_are_checked = not self._shifts
         self.cache = Cache(options.cache, progress)
+        self.evidence = Evidence(self.cache, progress)
 
     def __enter__(self) -> Self:
         return self
@@ -112,55 +115,69 @@ class AlbumLoader:
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
             self._shifts_are_checked = True
 
+    def catalog(self, found: AlbumFiles) -> Catalog:
+        """Every photo and copy, decoded but not embedded."""
+        extractor = Extractor(None, self.cache, self.progress)
+        return self.extract(found, [extractor], lambda read: identified(read, self.evidence))[0]
+
     def load(
-        self, found: AlbumFiles, backbone: str = SIGLIP_NAME, only: Filter | None = None
+        self,
+        found: AlbumFiles,
+        backbone: str = SIGLIP_NAME,
+        only: Filter | None = None,
+        *,
+        with_resaves: bool = False,
     ) -> Album:
         """Those that pass, with the default backbone's features and `backbone`'s embeddings."""
-        default = Extractor(self.embedder(), self.cache, self.progress)
-        extractors = [default]
-        if backbone != SIGLIP_NAME:
-            extractors.append(Extractor(self.embedder(backbone), self.cache, self.progress))
-        catalog, photos = self.extract(found, extractors, only.rows_passing if only else None)
-        if only:
-            catalog = _filtered(catalog, only)
+
+        def settle(catalog: Catalog) -> Catalog:
+            catalog = identified(catalog, self.evidence)
+            catalog = catalog if with_resaves else without_resaves(catalog)
+            return _filtered(catalog, only) if only and catalog.photos else catalog
+
+        names = dict.fromkeys((SIGLIP_NAME, backbone))
+        extractors = [Extractor(self.embedder(name), self.cache, self.progress) for name in names]
+        catalog, photos = self.extract(found, extractors, settle, _all_rows if only else None)
         if len(photos) > _LARGE_ALBUM:
             unload_towers()
-        digests = [photo.digest for photo in photos]
-        embeddings = [extractor.embeddings(digests) for extractor in extractors]
-        features = embeddings[0], default.quality(digests), embeddings[-1]
-        return Album(
-            found.name,
-            catalog,
-            default.digests,
-            _places(catalog),
-            photos,
-            *features,
-            found.listing.top,
-        )
+        return _album(found, catalog, photos, extractors)
+
+    def embedded(self, found: AlbumFiles, catalog: Catalog) -> Album:
+        """Of photos that have been read already."""
+        extractor = Extractor(self.embedder(), self.cache, self.progress)
+        paths = [photo.path for photo in catalog.photos]
+        extractor.extract(paths, set(paths))
+        photos = [p for p in catalog.photos if extractor.digests.get(p.path) == p.digest]
+        if not photos:
+            raise AlbumtoolError(f"{found.name} changed while it was being read; run again")
+        return _album(found, catalog, tuple(photos[i] for i in content_order(photos)), [extractor])
 
     def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
         """Only `event_embeddings`, and unless `whole`, only of the photos that name the event."""
         extractor = Extractor(self.embedder(backbone), self.cache, self.progress)
-        catalog, photos = self.extract(found, [extractor], None if whole else spread)
+        catalog, photos = self.extract(found, [extractor], choose=None if whole else spread)
+        if not whole:  # looking at the rest would take longer than naming the event
+            catalog = identified(catalog, self.evidence, among=photos)
+            now = {photo.digest: photo for photo in catalog.photos}
+            originals = [now[p.digest] for p in photos if p.digest not in catalog.resaves]
+            catalog = without_resaves(catalog)
+            photos = tuple(originals[index] for index in content_order(originals))
         embeddings = extractor.embeddings([photo.digest for photo in photos])
         features = embeddings[:, :0], np.empty((len(photos), 0), np.float32), embeddings
+        top = found.listing.top
         return Album(
-            found.name,
-            catalog,
-            extractor.digests,
-            _places(catalog),
-            photos,
-            *features,
-            found.listing.top,
+            found.name, catalog, extractor.digests, _places(catalog), photos, *features, top
         )
 
     def extract(
         self,
         found: AlbumFiles,
         extractors: Sequence[Extractor],
+        settle: Callable[[Catalog], Catalog] = lambda catalog: catalog,
         choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
     ) -> tuple[Catalog, tuple[Photo, ...]]:
-        """Decode the chosen photos, or all. One that fails changes the catalog, and the choice."""
+        """Decode all photos or, given `choose`, only those that it chooses of those that `settle`
+        leaves. One that fails changes the catalog, and the choice."""
         listing, first = found.listing, extractors[0]
         anchors = _anchors(found)
         self.check_shifts([found], first)
@@ -172,6 +189,8 @@ class AlbumLoader:
             failures = {path: why for each in extractors for path, why in each.failures.items()}
             failed = [Omission(path, reason) for path, reason in failures.items()]
             catalog = build_catalog(listing, first.headers(), failed, self._shifts, warnings)
+            self.evidence.learn(first.outlines)
+            catalog = settle(catalog)
             media = (*catalog.photos, *catalog.videos)
             photos = tuple(media[index] for index in content_order(media))
             if choose:
@@ -224,6 +243,20 @@ def _filtered(catalog: Catalog, only: Filter) -> Catalog:
         raise AlbumtoolError(f"none of the {len(catalog.photos):,} photos passes the filters{hint}")
     others = tuple(photo for photo in catalog.photos if not only.passes(photo))
     return replace(catalog, photos=passing, filtered_out=others)
+
+
+def _all_rows(photos: Sequence[Photo]) -> range:
+    return range(len(photos))
+
+
+def _album(
+    found: AlbumFiles, catalog: Catalog, photos: tuple[Photo, ...], extractors: Sequence[Extractor]
+) -> Album:
+    default, digests = extractors[0], [photo.digest for photo in photos]
+    embeddings = [extractor.embeddings(digests) for extractor in extractors]
+    features = embeddings[0], default.quality(digests), embeddings[-1]
+    top = found.listing.top
+    return Album(found.name, catalog, default.digests, _places(catalog), photos, *features, top)
 
 
 def _places(catalog: Catalog) -> dict[str, int]:

@@ -83,7 +83,7 @@ def organize(
             found = without_copies(found, folder.written_files())
             folder.require_space(file_sizes(found))
 
-        album = loader.load(found, model.config.backbone)
+        album = loader.load(found, model.config.backbone, with_resaves=True)
         note_undated(album.name, album.catalog.photos, progress)
         filing = file_library(album, found.listing, folder, regroup, loader)
         names = Names()

@@ -3,7 +3,6 @@ from datetime import datetime
 from albumtool.api.album import result_fields
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options
-from albumtool.indexing.extract import Extractor
 from albumtool.photos.photo import Catalog
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Camera, Scan
@@ -13,7 +12,7 @@ def scan(album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress 
     """What albumtool sees in the album, and what it leaves out. Loads no model."""
     with AlbumLoader(options, progress) as loader:
         found = loader.find(album).read_with(with_videos=True)
-        catalog, _ = loader.extract(found, [Extractor(None, loader.cache, progress)])
+        catalog = loader.catalog(found)
     return Scan(
         **result_fields(found.name, catalog),
         photos=catalog.photos,

@@ -17,7 +17,6 @@ from albumtool.api.filters import Filter, Filters
 from albumtool.api.grouping import Per
 from albumtool.api.loader import AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.originals import originals_of
 from albumtool.api.picking import DEFAULT_K, Request
 from albumtool.api.refilling import staying_in, with_moved_in, with_stand_ins
 from albumtool.api.summary_of import summary_of
@@ -118,7 +117,7 @@ def summarize(
             for target in pages:
                 page.check_page_target(target)
 
-        loaded = originals_of(loader.load(found, model.config.backbone, only), loader)
+        loaded = loader.load(found, model.config.backbone, only)
         kept, excluded = constraints.digests(loaded)
         request = Request(k, weights, kept, excluded, about=about)
         if refilled:

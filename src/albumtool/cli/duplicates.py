@@ -15,9 +15,9 @@ from albumtool.output.wording import counted
 def duplicates(
     paths: PathsArgument,
     extras: Annotated[
-        bool, typer.Option("--extras", help="List only the copies, not the photos to keep.")
+        bool, typer.Option("--extras", help="List only the files that can go without loss.")
     ] = False,
-    bursts: Annotated[bool, typer.Option("--bursts", help="Add near-identical shots.")] = False,
+    bursts: Annotated[bool, typer.Option("--bursts", help="Add retakes of one shot.")] = False,
     *,
     console: Console,
     options: Options,
@@ -31,12 +31,19 @@ def duplicates(
     elif extras:
         console.print_paths(copies)
     elif not console.wants_table:
-        for group in result.groups:
+        # Scripts delete all but a group's first line, so what stays too is not in it.
+        for group in (group for group in result.groups if group.extras):
             console.print_paths((group.keep, *group.extras))
             console.print_fields()
-    elif copies:
-        rows = [(g.keep, path, g.kind) for g in result.groups for path in g.extras]
-        console.print_table(("Keep", "Extra", "Kind"), rows)
+    elif result.groups:
+        rows = [
+            (group.keep, path, group.kind if path in group.extras else "stays too")
+            for group in result.groups
+            for path in (*group.extras, *group.also)
+        ]
+        console.print_table(("Keep", "Copy", "Kind"), rows)
     console.name_skipped(result.skipped)
     megabytes = sum(group.bytes for group in result.groups) / 1e6
     console.note(f"{result.album}: {counted(len(copies), 'extra file')}, {megabytes:,.1f} MB")
+    if also := sum(len(group.also) for group in result.groups):
+        console.note(f"{counted(also, 'other file')} may hold something more; --json lists each")

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console, omissions
@@ -6,9 +10,18 @@ from albumtool.cli.shared_options import PathsArgument
 
 
 @command(without=("model", "shift"))
-def junk(paths: PathsArgument, *, console: Console, options: Options) -> None:
-    """List screenshots, memes, receipts, and black or blurred shots. Deletes nothing."""
-    result = albumtool.junk(one_album_of(paths, console), options=options, progress=console)
+def junk(
+    paths: PathsArgument,
+    documents: Annotated[
+        bool, typer.Option("--documents", help="Add receipts, letters and other pages.")
+    ] = False,
+    *,
+    console: Console,
+    options: Options,
+) -> None:
+    """List screenshots, memes, and black or badly blurred shots. Deletes nothing."""
+    album = one_album_of(paths, console)
+    result = albumtool.junk(album, documents=documents, options=options, progress=console)
     if console.json:
         console.print_result(result, {"junk": omissions(result.junk)})
     elif not console.wants_table:

@@ -160,6 +160,11 @@ class Extractor:
             for path, digest in self.digests.items()
         }
 
+    @property
+    def outlines(self) -> dict[str, bytes]:
+        """Of the photos that this run decoded, by digest."""
+        return self._values[OUTLINE]
+
     def embeddings(self, digests: Sequence[str]) -> NDArray[np.float16]:
         assert self.embedder is not None
         return self._rows(self.embedder.kind, digests, np.float16)
@@ -189,12 +194,11 @@ class Extractor:
                 from albumtool.photos.formats.identify import inspect  # a cached run needs none
 
                 inspected = inspect(file.data, path.suffix)
-                header = header_of(inspected[1])
                 if wants_header:
-                    reading.values[HEADER] = header.to_bytes()
+                    reading.values[HEADER] = header_of(file.data, *inspected).to_bytes()
                 if not wants_pixels:
                     return reading, None
-                return reading, self._decode(file, inspected, header, reading)
+                return reading, self._decode(file, inspected, reading)
         except PhotoError as error:
             return Reading(path, failure=error.reason), None
 
@@ -231,11 +235,7 @@ class Extractor:
         return self._claims.setdefault(file.digest, file.path) == file.path
 
     def _decode(
-        self,
-        file: PhotoBytes,
-        inspected: tuple["Format", "Layout"],
-        header: Header,
-        reading: Reading,
+        self, file: PhotoBytes, inspected: tuple["Format", "Layout"], reading: Reading
     ) -> Pixels | None:
         from albumtool.photos.decode import decode
 
@@ -249,8 +249,7 @@ class Extractor:
                 larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
                 quality = measure_quality(larger)
             reading.values[QUALITY] = quality.tobytes()
-            if header.taken is None:  # it may be a re-save of any other photo
-                reading.values[OUTLINE] = outline(image)
+            reading.values[OUTLINE] = outline(image)
         return self._for_the_model(image, file.digest)
 
     def _for_the_model(self, image: "Image.Image", digest: str) -> Pixels | None:

@@ -12,10 +12,11 @@ HEADER = f"header/{HEADER_VERSION}"
 QUALITY = f"quality/{QUALITY_VERSION}/{PREPROCESSING_VERSION}"
 SENTENCE = f"sentence/{SIGLIP.name}@{SIGLIP.revision}"
 OUTLINE = "outline/1"
-SAME_FRAME = "same-frame/1"  # of a pair of photos
+HOLDINGS = "holdings/1"
+SAME_FRAME, RETAKE = "same-frame/2", "retake/1"  # of a pair of photos
 DEVICE_TIMING = "device-timing/1"
 TOWNS = "towns/1"
-NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME, DEVICE_TIMING, TOWNS)
+NOT_OF_A_PHOTO = (SENTENCE, ORIGINS, SAME_FRAME, RETAKE, DEVICE_TIMING, TOWNS)
 
 
 def descriptors(word_kind: str) -> str:
@@ -26,4 +27,4 @@ def current_kinds() -> list[str]:
     """SQLite globs for every kind that this code makes, from any backbone or kind of word."""
     precisions: list[Precision] = ["fp32", "fp16", "int8"]
     embeddings = [Embedder("*", precision=precision).kind for precision in precisions]
-    return [HEADER, QUALITY, OUTLINE, descriptors("*"), *embeddings, *NOT_OF_A_PHOTO]
+    return [HEADER, QUALITY, OUTLINE, HOLDINGS, descriptors("*"), *embeddings, *NOT_OF_A_PHOTO]

@@ -47,7 +47,7 @@ def build_catalog(
     extras = [path for path in listing.extras if path not in skipped]
     unread, strays = attach_extras(shots, skipped, extras, videos, progress)
     unwanted = videos.keys() - listing.videos
-    strays += (path for shot in shots if shot.main.path in unwanted for path in _files(shot))
+    strays += (path for shot in shots if shot.main.path in unwanted for path in shot.files)
     shots = [shot for shot in shots if shot.main.path not in unwanted]
     strays = consult_sources(shots, listing, strays, progress)
     left_out = [Omission(path, names.why_unused(path.name)) for path in strays]
@@ -58,13 +58,12 @@ def build_catalog(
     groups = []
     for group in group_copies(shots):
         if is_trashed(group):
-            files = [path for shot in group for path in _files(shot)]
+            files = [path for shot in group for path in shot.files]
             left_out += (Omission(path, "in the Google Photos bin") for path in files)
         else:
             groups.append(group)
 
-    copies: dict[Path, Path] = {}
-    photos = describe(groups, [_companions(g, left_out, copies) for g in groups], shifts)
+    photos = describe(groups, [_companions(g, left_out) for g in groups], shifts)
     photos.sort(key=order_taken)
 
     def listed(omissions: Iterable[Omission]) -> tuple[Omission, ...]:
@@ -75,7 +74,7 @@ def build_catalog(
         videos=videos_of(photos),
         skipped=listed((*listing.skipped, *skipped.values(), *unread)),
         left_out=listed((*listing.left_out, *left_out)),
-        exact_copies={copy: kept for copy, kept in copies.items() if copy not in listing.unlisted},
+        shots={group[0].main.digest: group for group in groups},
         unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),
     )
 
@@ -87,7 +86,7 @@ def content_order(photos: Sequence[Photo]) -> list[int]:
 
 
 def _unused_versions(groups: list[list[Shot]], damaged: Sequence[Path]) -> dict[Path, Path]:
-    versions = {p: group[0].main.path for group in groups for c in group[1:] for p in _files(c)}
+    versions = {p: group[0].main.path for group in groups for c in group[1:] for p in c.files}
     if damaged:
         stills = ((still, group) for group in groups for shot in group for still in shot.stills)
         shots = {(still.folder, still.name.shot): group[0].main.path for still, group in stills}
@@ -97,16 +96,10 @@ def _unused_versions(groups: list[list[Shot]], damaged: Sequence[Path]) -> dict[
     return versions
 
 
-def _files(shot: Shot) -> list[Path]:
-    return [still.path for still in shot.stills] + shot.extras
-
-
-def _companions(
-    group: list[Shot], left_out: list[Omission], exact: dict[Path, Path]
-) -> tuple[Path, ...]:
+def _companions(group: list[Shot], left_out: list[Omission]) -> tuple[Path, ...]:
     """The kept shot's, and what only a copy has. The rest of the copies go to `left_out`."""
     kept, *copies = group
-    companions = _files(kept)[1:]
+    companions = kept.files[1:]
     if not copies:
         return tuple(companions)
     twins = {still.digest: still.path for still in reversed(kept.stills)}
@@ -114,7 +107,6 @@ def _companions(
     for copy in copies:
         for still in copy.stills:
             if still.digest in twins:
-                exact[still.path] = twins[still.digest]
                 left_out.append(Omission(still.path, f"an exact copy of {twins[still.digest]}"))
             else:
                 twins[still.digest] = still.path

@@ -1,9 +1,11 @@
 """Gives each shot its sidecars and its Live Photo video, and reads the sidecars."""
 
+import math
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -16,6 +18,7 @@ from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.files import read_file
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata import takeout
+from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.metadata.facts import UNREAD, DateSource, Facts
 from albumtool.photos.metadata.precedence import is_within_a_zone
 from albumtool.photos.metadata.thumbnails import thumbnail_facts
@@ -24,7 +27,8 @@ from albumtool.photos.photo import Omission
 from albumtool.photos.shots import Corrections, Shot, Still
 from albumtool.progress import Progress
 
-_LONGEST_LIVE = 8  # seconds
+LONGEST_LIVE = 8  # seconds
+_QUARTER_HOUR = 900
 _NOT_PICKED = "It may hide or reject its photo, which is therefore not picked"
 
 
@@ -88,6 +92,7 @@ def attach_extras(
     def join(owners: _Owners, video: _Extra) -> bool:
         if shot := owners.owner_of_video(video.name, videos.get(video.path)):
             shot.extras.append(video.path)
+            shot.clips += [videos[video.path]] if video.path in videos else []
             files.append((video.folder, _File(video.name, shot)))
         return shot is not None
 
@@ -111,21 +116,34 @@ class _Owners:
         self._skipped = skipped
         self._progress = progress
         self._by_shot: dict[str, list[_File]] = defaultdict(list)
+        self._namesakes: dict[str, list[Shot]] = defaultdict(list)  # numbered or not
+        self._by_live_id: dict[str, list[Shot]] = defaultdict(list)
         self._by_key: dict[takeout.Key, list[_File]] = defaultdict(list)
 
     def add(self, file: _File) -> None:
         self._by_shot[file.name.shot].append(file)
+        if file.shot and file.name is file.shot.main.name and file.name.suffix in names.STILL:
+            self._namesakes[names.unnumbered(file.name.shot)].append(file.shot)
+            if live_id := _live_id(file.shot):
+                self._by_live_id[live_id].append(file.shot)
 
     def owner_of_video(self, name: names.Name, video: Still | None) -> Shot | None:
         """The video that it is a small copy of, or the still whose Live Photo it is."""
         shot = self._named_by(name)
-        if shot is None or name.suffix in names.PROXY:
+        if name.suffix in names.PROXY:
             return shot
         if video is None or name.suffix not in names.LIVE_VIDEO:
             return None
+        # Where names collide, an export may number a still and its video differently.
+        namesakes = self._namesakes.get(names.unnumbered(name.shot), [])
+        at_once = [each for each in namesakes if len(namesakes) > 1 and _is_at_once(each, video)]
+        likeliest = self._by_live_id.get(video.header.live_id) or at_once
+        shot = likeliest[0] if len(likeliest) == 1 else shot
+        if shot is None or len({_live_id(shot), video.header.live_id} - {""}) > 1:
+            return None
         taken, filmed = shot.main.own_time, video.header.stamps
         is_apart = taken and filmed and not is_within_a_zone(taken, filmed[0].time)
-        return None if is_apart or (video.header.seconds or 0) > _LONGEST_LIVE else shot
+        return None if is_apart or (video.header.seconds or 0) > LONGEST_LIVE else shot
 
     def attach(self, name: names.Name, path: Path) -> bool:
         """Whether the file is accounted for, as a companion or as skipped."""
@@ -133,17 +151,22 @@ class _Owners:
             return self._attach_takeout(name, path)
         shot = self._named_by(name)
         first = names.first_version(path.name)
-        if shot is None and first != path.name and not os.path.lexists(path.with_suffix("")):
+        is_version = first != path.name and not os.path.lexists(path.with_suffix(""))
+        if shot is None and is_version:
             shot = self._named_by(names.parse_name(first))
         if shot is None:
             return False
         if name.suffix == ".xmp":
             content = self._content(path)
             try:
-                shot.sidecars.append(UNREAD if content is None else parse_xmp(content))
+                facts = UNREAD if content is None else parse_xmp(content)
             except ValueError as error:
                 self._progress.warn(f"{path} is not valid XMP: {error}. {_NOT_PICKED}")
-                shot.sidecars.append(UNREAD)
+                facts = UNREAD
+            version_of = names.fold(first if is_version else path.name)
+            shot.sidecars.append(replace(facts, version_of=version_of))
+            if is_version and not os.path.lexists(path.with_name(first)):
+                shot.sidecars.append(Facts(version_of=version_of))  # the first, still untouched
             if content is None:
                 return True
         elif name.suffix == ".thm":
@@ -209,6 +232,18 @@ class _Owners:
             for each in filter(None, {file.shot for file in candidates}):
                 each.sidecars.append(Facts(hidden=facts.hidden, unread=not facts.hidden))
         return shot is not None or content is None
+
+
+def _live_id(shot: Shot) -> str:
+    return max(still.header.live_id for still in shot.stills)
+
+
+def _is_at_once(shot: Shot, video: Still) -> bool:
+    """But for a time zone, as a video's header is in UTC."""
+    taken, filmed = shot.main.own_time, video.own_time
+    if not (taken and filmed and is_within_a_zone(taken, filmed)):
+        return False
+    return abs(math.remainder(seconds_between(taken, filmed), _QUARTER_HOUR)) <= LONGEST_LIVE
 
 
 def _only_shot(files: list[_File]) -> Shot | None:

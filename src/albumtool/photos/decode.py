@@ -10,7 +10,7 @@ from albumtool.photos.files import read_photo
 from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
 from albumtool.photos.formats.layout import Layout
 
-_TURNS = {
+TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -41,8 +41,8 @@ def decode(
 
 
 def upright(image: Image.Image, layout: Layout) -> Image.Image:
-    if layout.orientation in _TURNS:
-        image = image.transpose(_TURNS[layout.orientation])
+    if layout.orientation in TURNS:
+        image = image.transpose(TURNS[layout.orientation])
     image.info = {}
     return image
 

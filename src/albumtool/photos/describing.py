@@ -6,9 +6,9 @@ from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from albumtool.photos.find import Listing
+from albumtool.photos.marks import marks_of
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
 from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
 from albumtool.photos.metadata.precedence import CAMERA, most_trusted
@@ -39,7 +39,15 @@ def consult_sources(
         set_video_clocks(files)
     records = [path for path in strays if path.suffix.lower() == ".json"]
     folders = {Path(folder): files for folder, files in by_folder.items()}
-    around = Surroundings(listing.top, folders, records, progress, listing.ignores_folders)
+    around = Surroundings(
+        listing.top,
+        folders,
+        records,
+        progress,
+        listing.ignores_folders,
+        lambda subject: owners[subject].sidecars,
+        listing.other_names,
+    )
     claimed = set()
     for source in SOURCES:
         for subject, facts, file in source(around):
@@ -54,9 +62,9 @@ def describe(
     groups: Sequence[Copies], companions: Sequence[tuple[Path, ...]], shifts: Sequence[Shift]
 ) -> list[Photo]:
     """A photo for each group. All are needed at once, to put them on one clock."""
-    cameras = [*map(_camera, groups)]
+    cameras = [*map(camera_of, groups)]
     amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
-    timings = [_timing(g, amounts.get(c or "")) for g, c in zip(groups, cameras, strict=True)]
+    timings = [timing_of(g, amounts.get(c or "")) for g, c in zip(groups, cameras, strict=True)]
     times = resolve([known for _, known in timings])
     photos = []
     for group, own, camera, (stamp, known), (taken, moment) in zip(
@@ -80,30 +88,22 @@ def describe(
                 companions=own,
                 dated_by=stamp.source if stamp else None,
                 known_to=stamp.known_to if stamp else KnownTo.TIME,
-                **_marks(group),
+                **marks_of(group).fields,
             )
         )
     return photos
 
 
 def is_trashed(group: Copies) -> bool:
-    """Some copy is in Google's bin, and no other copy's sidecar says that it was kept."""
-    verdicts = [{facts.trashed for facts in shot.sidecars} for shot in group if shot.sidecars]
-    return any(True in said for said in verdicts) and not any(
-        False in said and True not in said for said in verdicts
-    )
-
-
-def _is_deleted(group: Copies) -> bool:
-    """Deleting a duplicate does not delete the photo."""
-    return all(any(facts.deleted for facts in shot.sidecars) for shot in group)
+    """Every copy is in Google's bin."""
+    return all(any(facts.trashed for facts in shot.sidecars) for shot in group)
 
 
 def _stills(group: Copies) -> list[Still]:
     return group[0].stills if len(group) == 1 else [s for shot in group for s in shot.stills]
 
 
-def _camera(group: Copies) -> str | None:
+def camera_of(group: Copies) -> str | None:
     names = [still.header.camera for still in _stills(group)]
     return names[0] or next(filter(None, names + [facts.camera for facts in _said(group)]), None)
 
@@ -112,7 +112,7 @@ def _said(group: Copies) -> list[Facts]:
     return group[0].sidecars if len(group) == 1 else [f for shot in group for f in shot.sidecars]
 
 
-def _timing(group: Copies, shift: timedelta | None) -> tuple[Stamp | None, KnownTime]:
+def timing_of(group: Copies, shift: timedelta | None = None) -> tuple[Stamp | None, KnownTime]:
     stills, said = _stills(group), _said(group)
     stamps = [stamp for still in stills for stamp in still.header.stamps]
     position = next(filter(None, [still.header.position for still in stills]), None)
@@ -133,21 +133,3 @@ def _timing(group: Copies, shift: timedelta | None) -> tuple[Stamp | None, Known
 def _is_correction(best: Stamp, stamps: Sequence[Stamp]) -> bool:
     """The owner has already set this photo's time right."""
     return best.source not in CAMERA and any(stamp.source is DateSource.EXIF for stamp in stamps)
-
-
-def _marks(group: Copies) -> dict[str, Any]:
-    """A sidecar overrules what is embedded; among copies and versions the best rating counts."""
-    said, headers = _said(group), [still.header for still in _stills(group)]
-    if not said and not any(header.stars or header.rejected for header in headers):
-        return {}
-    ratings = [facts.stars for facts in said if facts.stars is not None]
-    stars = max(filter(None, ratings or (header.stars for header in headers)), default=0)
-    flags = [facts.rejected for facts in said if facts.rejected is not None]
-    return {
-        "stars": stars,
-        "favourite": any(facts.favourite for facts in said),
-        "archived": any(facts.archived for facts in said),
-        "rejected": stars < 0 or any(flags or (header.rejected for header in headers)),
-        "private": any(facts.hidden for facts in said) or _is_deleted(group),
-        "marks_unread": any(facts.unread for facts in said),
-    }

@@ -3,8 +3,8 @@
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -31,6 +31,8 @@ class Listing:
     skipped: tuple[Omission, ...] = ()
     left_out: tuple[Omission, ...] = ()
     outputs: tuple[Path, ...] = ()  # subfolders that albumtool wrote into
+    # The links to a file and, if it is one itself, where it leads.
+    other_names: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
     root: Path | None = None  # the album's folder, unless it is a list
     with_videos: bool = False  # if not, only a Live Photo's is used
     ignores_folders: bool = False  # their names then date nothing
@@ -57,7 +59,7 @@ class Listing:
 
         def key(path: Path) -> tuple[str, str]:
             folder = export_parts.as_one_export(os.path.abspath(folder_of(path)))
-            return folder, names.parse_name(path.name).shot
+            return folder, names.unnumbered(names.parse_name(path.name).shot)
 
         videos = [p for p in self.extras if names.split_suffix(p.name)[1] in names.LIVE_VIDEO]
         shots = set(map(key, self.stills)) if videos else ()
@@ -134,6 +136,7 @@ class _Finder:
         self.walked: set[str] = set()
         self.files: dict[str, Path] = {}  # by real path
         self.links: list[Path] = []  # followed last, so that a file wins over a link to it
+        self.links_to: dict[str, list[Path]] = defaultdict(list)  # by real path
         self.skipped: list[Omission] = []
         self.left_out: list[Omission] = []
 
@@ -190,6 +193,7 @@ class _Finder:
             else:
                 self.walk(link, is_album=not self.roots)
         elif stat.S_ISREG(mode):
+            self.links_to[real].append(link)
             first = self.files.get(real)
             if first is None:
                 self.add(link, real)
@@ -230,6 +234,7 @@ class _Finder:
             skipped=in_path_order(self.skipped),
             left_out=in_path_order(self.left_out),
             outputs=tuple(self.outputs),
+            other_names={self.files[r]: (Path(r), *links) for r, links in self.links_to.items()},
             root=self.roots[0] if self.roots else None,
         )
 

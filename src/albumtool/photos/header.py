@@ -10,9 +10,10 @@ from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Position
 from albumtool.photos.metadata.precedence import CAMERA
 
 if TYPE_CHECKING:
+    from albumtool.photos.formats.identify import Format
     from albumtool.photos.formats.layout import Layout
 
-HEADER_VERSION = 4  # raise it when the same bytes would give another Header
+HEADER_VERSION = 5  # raise it when the same bytes would give another Header
 # Calling an enumeration takes ten times as long.
 _SOURCES = {each.value: each for each in DateSource}
 _KNOWN_TO = {each.value: each for each in KnownTo}
@@ -28,6 +29,9 @@ class Header:
     stars: int = 0
     rejected: bool = False
     seconds: float | None = None  # a video's length
+    picture: str = ""  # the digest of its picture data, which retagged copies share
+    turn: int = 1  # the EXIF orientation that makes it upright
+    live_id: str = ""  # Apple's content identifier, which a Live Photo's two files share
 
     @property
     def taken(self) -> datetime | None:
@@ -40,14 +44,16 @@ class Header:
     def to_bytes(self) -> bytes:
         stamps = [(s.source, s.time.isoformat(), s.known_to, s.is_utc) for s in self.stamps]
         fields = [self.width, self.height, stamps, self.position, self.camera, self.stars]
-        return json.dumps([*fields, self.rejected, self.seconds], separators=(",", ":")).encode()
+        fields += self.rejected, self.seconds, self.picture, self.turn, self.live_id
+        return json.dumps(fields, separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Header":
         """Raises ValueError for anything that `to_bytes` did not write."""
         try:
             fields = json.loads(stored.decode())
-            width, height, stamps, position, camera, stars, rejected, seconds = fields
+            width, height, stamps, position, camera, stars, rejected, seconds, *more = fields
+            picture, turn, live_id = more
             return cls(
                 int(width),
                 int(height),
@@ -57,6 +63,9 @@ class Header:
                 int(stars),
                 bool(rejected),
                 None if seconds is None else float(seconds),
+                str(picture),
+                int(turn),
+                str(live_id),
             )
         except (TypeError, LookupError, OverflowError) as error:
             raise ValueError("not a stored header") from error
@@ -70,10 +79,12 @@ def read_header(data: bytes, suffix: str) -> Header:
     """Raises PhotoError for what is no picture, is over the limit, or is visibly cut short."""
     from albumtool.photos.formats.identify import inspect  # a cached run needs none of it
 
-    return header_of(inspect(data, suffix)[1])
+    return header_of(data, *inspect(data, suffix))
 
 
-def header_of(layout: "Layout") -> Header:
+def header_of(data: bytes, kind: "Format", layout: "Layout") -> Header:
+    from albumtool.photos.picture_data import picture_data
+
     exif, xmp = layout.exif.facts(), _embedded_xmp(layout.xmp)
     stamps: dict[tuple[datetime, bool], Stamp] = {}  # a camera repeats its time in several tags
     every = (*exif.stamps, *xmp.stamps, *layout.iptc)
@@ -86,6 +97,9 @@ def header_of(layout: "Layout") -> Header:
         camera=exif.camera,
         stars=(exif.stars or 0) if xmp.stars is None else xmp.stars,
         rejected=bool(xmp.rejected),
+        picture=picture_data(kind, data)[0],
+        turn=layout.orientation,
+        live_id=layout.exif.live_id,
     )
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MANIFEST_NAME = ".albumtool.json"
 PRIVATE_FOLDER = "Private"  # in an organized library
+HIGHLIGHTS = "Highlights"  # the folder of them inside an event's
 
 
 def _suffixes(words: str) -> frozenset[str]:
@@ -58,6 +59,7 @@ _CLIPPED_EDIT = re.compile(r"-([^-(]*)(\(\d+\))?\Z")
 _LIVE_ENDING = re.compile(r"_hevc(?=(?: ?\(\d+\))?\Z)|(?<=-[0-9a-f]{12})_3\Z")
 _GOPRO = re.compile(r"^g[hl](?=\d{6})")  # GL010042.LRV goes with GH010042.MP4 or GX010042.MP4
 _COUNTER = re.compile(r"[a-z_ -]+\d{0,3}?(\d{1,4})", re.ASCII | re.IGNORECASE)
+_SECOND_OF_ITS_NAME = re.compile(r"(?:-\d{1,2}| \d| ?\(\d+\))\Z")
 _DARKTABLE_VERSION = re.compile(r"(.+)_\d\d(\.\w+\.xmp)", re.IGNORECASE | re.DOTALL)
 _PIXEL_WORDS = r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?"
 _PICK_NUMBER = r"(?:\d+[a-z]*_)?"  # before the names in a summary folder
@@ -121,6 +123,11 @@ def first_version(sidecar: str) -> str:
     """x.jpg.xmp for x_01.jpg.xmp, in which darktable keeps a second version of x.jpg."""
     match = _DARKTABLE_VERSION.fullmatch(sidecar)
     return match[1] + match[2] if match else sidecar
+
+
+def unnumbered(stem: str) -> str:
+    """x for x(1), x (1), x-1 and x 2, as exports number the files whose names collide."""
+    return _SECOND_OF_ITS_NAME.sub("", stem)
 
 
 def shot_of(name: str) -> str:

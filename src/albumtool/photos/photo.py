@@ -1,7 +1,7 @@
 """What the rest of albumtool knows about a photo."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from albumtool.photos.metadata.facts import DateSource, KnownTo
 from albumtool.photos.names import natural_key
+from albumtool.photos.shots import Shot
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,10 @@ class Catalog:
     left_out: tuple[Omission, ...] = ()  # exact copies, trashed photos, other files
     videos: tuple[Video, ...] = ()  # in the same order; left out, unless they were asked for
     filtered_out: tuple[Photo, ...] = ()
-    exact_copies: Mapping[Path, Path] = field(default_factory=dict)  # each with the file kept
+    # By a photo's digest: its own shot, and then those of its exact copies.
+    shots: Mapping[str, Sequence[Shot]] = field(default_factory=dict)
+    # By digest: the retagged and re-saved copies among the photos, each with its original's.
+    resaves: Mapping[str, str] = field(default_factory=dict)
     # Copies, their sidecars and damaged versions, each with the path of its photo.
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
 

@@ -1,95 +1,115 @@
 """Whether two files hold one frame, judged on their pixels, and which was made from the other."""
 
-import hashlib
-import io
-from contextlib import suppress
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import pillow_heif
 from PIL import Image, JpegImagePlugin
 
 from albumtool.arrays import Floats
 from albumtool.photos import colour
-from albumtool.photos.decode import load
+from albumtool.photos.decode import decode, upright
+from albumtool.photos.decoders import open_jpeg
 from albumtool.photos.files import read_photo
-from albumtool.photos.formats import jpeg
-from albumtool.photos.formats.identify import Format, inspect
+from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
+from albumtool.photos.formats.layout import Layout
 from albumtool.photos.frame_verdict import Verdict
+from albumtool.photos.holdings import profile_in
+from albumtool.photos.lineage import Saved, which_is_source
 
 _MOST_SIDE = 384  # compared at half the smaller's size, where compression has left little trace
 # In levels of 255. Measured on copies at JPEG quality 35 and up, with a margin.
 _NOISE, _NOISE_PER_DETAIL, _MOST_NOISE = 6.0, 0.35, 0.9
 _MOST_IN_A_SPOT, _MOST_OVERALL = 18.0, 1.5
 _MOST_COLOUR, _MOST_COLOUR_IN_A_SPOT = 3.0, 15.0
-_SAMPLE = 512
-_KEPT = 16  # more than a photo has candidates; 12 MB each for 12 MP photos
+_FINE_NOISE, _FINE_NOISE_PER_DETAIL, _BUSY = 8.0, 0.25, 10.0
+_WORST_IF_CLEAN, _WORST_OVER_USUAL, _WORST = 0.45, 3.5, 1.3
+_LEAST_PREVIEW = 224  # exports look like a RAW file's preview, not as LibRaw develops it
+_BAND = 256  # rows
+_KEPT, _KEPT_WHOLE = 16, 2  # pictures; a 12 MP one takes 12 MB reduced, and 48 MB whole
+
+
+class _Opened(NamedTuple):
+    image: Image.Image  # as it is stored, which need not be upright
+    kind: Format
+    layout: Layout
+    settings: dict[str, Any]  # those that a JPEG was saved with
+    file_size: int
 
 
 class Comparer:
     """Keeps the last few files' pixels, since the copies of one photo are compared in all pairs."""
 
     def __init__(self) -> None:
-        self._picture = lru_cache(_KEPT)(lambda path: load(path, 2 * _MOST_SIDE))
-        self._sample = lru_cache(_KEPT)(lambda path: load(path).crop((0, 0, _SAMPLE, _SAMPLE)))
-        self._picture_key = cache(_picture_key)
-        self._first_with: dict[object, Path] = {}
-        self._verdicts: dict[tuple[Path, Path], Verdict] = {}
+        self._reduced = lru_cache(_KEPT)(lambda path: _open(path, 2 * _MOST_SIDE))
+        self._whole = lru_cache(_KEPT_WHOLE)(lambda path: _open(path, None))
 
-    def compare(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
+    def compare(self, first: Path, second: Path) -> Verdict:
         """Raises PhotoError."""
-        a, b = (self._first_with.setdefault(self._picture_key(p), p) for p in (first, second))
-        if (a, b) not in self._verdicts:
-            self._verdicts[a, b] = Verdict.SAME if a == b else self._by_pixels(a, b, is_one_size)
-        return self._verdicts[a, b]
+        a, b = self._reduced(first), self._reduced(second)
+        shown = upright(a.image, a.layout), upright(b.image, b.layout)
+        if shows_one_frame(*shown):
+            return self._closely(first, second)
+        turns = a.layout.orientation, b.layout.orientation
+        if min(turns) == 1 < max(turns) and shows_one_frame(a.image, b.image):
+            # One has lost its orientation tag, and so is never the better.
+            verdict = self._closely(first, second, as_stored=True)
+            best = Verdict.FIRST_IS_SOURCE if turns[0] > 1 else Verdict.SECOND_IS_SOURCE
+            return {Verdict.EQUAL: best, best.swapped: Verdict.SAME}.get(verdict, verdict)
+        # Apps that strip a photo often drop its colour profile and leave the numbers alone.
+        own, other = _profile(first, a.kind), _profile(second, b.kind)
+        if own != other and own and shows_one_frame(shown[0], colour.to_srgb(shown[1], own)):
+            return self._closely(first, second, profiles=(None, own))
+        if own != other and other and shows_one_frame(colour.to_srgb(shown[0], other), shown[1]):
+            return self._closely(first, second, profiles=(other, None))
+        return Verdict.DIFFERENT
 
-    def _by_pixels(self, first: Path, second: Path, is_one_size: bool) -> Verdict:
-        a, b = self._picture(first), self._picture(second)
-        if not shows_one_frame(a, b):
-            # Apps that strip a photo often drop its colour profile and leave the numbers alone.
-            own, other = _profile(first), _profile(second)
-            if own != other and own and shows_one_frame(a, colour.to_srgb(b, own)):
-                return Verdict.FIRST_IS_SOURCE
-            if own != other and other and shows_one_frame(colour.to_srgb(a, other), b):
-                return Verdict.SECOND_IS_SOURCE
-            return Verdict.DIFFERENT
-        if is_one_size:
-            forward, back = self._misfit(first, second), self._misfit(second, first)
-            if forward < 0.7 * back or back < 0.7 * forward:
-                return Verdict.FIRST_IS_SOURCE if forward < back else Verdict.SECOND_IS_SOURCE
-        return Verdict.SAME
-
-    def _misfit(self, source: Path, copy: Path) -> float:
-        """How far `copy` is from `source` saved as `copy` was. A lossless file copies anything."""
-        start = self._sample(source)
-        with suppress(SyntaxError, OSError, ValueError):  # it is no JPEG
-            with JpegImagePlugin.JpegImageFile(copy) as file:
-                tables, subsampling = file.quantization, JpegImagePlugin.get_sampling(file)
-            saved = io.BytesIO()
-            start.copy().save(saved, "JPEG", qtables=tables, subsampling=subsampling)
-            start = Image.open(saved).convert("RGB")
-        return float(np.abs(np.asarray(start, "f") - np.asarray(self._sample(copy))).mean())
+    def _closely(
+        self,
+        first: Path,
+        second: Path,
+        as_stored: bool = False,
+        profiles: tuple[object, object] = (None, None),
+    ) -> Verdict:
+        """Of two that show one frame at a glance. `profiles` are those that they have lost."""
+        if Format.RAW in (self._reduced(first).kind, self._reduced(second).kind):
+            return Verdict.SAME  # its preview is all that compares, and says nothing of its worth
+        saved = []
+        for path, profile in zip((first, second), profiles, strict=True):
+            image, kind, layout, settings, file_size = self._whole(path)
+            layout = replace(layout, orientation=1) if as_stored else layout
+            image = upright(colour.to_srgb(image, profile), layout)
+            saved.append(Saved(image, kind, layout.orientation, settings, file_size))
+        if not agrees_in_detail(saved[0].image, saved[1].image):
+            return Verdict.ALIKE
+        verdict = which_is_source(*saved)
+        poorer = Verdict.FIRST_IS_SOURCE if profiles[0] else Verdict.SECOND_IS_SOURCE
+        if any(profiles) and verdict in (poorer, Verdict.EQUAL):
+            return poorer.swapped if verdict is Verdict.EQUAL else Verdict.SAME
+        return verdict
 
 
-def _picture_key(path: Path) -> object:
-    """Equal for JPEGs that differ only in their tags, which then need no decoding."""
-    file = read_photo(path)
-    kind, layout = inspect(file.data, path.suffix)
-    if kind is not Format.JPEG or not jpeg.has_end(file.data):
-        return file.digest
-    bare, _, _ = jpeg.without_metadata(file.data).rpartition(jpeg.END)
-    return hashlib.sha256(bare).digest(), layout.orientation, _profile(path)
+def _open(path: Path, min_side: int | None) -> _Opened:
+    data = read_photo(path).data
+    kind, layout = inspect(data, path.suffix)
+    min_side = _LEAST_PREVIEW if kind is Format.RAW else min_side
+    image = decode(data, path.suffix, min_side, (kind, replace(layout, orientation=1)))
+    settings = {}
+    if kind is Format.JPEG:
+        with blaming_the_file(kind):
+            file: Any = open_jpeg(data)
+            settings = {
+                "qtables": file.quantization,
+                "subsampling": JpegImagePlugin.get_sampling(file),
+            }
+    return _Opened(image, kind, layout, settings, len(data))
 
 
-def _profile(path: Path) -> object:
-    try:
-        if pillow_heif.is_supported(path):
-            return pillow_heif.open_heif(path).info.get("icc_profile")
-        with Image.open(path) as image:
-            return image.info.get("icc_profile")
-    except (OSError, ValueError, EOFError, SyntaxError, RuntimeError):
-        return None
+def _profile(path: Path, kind: Format) -> object:
+    with blaming_the_file(kind):
+        return profile_in(kind, read_photo(path).data)
 
 
 def shows_one_frame(first: Image.Image, second: Image.Image) -> bool:
@@ -101,23 +121,45 @@ def shows_one_frame(first: Image.Image, second: Image.Image) -> bool:
         np.asarray(each.resize((width, height), Image.Resampling.BICUBIC).convert("YCbCr"), "f")
         for each in (first, second)
     )
-    grey, tint = (a - b)[..., :1], np.abs(_pooled((a - b)[..., 1:], 8))
-    detail = np.maximum(*(_deviation(each[..., :1]) for each in (a, b)))
-    noise = np.sqrt(_pooled(grey**2, 4)) / (_NOISE + _NOISE_PER_DETAIL * detail)
+    grey = a[..., 0] - b[..., 0]
+    if abs(grey.mean()) > _MOST_OVERALL or np.abs(pooled(grey, 2)).max() > _MOST_IN_A_SPOT:
+        return False
+    tint = np.abs([pooled(a[..., at] - b[..., at], 8) for at in (1, 2)])
+    detail = np.maximum(_deviation(a[..., 0]), _deviation(b[..., 0]))
+    noise = np.sqrt(pooled(grey**2, 4)) / (_NOISE + _NOISE_PER_DETAIL * detail)
     return bool(
         noise.max() <= _MOST_NOISE
-        and np.abs(_pooled(grey, 2)).max() <= _MOST_IN_A_SPOT
-        and abs(grey.mean()) <= _MOST_OVERALL
         and tint.mean() <= _MOST_COLOUR
         and tint.max() <= _MOST_COLOUR_IN_A_SPOT
     )
 
 
-def _pooled(values: Floats, side: int) -> Floats:
-    rows, columns = (length // side for length in values.shape[:2])
-    blocks = values[: rows * side, : columns * side].reshape(rows, side, columns, side, -1)
-    return blocks.mean(axis=(1, 3))
+def agrees_in_detail(first: Image.Image, second: Image.Image) -> bool:
+    """Compression blurs every edge a little. Another digit in small type stands out from that."""
+    width, height = size = min(first.size, second.size)
+    if min(size) < 8:
+        return False
+    greys = [each.convert("L").resize(size, Image.Resampling.BICUBIC) for each in (first, second)]
+    noises, details = [], []
+    for top in range(0, height - 4, _BAND):
+        band = (0, top, width, min(top + _BAND + 1, height))
+        a, b = (np.asarray(grey.crop(band), "f") for grey in greys)
+        gap = (a - b)[1:] + (a - b)[:-1]
+        gap = (gap[:, 1:] + gap[:, :-1]) / 4
+        details.append(np.maximum(_deviation(a[1:, 1:]), _deviation(b[1:, 1:])))
+        allowed = _FINE_NOISE + _FINE_NOISE_PER_DETAIL * details[-1]
+        noises.append(np.sqrt(pooled(gap**2, 4)) / allowed)
+    noise, detail = np.concatenate(noises), np.concatenate(details)
+    usual = np.median(noise[detail >= min(_BUSY, detail.max() / 2)])
+    return bool(noise.max() <= min(_WORST_IF_CLEAN + _WORST_OVER_USUAL * usual, _WORST))
+
+
+def pooled(values: Floats, side: int) -> Floats:
+    """The mean of each whole square."""
+    rows, columns = (length // side * side for length in values.shape)
+    strips = sum(values[at:rows:side, :columns] for at in range(side))
+    return np.asarray(sum(np.asarray(strips)[:, at::side] for at in range(side))) / side**2
 
 
 def _deviation(grey: Floats) -> Floats:
-    return np.sqrt((_pooled(grey**2, 4) - _pooled(grey, 4) ** 2).clip(0))
+    return np.sqrt((pooled(grey**2, 4) - pooled(grey, 4) ** 2).clip(0))

@@ -37,11 +37,16 @@ class Shot:
 
     stills: list[Still]
     extras: list[Path] = field(default_factory=list)  # sidecars and a Live Photo's video
+    clips: list[Still] = field(default_factory=list)  # those of the extras that were read as videos
     sidecars: list[Facts] = field(default_factory=list)  # and what other sources say of it
 
     @property
     def main(self) -> Still:
         return self.stills[0]
+
+    @property
+    def files(self) -> list[Path]:
+        return [still.path for still in self.stills] + self.extras
 
 
 def pair_stills(stills: Iterable[Still], corrections: Corrections) -> list[Shot]:
@@ -112,9 +117,11 @@ def group_copies(shots: list[Shot]) -> list[list[Shot]]:
 
     def preference(shot: Shot) -> tuple[object, ...]:
         main = shot.main
-        is_trashed = any(facts.trashed or facts.deleted for facts in shot.sidecars)
+        is_withdrawn = any(
+            facts.trashed or facts.deleted or facts.no_media for facts in shot.sidecars
+        )
         fullness = -len(shot.stills), -len(shot.extras)
-        return is_trashed, main.name.rank[:2], fullness, len(main.name.stem), str(main.path)
+        return is_withdrawn, main.name.rank[:2], fullness, len(main.name.stem), str(main.path)
 
     files = Counter(still.digest for shot in shots for still in shot.stills)
     groups: list[list[Shot]] = []

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from albumtool.photos.limits import check_size
 from albumtool.photos.metadata.dates import parse_stamp
 from albumtool.photos.metadata.exif import camera_name
 from albumtool.photos.metadata.facts import DateSource, Position, Stamp, position_of, stated
+from albumtool.photos.picture_data import DIGITS
 
 # A playlist named .mp4 would have FFmpeg open other files, or the network.
 _OPTIONS = {
@@ -27,6 +29,7 @@ _OPTIONS = {
 _APPLE = "com.apple.quicktime."
 _ISO_6709 = re.compile(r"([-+])(\d+)(\.\d*)?([-+])(\d+)(\.\d*)?", re.ASCII)
 _POSTER_SECONDS = 2  # into the video, past a fade from black
+_OPENING_PACKETS = 60  # enough to know a video again, without reading it all
 _DAMAGED = Header(0, 0, seconds=0.0)
 
 
@@ -45,6 +48,8 @@ def read_video_header(path: Path) -> Header:
             position_in(tags.get(_APPLE + "location.iso6709") or tags.get("location", "")),
             camera_name(tags.get(_APPLE + "make", ""), tags.get(_APPLE + "model", "")),
             seconds=max(container.duration or 0, 0) / 1e6,
+            picture=streams_digest(path, _OPENING_PACKETS),
+            live_id=tags.get(_APPLE + "content.identifier", ""),
         )
     return _DAMAGED
 
@@ -67,14 +72,15 @@ def poster(path: Path, min_side: int) -> Image.Image:
     raise PhotoError("no frame of it can be decoded")
 
 
-def streams_digest(path: Path) -> bytes | None:
-    """Of the picture and sound alone, which tagging leaves as they are."""
+def streams_digest(path: Path, packets: int | None = None) -> str:
+    """Of the length, picture and sound, which tagging leaves alone. Empty if it is unreadable."""
     with suppress(_Unreadable), _opened(path) as (container, _):
         digests = {stream.index: hashlib.sha256() for stream in container.streams}
-        for packet in container.demux():
+        for packet in islice(container.demux(), packets):
             digests[packet.stream.index].update(bytes(packet))
-        return b"".join(each.digest() for each in digests.values())
-    return None
+        parts = [str(container.duration), *(each.hexdigest() for each in digests.values())]
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:DIGITS]
+    return ""
 
 
 def position_in(text: str) -> Position | None:

@@ -24,9 +24,12 @@ class Junk(StrEnum):
 
 
 SCREENS_AND_PAPER = (Junk.SCREENSHOT, Junk.DOCUMENT, Junk.MEME)
-_KINDS = (*SCREENS_AND_PAPER, "photo", Junk.BLURRED, "sharp")
+_KINDS = (*SCREENS_AND_PAPER, "photo", Junk.BLURRED, "sharp", "night", "subject")
 _LEAD = 0.015  # in cosine, over the nearest sentence about a real scene; int8 moves it by 0.003
 _MATCH = 0.06  # a picture that resembles none of the sentences is not junk
+_NIGHT_SKY = 0.08  # starry skies have 0.11, and black frames 0.03
+_CLEAR_SUBJECT, _SUBJECT_OVER_BLUR = 0.03, 0.7
+_SLIGHTLY_SOFT, _BEYOND_SAVING = 0.2, 0.025  # in overall sharpness
 _BLOCK = 1024
 
 
@@ -55,15 +58,32 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     misty = (contrast < 0.12) & (near["sharp"] > near[Junk.BLURRED])
     empty = (contrast < 0.015) & (sharpest < 0.6)
     unlit = quality[:, Quality.HIGHLIGHT] < 0.15
+    is_sky = near["night"] >= _NIGHT_SKY
     reasons = {
-        Junk.BLACK_FRAME: unlit & (soft | (contrast < 0.01)),
+        Junk.BLACK_FRAME: unlit & (soft | ((contrast < 0.01) & (sharpest < 0.6))) & ~is_sky,
         Junk.MEME: meme,
         Junk.DOCUMENT: document & ~(screenshot & (near[Junk.SCREENSHOT] > near[Junk.DOCUMENT])),
         Junk.SCREENSHOT: screenshot,
-        Junk.BLANK_FRAME: empty & (quality[:, Quality.COLOURFULNESS] < 0.1),
-        Junk.BLURRED: soft & ~misty,
+        Junk.BLANK_FRAME: empty & (quality[:, Quality.COLOURFULNESS] < 0.1) & ~is_sky,
+        Junk.BLURRED: soft & ~misty & ~is_sky,
     }
     return np.select([*reasons.values()], [*reasons], "")
+
+
+def fit_to_delete(junk: NDArray[np.str_], embeddings: Floats, quality: Floats) -> NDArray[np.str_]:
+    """`find_junk`'s verdicts with every doubt in the photo's favour, as people delete these.
+
+    A soft photo with a clear subject is spared, and whatever may be a page counts as a document.
+    """
+    near, overall = _nearest_sentences(embeddings), quality[:, Quality.OVERALL_SHARPNESS]
+    is_clear = near["subject"] >= np.maximum(
+        _CLEAR_SUBJECT, _SUBJECT_OVER_BLUR * near[Junk.BLURRED]
+    )
+    is_clear = (is_clear & (overall >= _BEYOND_SAVING)) | (overall >= _SLIGHTLY_SOFT)
+    others = np.max([near["photo"], near[Junk.SCREENSHOT] - _LEAD, near[Junk.MEME]], axis=0)
+    is_page = (near[Junk.DOCUMENT] >= others) & (quality[:, Quality.CONTRAST] > 0.005)
+    spared = (junk == "") | ((junk == Junk.BLURRED) & is_clear & ~is_page)
+    return np.select([spared, is_page], ["", Junk.DOCUMENT], junk)
 
 
 def shows_a_scene(embeddings: Floats) -> Mask:

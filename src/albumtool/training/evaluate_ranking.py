@@ -117,7 +117,7 @@ def _from_importance(
     found, backbone = find_albums(entries, loader), model.config.backbone
     for files, entry in zip(each_album(found, loader), entries, strict=True):
         if model.weights["appeal"].any():
-            album = loader.load(files, backbone)
+            album = loader.load(files, backbone, with_resaves=True)
             attention = album.attention(model)
         else:  # the paper's model does not read appeal, so the default backbone need not run
             album = loader.load_for_events(files, backbone, whole=True)

@@ -9,7 +9,6 @@ from albumtool.api.checks import check_k_and_out, usable_mixture
 from albumtool.api.filters import Filter, Filters
 from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.originals import originals_of
 from albumtool.api.picking import DEFAULT_K
 from albumtool.api.review.choices import Choices, Chosen, first_to_go
 from albumtool.api.review.choices_file import choices_path, locked, read_choices, write_choices
@@ -77,7 +76,7 @@ class Review:
     def load(self) -> None:
         loader, k = self._loader, self.settings.k
         album = loader.load(self._found, loader.model().config.backbone, self._only)
-        offers = self.offers = Suggestions(originals_of(album, loader), loader, self._mixture)
+        offers = self.offers = Suggestions(album, loader, self._mixture)
         if stored := self._stored:
             picks, removed = map(offers.found_again, (stored.picks, stored.removed))
             self.choices = Choices((), removed, stored.title).adding(picks)

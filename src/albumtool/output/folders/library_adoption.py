@@ -14,7 +14,6 @@ from albumtool.library.filing import EVERYDAY, SCREENSHOTS, UNDATED
 from albumtool.output.folders.destination import Destination
 from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.manifest import (
-    HIGHLIGHTS,
     File,
     Folder,
     Holds,
@@ -28,7 +27,7 @@ from albumtool.output.folders.originals import real
 from albumtool.paths import real_path
 from albumtool.photos.files import names_in
 from albumtool.photos.inventory import Entry, every_file
-from albumtool.photos.names import PRIVATE_FOLDER, is_photo_or_video
+from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER, is_photo_or_video
 from albumtool.photos.photo import Photo
 
 _KEY = "libraries"

@@ -4,8 +4,8 @@ import posixpath
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from albumtool.output.folders.manifest import HIGHLIGHTS, Folder, Item, Manifest
-from albumtool.photos.names import PRIVATE_FOLDER
+from albumtool.output.folders.manifest import Folder, Item, Manifest
+from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER
 
 _LEAST_FOR_AN_EVENT = 2
 _LEAST_FOR_A_MERGE = 3  # fewer are a correction, which says nothing of the whole event

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from albumtool.indexing.fingerprints import fingerprints_at
 from albumtool.output.folders.contents import Contents
 from albumtool.output.folders.destination import Destination
 from albumtool.output.folders.file_names import names_under, stem_of
 from albumtool.output.folders.library_by_hand import merged, rehomed
-from albumtool.output.folders.manifest import HIGHLIGHTS, File, Folder, Item, Manifest
+from albumtool.output.folders.manifest import File, Folder, Item, Manifest
 from albumtool.photos.inventory import is_plain_folder
-from albumtool.photos.names import is_clutter
+from albumtool.photos.names import HIGHLIGHTS, is_clutter
+from albumtool.photos.retagged import fingerprint_at
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ def _find_tagged(
     namesakes = defaultdict(list)
     for name in sorted(listing.files - listed - set(found.values())):
         namesakes[posixpath.basename(name), _in_highlights(name)].append(name)
-    known = {item.photo: item.fingerprint for item in items if item.fingerprint}
+    known = {item.photo: item.fingerprint for item in items if len(item.fingerprint) > 16}
     candidates = {
         index: names
         for index, item in lost.items()
@@ -127,7 +127,7 @@ def _find_tagged(
         if lost[index].photo not in known and (picture := lost[index].picture) and picture.source
     }
     paths = {output.path / name for names in candidates.values() for name in names}
-    measured = fingerprints_at([*paths.union(originals.values())], output.cache)
+    measured = {path: fingerprint_at(path) for path in paths.union(originals.values())}
     tagged = {}
     for index, names in candidates.items():
         wanted = (

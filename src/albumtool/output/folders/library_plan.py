@@ -20,9 +20,9 @@ from albumtool.output.folders.file_names import Names, folded
 from albumtool.output.folders.library_by_hand import spanning
 from albumtool.output.folders.library_moves import OutputListing
 from albumtool.output.folders.library_updates import Update, plan_update
-from albumtool.output.folders.manifest import HIGHLIGHTS, File, Folder, Form, Item, Manifest, Role
+from albumtool.output.folders.manifest import File, Folder, Form, Item, Manifest, Role
 from albumtool.paths import real_path
-from albumtool.photos.names import PRIVATE_FOLDER, SIDECAR, split_suffix
+from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER, SIDECAR, split_suffix
 from albumtool.photos.photo import Omission, Photo
 from albumtool.rights import UNLIMITED, Rights
 

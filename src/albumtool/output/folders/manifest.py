@@ -16,7 +16,6 @@ from albumtool.events.labels import everyday
 from albumtool.photos.names import MANIFEST_NAME
 
 VERSION = 2
-HIGHLIGHTS = "Highlights"  # the folder of them inside an event's
 MAX_BYTES = 512 * 2**20  # 100,000 photos take about 40 MB
 
 Kind = Literal["summary", "library"]
@@ -127,6 +126,12 @@ def written_items(folder: Path) -> tuple[Item, ...]:
 def written_files(folder: Path) -> set[Path]:
     names = {file.name for item in written_items(folder) for file in item.files + item.pending}
     return {folder / name for name in names | {MANIFEST_NAME}} if names else set()
+
+
+def picks_in(folder: Path) -> set[Path]:
+    """The second copies that albumtool made under `folder`: picks and highlights."""
+    items = (item for item in written_items(folder) if item.role in ("pick", "highlight", "former"))
+    return {folder / file.name for item in items for file in item.files + item.pending}
 
 
 def read_manifest(folder: Path) -> Manifest | None:

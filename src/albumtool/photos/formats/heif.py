@@ -4,7 +4,7 @@ import io
 from dataclasses import dataclass
 
 from albumtool.photos.formats.boxes import Box, Cursor, boxes, children, top_level
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.limits import check_size
 from albumtool.photos.metadata.exif import Exif
 
@@ -48,6 +48,16 @@ def without_exif(data: bytes) -> bytes:
             parts += view[position : item.kind_offset], b"skip"
             position = item.kind_offset + 4
     return b"".join((*parts, view[position:])) if parts else data
+
+
+def picture_spans(data: bytes) -> list[Span]:
+    """Every item but the tags, how the picture is turned and cropped, and a motion photo's clip."""
+    if b"moov" in top_level(data):  # a sequence, whose frames are no items
+        return []
+    items = (item for item in _items(data) if item.kind not in (b"Exif", b"mime"))
+    turns = (box for box in _primary_properties(data) if box.kind in (b"irot", b"imir", b"clap"))
+    clips = (box for box in boxes(data) if box.kind not in (b"ftyp", b"meta", b"mdat", b"free"))
+    return [*(span for item in items for span in item.extents), *(b[1:] for b in (*turns, *clips))]
 
 
 def _layout(data: bytes, size: tuple[int, int], turn: int, xmp: bytes | None) -> Layout:

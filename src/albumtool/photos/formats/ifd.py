@@ -11,7 +11,7 @@ WIDTH, HEIGHT, PHOTOMETRIC, ORIENTATION = 256, 257, 262, 274
 SUB_IFDS, XMP, DNG_VERSION = 330, 700, 50706
 _STRIPS, _TILES = (273, 279), (324, 325)  # offsets and byte counts
 _BIG_TIFF = (b"II+\0", b"MM\0+")
-_MAX_DIRECTORIES = 64
+MAX_DIRECTORIES = 64
 
 _UTF8 = 129
 # By TIFF type: the struct code of one value. Only bytes and whole numbers are read here.
@@ -107,7 +107,7 @@ class Directory:
     def tree(self) -> Iterator["Directory"]:
         """This directory, those after it, and their sub-pictures'."""
         pending, seen = [self], {0}
-        while pending and len(seen) < _MAX_DIRECTORIES:
+        while pending and len(seen) <= MAX_DIRECTORIES:
             directory = pending.pop()
             yield directory
             for offset in (directory._next, *directory.numbers(SUB_IFDS, 16)):
@@ -115,12 +115,12 @@ class Directory:
                     seen.add(offset)
                     pending.append(Directory(self._data, offset))
 
+    def pixel_spans(self) -> Iterator[tuple[int, int]]:
+        """Where each of its strips or tiles starts and ends."""
+        for offsets, counts in (_STRIPS, _TILES):
+            extents = self.numbers(offsets, 1 << 20), self.numbers(counts, 1 << 20)
+            yield from ((offset, offset + count) for offset, count in zip(*extents, strict=False))
+
     def runs_past_end(self) -> bool:
         """Whether the pixels that this directory describes end beyond the data."""
-        for offsets, counts in (_STRIPS, _TILES):
-            extents = zip(
-                self.numbers(offsets, 1 << 20), self.numbers(counts, 1 << 20), strict=False
-            )
-            if any(offset + count > len(self._data) for offset, count in extents):
-                return True
-        return False
+        return any(end > len(self._data) for _, end in self.pixel_spans())

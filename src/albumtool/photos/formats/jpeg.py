@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 
 from albumtool.errors import PhotoError
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.metadata.exif import Exif
 from albumtool.photos.metadata.iptc import iptc_stamps
 
@@ -78,15 +78,25 @@ def has_all_scans(data: bytes) -> bool:
     return not missing
 
 
-def without_metadata(data: bytes) -> bytes:
-    kept = [data[:2]]
+def picture_spans(data: bytes) -> Iterator[Span]:
+    """With whatever follows the picture, such as a motion photo's clip."""
     for marker, start, end in segments(data):
         if marker == _SCAN:
-            kept.append(data[start - 4 :])
-            break
+            yield start - 4, len(data)
+            return
         if marker < 0xE0 or marker == _ADOBE:  # Adobe's says how the colours are coded
-            kept.append(data[start - 4 : end])
-    return b"".join(kept)
+            yield start - 4, end
+
+
+def without_metadata(data: bytes) -> bytes:
+    return b"".join([data[:2], *(data[start:end] for start, end in picture_spans(data))])
+
+
+def has_trailer(data: bytes) -> bool:
+    """Whether more than padding follows the picture's end."""
+    last = max(end for _, _, end in segments(data))
+    end = data.find(END, last)
+    return end >= 0 and bool(data[end + len(END) :].strip(b"\0\xff \r\n"))
 
 
 def picture_alone(data: bytes, exif: bytes) -> bytes | None:

@@ -1,7 +1,7 @@
 """JPEG XL: a bare codestream, or one in boxes beside its metadata (ISO/IEC 18181)."""
 
 from albumtool.photos.formats import boxes
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata.exif import Exif
 
@@ -35,6 +35,11 @@ def read_layout(data: bytes) -> Layout:
     if not exif.startswith((b"II", b"MM")):  # some writers leave the offset out
         exif = exif[4 + int.from_bytes(exif[:4]) :]
     return Layout((width, height), turn, Exif.parse(exif), found.get(b"xml ", b""))
+
+
+def picture_spans(data: bytes) -> list[Span]:
+    coded = (box[1:] for box in boxes.boxes(data) if box.kind in (b"jxlc", b"jxlp", b"jhgm"))
+    return [] if data.startswith(_CODESTREAM) else [*coded]
 
 
 def _unpacked(content: bytes) -> bytes:

@@ -6,6 +6,8 @@ from albumtool.errors import PhotoError
 from albumtool.photos.metadata.exif import Exif
 from albumtool.photos.metadata.facts import Stamp
 
+Span = tuple[int, int]  # where some of a file's bytes start and end
+
 
 @dataclass(frozen=True)
 class Layout:

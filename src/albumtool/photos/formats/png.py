@@ -5,12 +5,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata.exif import Exif
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"IEND")
+_ANIMATION = (b"acTL", b"fcTL", b"fdAT")
 _XMP = b"XML:com.adobe.xmp\0"
 _HEX_EXIF = (b"Raw profile type exif\0", b"Raw profile type APP1\0")
 
@@ -68,3 +69,7 @@ def without_metadata(data: bytes) -> bytes:
     view = memoryview(data)
     kept = (view[start - 8 : end + 4] for kind, start, end in chunks(data) if kind in _PICTURE)
     return b"".join((SIGNATURE, *kept))
+
+
+def picture_spans(data: bytes) -> Iterator[Span]:
+    return ((start, end) for kind, start, end in chunks(data) if kind in _PICTURE + _ANIMATION)

@@ -5,7 +5,7 @@ import struct
 from albumtool.errors import PhotoError
 from albumtool.photos import libraw
 from albumtool.photos.formats import boxes, ifd, tiff
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.limits import check_size
 from albumtool.photos.metadata.exif import Exif
 
@@ -46,6 +46,20 @@ def read_layout(data: bytes) -> Layout:
     elif 0 < sizes.pixel_aspect < 1:
         height = int(height / sizes.pixel_aspect + 0.5)
     return Layout((width, height), _ORIENTATION_OF_FLIP[sizes.flip & 7], exif, xmp)
+
+
+def picture_spans(data: bytes) -> list[Span]:
+    """None if they are too few for the sensor data: some makers list only a preview."""
+    if CR3_BRAND in boxes.brands(data):
+        spans = [(start, end) for kind, start, end in boxes.boxes(data) if kind == b"mdat"]
+    elif data.startswith(_FUJI):
+        start, length = struct.unpack(">2I", data[100:108])
+        spans = [(start, start + length)]
+    elif data.startswith(_PANASONIC):
+        spans = [(ifd.Directory(data).integer(0x118), len(data))]
+    else:
+        spans = tiff.picture_spans(data)
+    return spans if 2 * sum(end - start for start, end in spans) > len(data) else []
 
 
 def _metadata(data: bytes) -> tuple[Exif, bytes]:

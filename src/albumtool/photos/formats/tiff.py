@@ -1,12 +1,12 @@
 """TIFF, and how to tell it from the RAW files that look like it."""
 
 from albumtool.photos.formats import ifd
-from albumtool.photos.formats.layout import Layout, cut_short
+from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.metadata.exif import EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD, Exif
 from albumtool.photos.metadata.iptc import iptc_stamps
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_IPTC = 33723
+_IPTC, _COLOUR_MAP = 33723, 320
 _SENSOR_DATA = (32803, 34892)  # photometric interpretations: colour filter array, linear RAW
 
 
@@ -32,3 +32,11 @@ def read_layout(data: bytes) -> Layout:
 def without_metadata(data: bytes) -> bytes:
     tags = (ifd.ORIENTATION, ifd.XMP, EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD)
     return ifd.Directory(data).without(tags)
+
+
+def picture_spans(data: bytes) -> list[Span]:
+    """Of every page. None if tags hold a part of the picture, or some pages go unread."""
+    pages = [*ifd.Directory(data).tree()]
+    if len(pages) >= ifd.MAX_DIRECTORIES or any(_COLOUR_MAP in page for page in pages):
+        return []
+    return [span for page in pages for span in page.pixel_spans()]

@@ -27,7 +27,9 @@ _TIME_TAGS = {
     DateSource.EXIF: (TIME_ORIGINAL, SUBSECONDS_ORIGINAL, OFFSET_ORIGINAL),
     DateSource.DIGITIZED: (36868, 37522, 36882),
 }
-_PIXEL_WIDTH, _PIXEL_HEIGHT = 40962, 40963
+_PIXEL_WIDTH, _PIXEL_HEIGHT, _MAKER_NOTE = 40962, 40963, 37500
+_WORDS, _USER_COMMENT = (270, 315, 33432, *range(40091, 40096)), 37510
+_CONTENT_IDENTIFIER = 0x11  # in Apple's maker note
 _LATITUDE, _LONGITUDE, _GPS_TIME, _GPS_DATE = 2, 4, 7, 29
 
 
@@ -63,6 +65,23 @@ class Exif:
     @property
     def stated_size(self) -> tuple[int, int]:
         return self.photo.integer(_PIXEL_WIDTH), self.photo.integer(_PIXEL_HEIGHT)
+
+    @property
+    def maker_note(self) -> bytes:
+        return self.photo.raw(_MAKER_NOTE)
+
+    @property
+    def words(self) -> list[bytes]:
+        """Its caption, comment, author and the like, less their coding's padding."""
+        texts = [*map(self.main.raw, _WORDS), self.photo.raw(_USER_COMMENT)[8:]]
+        return [text.replace(b"\0", b"") for text in texts]
+
+    @property
+    def live_id(self) -> str:
+        note = self.maker_note if self.make == "Apple" else b""
+        # From byte 14 on it is a big-endian directory, whose offsets count from the note's start.
+        tags = ifd.Directory(b"MM" + note[2:], 14)
+        return tags.raw(_CONTENT_IDENTIFIER)[:64].rstrip(b"\0").decode("latin-1")
 
     @property
     def taken(self) -> Stamp | None:

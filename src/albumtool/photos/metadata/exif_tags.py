@@ -6,6 +6,8 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from albumtool.photos.formats.ifd import Directory
+
 _MOST_ENTRIES = 1024  # cameras write about a hundred; exifread decodes each in full
 
 logging.getLogger("exifread").addHandler(logging.NullHandler())  # or it warns on stderr
@@ -16,7 +18,7 @@ class Tags:
 
     def __init__(self, block: bytes = b"", offset: int | None = None) -> None:
         """The directory at `offset` of the TIFF stream `block`, or its first."""
-        self._block = block
+        self._block, self._offset = block, offset
         self._values = _read(block, offset) if block[:2] in (b"II", b"MM") else {}
 
     def text(self, tag: int) -> str:
@@ -34,6 +36,10 @@ class Tags:
     def integer(self, tag: int) -> int:
         values = self.numbers(tag)
         return int(values[0]) if values and math.isfinite(values[0]) else 0
+
+    def raw(self, tag: int) -> bytes:
+        """Of any length, unlike exifread's values."""
+        return Directory(self._block, self._offset).raw(tag)
 
     def child(self, tag: int) -> "Tags":
         return Tags(self._block, self.integer(tag))

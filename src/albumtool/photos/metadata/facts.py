@@ -59,6 +59,8 @@ class Facts:
     trashed: bool | None = None  # in Google's bin, and so no part of the album
     hidden: bool = False
     deleted: bool = False
+    no_media: bool = False  # under a .nomedia file, which keeps it out of a phone's gallery
+    version_of: str = ""  # darktable's sidecars of one file share this
     unread: bool = False  # the source is there, might hide or reject the photo, and is unreadable
 
 

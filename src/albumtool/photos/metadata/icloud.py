@@ -13,7 +13,7 @@ from albumtool.photos.metadata.facts import UNREAD, DateSource, Facts, KnownTo, 
 from albumtool.photos.metadata.precedence import is_within_a_zone
 from albumtool.photos.metadata.spelled_dates import Order, readings_of
 from albumtool.photos.metadata.surroundings import Finding, Findings, Subject, Surroundings
-from albumtool.photos.names import fold, is_photo_or_video
+from albumtool.photos.names import fold, is_photo_or_video, unnumbered
 from albumtool.spreadsheet import read_rows
 
 DETAILS = re.compile(r"photo[ _-]?details[-_ ()\d]*\.csv", re.IGNORECASE)
@@ -27,7 +27,6 @@ _COLUMNS = {
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(
     ("no", "n", "false", "0"), False
 )
-_SECOND_OF_ITS_NAME = re.compile(r"(?:-\d{1,2}| ?\(\d+\))$")
 
 Table = dict[str, list[Facts]]  # by folded file name
 
@@ -95,7 +94,7 @@ def _rows_of(subject: Subject, tables: Sequence[Table | None]) -> list[Facts]:
     if rows := [row for table in tables if table for row in table.get(stem + suffix, ())]:
         return rows
     # Photos that share a name are numbered as files, but not in the table.
-    shared = _SECOND_OF_ITS_NAME.sub("", stem) + suffix
+    shared = unnumbered(stem) + suffix
     rows = [row for table in tables if table for row in table.get(shared, ())]
     return rows if len(rows) > 1 else []
 

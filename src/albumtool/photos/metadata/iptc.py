@@ -1,28 +1,40 @@
-"""The date and time in a JPEG's or TIFF's IPTC record."""
+"""The date, time and words in a JPEG's or TIFF's IPTC record."""
 
 import io
 import re
 import struct
+from typing import Any
 
 from albumtool.photos.metadata.dates import parse_stamp
 from albumtool.photos.metadata.facts import DateSource, Stamp, stated
 
 # Datasets of record 2: each date, CCYYMMDD, and its time, HHMMSS with an offset.
 _DATASETS = {DateSource.IPTC: (55, 60), DateSource.DIGITIZED: (62, 63)}
+_WHEN_AND_BY_WHAT = range(55, 71)
 _DATE = re.compile(r"(\d{4})[-:]?(\d\d)[-:]?(\d\d)")
 _TIME = re.compile(r"(\d\d):?(\d\d):?(\d\d)(.*)")
 
 
-def iptc_stamps(picture: bytes) -> tuple[Stamp, ...]:
+def iptc_words(picture: bytes) -> list[bytes]:
+    """Its captions, keywords and the like."""
+    values = (v for n, v in _record(picture).items() if n and n not in _WHEN_AND_BY_WHAT and v)
+    return [word for value in values for word in (value if isinstance(value, list) else [value])]
+
+
+def _record(picture: bytes) -> dict[int, Any]:
     from PIL import IptcImagePlugin, JpegImagePlugin, TiffImagePlugin
 
     is_jpeg = picture.startswith(b"\xff")
     opener = JpegImagePlugin.JpegImageFile if is_jpeg else TiffImagePlugin.TiffImageFile
     try:
-        record = IptcImagePlugin.getiptcinfo(opener(io.BytesIO(picture))) or {}
+        records = IptcImagePlugin.getiptcinfo(opener(io.BytesIO(picture))) or {}
     except (SyntaxError, OSError, ValueError, TypeError, LookupError, struct.error):
-        return ()  # a metadata fault never drops the photo
-    texts = {n: v.decode("latin-1") for (r, n), v in record.items() if r == 2 and type(v) is bytes}
+        return {}  # a metadata fault never drops the photo
+    return {number: value for (record, number), value in records.items() if record == 2}
+
+
+def iptc_stamps(picture: bytes) -> tuple[Stamp, ...]:
+    texts = {n: v.decode("latin-1") for n, v in _record(picture).items() if type(v) is bytes}
     return stated(
         *(
             _stamp(s, texts.get(day, ""), texts.get(time, ""))

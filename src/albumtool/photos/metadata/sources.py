@@ -9,6 +9,7 @@ from albumtool.photos.metadata import (
     flickr,
     folder_names,
     icloud,
+    picasa,
     private_folders,
 )
 from albumtool.photos.metadata.surroundings import Findings, Surroundings
@@ -18,6 +19,7 @@ SOURCES: tuple[Callable[[Surroundings], Findings], ...] = (
     apple_photos.read,
     facebook.read,
     flickr.read,
+    picasa.read,
     private_folders.read,
     file_names.read,
     folder_names.read,

@@ -1,6 +1,6 @@
 """What the sources outside a photo's own files get to look at."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -43,7 +43,9 @@ class Surroundings:
     folders: Mapping[Path, Sequence[Subject]]
     records: Sequence[Path]  # the album's JSON files that are no photo's sidecar
     progress: Progress
-    ignores_folders: bool = False
+    ignores_folders: bool
+    sidecars: Callable[[Subject], Sequence[Facts]]  # what a subject's own say
+    other_names: Mapping[Path, Sequence[Path]]  # the links to a file, and where its own leads
     _listed: dict[Path, list[str]] = field(default_factory=dict)
 
     def names_in(self, folder: Path) -> list[str]:

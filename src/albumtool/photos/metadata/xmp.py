@@ -19,6 +19,12 @@ _REJECT_FLAGS = {
     _MEDIA + "pick": "-1",  # Lightroom writes these two
     _MEDIA + "good": "false",
 }
+# Where photo managers keep captions, keywords, places and people.
+_OWNERS_WORDS = re.compile(
+    r"\{http://(purl\.org/dc/.*\}(?!format)|ns\.adobe\.com/lightroom/|iptc\.org/|ns\.acdsee\.com/"
+    r"|www\.(digikam\.org|metadataworkinggroup\.com)/|ns\.microsoft\.com/photo/|.*\}Label\Z"
+    r"|.*\}(Headline|Instructions|City|State|Country|Credit|UserComment)\Z)"
+)
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
 _COORDINATE = re.compile(rf"([-+]?)({_NUMBER}(?:, ?{_NUMBER}){{0,2}}) ?([NSEW]?)", re.ASCII)
 
@@ -39,6 +45,16 @@ def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
         stars=_stars(values),
         rejected=any(flags) if flags else None,
     )
+
+
+def words_in(packet: bytes) -> set[str]:
+    """What the owner wrote there. Raises ValueError as `parse_xmp` does."""
+    words = set()
+    for element in _root(packet).iter():
+        words |= {value for name, value in element.attrib.items() if _OWNERS_WORDS.match(name)}
+        if _OWNERS_WORDS.match(element.tag):
+            words.update(element.itertext())
+    return words
 
 
 def _root(packet: bytes) -> Element:

@@ -125,7 +125,7 @@ def _from_photos(
     model: EventModel,
     loader: AlbumLoader,
 ) -> LoadedReferences:
-    album = loader.load(files, model.config.backbone)
+    album = loader.load(files, model.config.backbone, with_resaves=True)
     rows, references = picked.match(album.photos, loader.progress)
     album = album.subset(rows)
     example = ReferencedAlbum(picked.name, signals_of(album, model), tuple(map(tuple, references)))

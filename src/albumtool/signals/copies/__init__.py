@@ -1,0 +1,1 @@
+"""Which files are one photo, and which of them could go without loss."""
