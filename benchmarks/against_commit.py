@@ -104,8 +104,29 @@ def organize(sides, scratch):
     )
 
 
+def copying(sides, scratch):
+    """Give `--commit 4d9d9d1`. The photos are tiny, and their embeddings are cached."""
+    make = (
+        "import sys, pathlib, organize_scale;"
+        "organize_scale.make_library(pathlib.Path(sys.argv[1]), 20_000)"
+    )
+
+    def organized(side):
+        options = "--out", side.state / "events", "--device", "cpu", "--quiet"
+        return side.seconds("organize", side.state / "photos", *options)
+
+    def from_nothing(side):
+        shutil.rmtree(side.state / "events", ignore_errors=True)
+        return organized(side)
+
+    for side in sides:
+        side.python(make, side.state / "photos")
+    compare("Organizing 20,000 photos into a new folder", sides, 3, from_nothing)
+    compare("And again, with nothing changed", sides, 7, organized)
+
+
 def main():
-    parts = {part.__name__: part for part in (embedding, first, cached, organize)}
+    parts = {part.__name__: part for part in (embedding, first, cached, organize, copying)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=[*parts], help=", ".join(parts))
     parser.add_argument("--commit", default="1c85559")

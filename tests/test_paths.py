@@ -8,8 +8,7 @@ import pytest
 from support.folders import put
 
 from albumtool.errors import AlbumtoolError
-from albumtool.output.folders.originals import link_target
-from albumtool.paths import file_status, real_path
+from albumtool.paths import file_status, link_target, real_path
 from albumtool.photos import files
 
 

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from albumtool.errors import AlbumtoolError as AlbumtoolError
     from albumtool.errors import UsageError as UsageError
     from albumtool.library_results import Event as Event
-    from albumtool.library_results import FileChange as FileChange
     from albumtool.library_results import IncompleteCopy as IncompleteCopy
     from albumtool.library_results import Indexing as Indexing
     from albumtool.library_results import Organization as Organization
@@ -44,6 +43,7 @@ if TYPE_CHECKING:
     from albumtool.results import DuplicateGroup as DuplicateGroup
     from albumtool.results import Duplicates as Duplicates
     from albumtool.results import EventScore as EventScore
+    from albumtool.results import FileChange as FileChange
     from albumtool.results import Found as Found
     from albumtool.results import JunkList as JunkList
     from albumtool.results import Match as Match
@@ -90,7 +90,7 @@ _HOMES = {
     "api.summarize": ["summarize"],
     "api.verify": ["verify"],
     "errors": ["AlbumtoolError", "UsageError"],
-    "library_results": ["Event", "FileChange", "IncompleteCopy", "Indexing", "Organization"],
+    "library_results": ["Event", "IncompleteCopy", "Indexing", "Organization"],
     "missing_copies": ["MissingCopy", "Verification", "WhyMissing"],
     "photos.metadata.facts": ["DateSource", "KnownTo"],
     "photos.photo": ["Omission", "Photo", "Video"],
@@ -102,6 +102,7 @@ _HOMES = {
         "DuplicateGroup",
         "Duplicates",
         "EventScore",
+        "FileChange",
         "Found",
         "JunkList",
         "Match",

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.missing_copies import MissingCopy
 from albumtool.photos.photo import Omission, Photo, Video, order_taken
+from albumtool.results import FileChange
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,17 +21,12 @@ class Event:
     highlights: tuple[Photo, ...]  # some of the photos, in the order taken
     cover: Photo | None  # a video if it has no photo; None if all are withheld
     videos: tuple[Video, ...] = ()
+    new: int = 0  # how many of its photos and videos this run added to the output folder
 
     @property
     def dated(self) -> list[Photo]:
         """Its dated photos and videos, in the order taken."""
         return sorted((p for p in (*self.photos, *self.videos) if p.taken), key=order_taken)
-
-
-@dataclass(frozen=True, slots=True)
-class FileChange:
-    action: str  # add, update or remove
-    path: Path
 
 
 @dataclass(frozen=True, kw_only=True)

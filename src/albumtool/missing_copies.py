@@ -12,6 +12,7 @@ class WhyMissing(Enum):
     LINKED = "it is linked, not copied"
     DELETED = "you deleted its copy"
     EDITED = "its copy was edited"
+    TAGGED = "its copy has other tags"
     VIDEO = "a video"
     HIDDEN = "it is hidden, or in a hidden folder"
     DERIVED = "albumtool made it from a file of this library"

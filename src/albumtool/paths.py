@@ -62,3 +62,12 @@ def real_path(path: str | os.PathLike[str]) -> str:
     except OSError:
         folder, name = os.path.split(os.path.abspath(path))
         return os.path.join(real_path(folder), name) if name else folder
+
+
+def link_target(path: Path) -> str | None:
+    try:
+        target = os.readlink(path)
+    except OSError:
+        return None
+    # Windows gives \\?\C:\photo and \\?\UNC\server\share\photo.
+    return target.replace("\\\\?\\UNC\\", "\\\\", 1).removeprefix("\\\\?\\")

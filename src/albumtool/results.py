@@ -57,6 +57,12 @@ class Ranking(NamedResult):
     photos: tuple[RankedPhoto, ...]  # best first
 
 
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    action: str  # add, update or remove
+    path: Path
+
+
 @dataclass(frozen=True)
 class Pick:
     photo: Photo
@@ -76,6 +82,7 @@ class Pick:
 class Summary(NamedResult):
     event: str
     picks: tuple[Pick, ...]  # in the order taken
+    changes: tuple[FileChange, ...] = ()  # to the output folder, made or in a dry run foreseen
 
 
 @dataclass(frozen=True)

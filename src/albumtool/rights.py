@@ -26,6 +26,11 @@ class Rights:
         group = other.group if self.group is None else self.group
         return Rights(self.mode & other.mode_for(group), group)
 
+    def excess_of(self, status: os.stat_result) -> int:
+        """The bits of a real file's mode that give other users more."""
+        is_real = stat.S_ISREG(status.st_mode)
+        return is_real and status.st_mode & 0o066 & ~self.mode_for(status.st_gid)
+
     def mode_for(self, group: int | None) -> int:
         """Another group gets no more than everybody does."""
         if self.group in (None, group):
@@ -59,6 +64,5 @@ def narrow(path: Path, rights: Rights) -> None:
     """Take from other users what `rights` does not give them."""
     with suppress(OSError):  # FAT and some shares store no rights
         status = path.lstat()
-        excess = status.st_mode & 0o066 & ~rights.mode_for(status.st_gid)
-        if excess and stat.S_ISREG(status.st_mode):
+        if excess := rights.excess_of(status):
             path.chmod(stat.S_IMODE(status.st_mode) & ~excess)

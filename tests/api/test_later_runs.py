@@ -17,7 +17,6 @@ from support.systems import posix_only
 from support.videos import save_video
 
 import albumtool
-from albumtool.output.folders import library_adoption
 
 pytestmark = pytest.mark.slow
 
@@ -42,7 +41,7 @@ def layout(out):
 @pytest.fixture(autouse=True)
 def own_outputs(tmp_path, monkeypatch):
     """The tests share a cache and their pictures, but not the list of outputs that they wrote."""
-    monkeypatch.setattr(library_adoption, "_KEY", str(tmp_path))
+    monkeypatch.setenv("ALBUMTOOL_DATA_DIR", str(tmp_path / "data"))
 
 
 @pytest.fixture

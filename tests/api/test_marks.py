@@ -96,6 +96,12 @@ def test_a_day_is_no_time_and_many_undated_photos_are_pointed_out(tmp_path):
     assert sum("2 of 15 photos have no date" in message for message in notes.messages) == 1
 
 
+def test_a_deleted_chat_copy_does_not_withhold_its_original(album):
+    original = album / "p01.jpg"
+    save_photo(album / "Recently Deleted/chat.jpg", Image.open(original).resize((240, 180)))
+    assert original in [pick.path for pick in albumtool.summarize(album, 8).picks]
+
+
 def test_a_locked_resave_withholds_its_original_under_filters_and_from_highlights(album):
     (event,) = albumtool.organize(album).events
     original = event.highlights[0].path

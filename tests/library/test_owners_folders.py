@@ -59,7 +59,7 @@ def shots(folder, day, numbers, hour=10):
 
 def events(split, loose=(), undated=(), twins=None):
     filing = Filing(tuple(map(FiledEvent, split)), loose, undated)
-    result = with_owners_folders(filing, TOP, twins or {})
+    result = with_owners_folders(filing, (TOP,), twins or {})
     assert sorted(p.digest for p in result.photos) == sorted(p.digest for p in filing.photos)
     return [(event.title, len(event.photos)) for event in result.events]
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -168,3 +169,49 @@ def test_a_model_of_version_3_gives_the_scores_that_it_gave(home):
     model = Path(__file__).with_name("version-3") / "model.safetensors"
     _, scores = classified_by(model)
     assert scores == pytest.approx({"Zoo": 0.6319, "Diwali": 0.6192}, abs=2e-3)
+
+
+@pytest.fixture(params=["in place", "moved"])
+def at_4d9d9d1(request, tmp_path, monkeypatch):
+    home = shutil.copytree(
+        Path(__file__).with_name("version-2") / "at-4d9d9d1", tmp_path / "photos"
+    )
+    for manifest in home.glob("*/.albumtool.json") if request.param == "in place" else ():
+        manifest.write_text(manifest.read_text().replace('"/photos/', f'"{home.as_posix()}/'))
+    monkeypatch.chdir(home)
+    return home
+
+
+def test_a_library_with_every_optional_field_is_carried_on(at_4d9d9d1, exiftool):
+    before = visible(at_4d9d9d1 / "events")
+    result = run_json("organize", "roll", "--out", "events")
+    assert result["changes"] == [] and visible(at_4d9d9d1 / "events") == before
+    assert [each["reason"] for each in result["not_copied"]] == ["you deleted its copy"]
+    subprocess.run(
+        [exiftool, "-q", "-overwrite_original", "-Artist=A", "roll/IMG_0003.jpg"], check=True
+    )
+    changes = run_json("organize", "--out", "events")["changes"]
+    assert changes == [{"action": "update", "path": str(Path("events/Picnic/IMG_0003.jpg"))}]
+
+
+def test_an_original_that_was_tagged_before_the_upgrade_is_not_copied_twice(at_4d9d9d1, exiftool):
+    subprocess.run(
+        [exiftool, "-q", "-overwrite_original", "-Artist=A", "roll/IMG_0003.jpg"], check=True
+    )
+    changes = run_json("organize", "roll", "--out", "events")["changes"]
+    assert [change["action"] for change in changes] == ["update"]
+
+
+def test_a_run_that_was_killed_is_finished(at_4d9d9d1):
+    before = visible(at_4d9d9d1 / "killed")
+    assert run_json("organize", "roll", "--out", "killed")["not_copied"] == []
+    after = visible(at_4d9d9d1 / "killed")
+    copies = [content for path, content in after.items() if "Highlights" not in path.parts]
+    assert before.items() < after.items()
+    assert sorted(copies) == sorted(contents(at_4d9d9d1 / "roll").values())
+
+
+def test_reduced_prints_are_refilled_with_nothing_changed(at_4d9d9d1):
+    before = visible(at_4d9d9d1 / "prints")
+    run("summarize", "roll", "--refill", "--jpeg", "--size", 48, "--xmp", "--out", "prints")
+    assert visible(at_4d9d9d1 / "prints") == before

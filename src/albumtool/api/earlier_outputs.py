@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -10,9 +9,9 @@ from pathlib import Path
 
 from albumtool.api.loader import AlbumFiles, AlbumLoader
 from albumtool.output.folders.digests import Digests
+from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.output.folders.manifest import File, written_files, written_items
-from albumtool.output.folders.originals import real
-from albumtool.paths import real_path
+from albumtool.paths import folder_of, real_path
 from albumtool.photos.find import Listing
 
 
@@ -23,7 +22,8 @@ def with_last_copies(
 
     Also returns the JPEGs and sidecars there that albumtool made from files of the library.
     """
-    earlier = [path for path in found.listing.outputs if out is None or real(path) != real(out)]
+    outputs = found.listing.outputs
+    earlier = [path for path in outputs if out is None or real_path(path) != real_path(out)]
     if not earlier:
         return found, set()
     digests, by_size = Digests(loader.cache), _by_size(found.listing)
@@ -56,22 +56,21 @@ def with_last_copies(
     return found, derived - last
 
 
-def without_copies(found: AlbumFiles, written: Iterable[Path]) -> AlbumFiles:
+def without_copies(found: AlbumFiles, folder: LibraryFolder) -> AlbumFiles:
     """Copies that the user moved within an output inside the library are still not originals."""
-    real_folder = cache(real_path)
-
-    def place(path: Path) -> tuple[str, str]:
-        folder, name = os.path.split(path)
-        return real_folder(folder), name
-
-    ours, listing = set(map(place, written)), found.listing
-    if not ours:
+    listing, real_folder = found.listing, cache(lambda at: os.path.join(real_path(at), ""))
+    inside = real_folder(str(folder.path))
+    omitted = (each.path for each in (*listing.skipped, *listing.left_out))
+    files = (*listing.stills, *listing.extras, *omitted)
+    if not (files_inside := [p for p in files if real_folder(folder_of(p)).startswith(inside)]):
         return found
+    written = folder.written_files()
+    ours = {p for p in files_inside if Path(real_folder(folder_of(p)), p.name) in written}
     return found.read_with(
-        stills=tuple(path for path in listing.stills if place(path) not in ours),
-        extras=tuple(path for path in listing.extras if place(path) not in ours),
-        skipped=tuple(each for each in listing.skipped if place(each.path) not in ours),
-        left_out=tuple(each for each in listing.left_out if place(each.path) not in ours),
+        stills=tuple(path for path in listing.stills if path not in ours),
+        extras=tuple(path for path in listing.extras if path not in ours),
+        skipped=tuple(each for each in listing.skipped if each.path not in ours),
+        left_out=tuple(each for each in listing.left_out if each.path not in ours),
     )
 
 

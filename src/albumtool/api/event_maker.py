@@ -81,10 +81,16 @@ class EventMaker:
         album = self._library.subset(rows, catalog=Catalog(()), digests={}, places={})
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
         written = _written_highlights(group)
+        absent, absent_highlights = group.absent
         is_current = not group.changed and written == group.highlights
-        if not photos or self._k == 0 or (is_current and self._k in (None, len(written))):
+        is_enough = self._k in (None, len(written)) or absent_highlights > 0
+        if not photos or self._k == 0 or (is_current and is_enough):
             return EventJob(album, names, None)
-        k = self._k or default_highlights(len(photos))
+        # The other sources' highlights stay, so this run's photos get what is left, or their share.
+        k = self._k or default_highlights(len(photos) + absent)
+        k = max(k - absent_highlights, round(k * len(photos) / (len(photos) + absent)))
+        if k == 0:
+            return EventJob(album, names, None)
         barred = {digest for digest in digests if digest in self._library.catalog.resaves}
         dismissed = digests.intersection(group.deleted)
         return EventJob(

@@ -27,7 +27,7 @@ def groups_of(album: Album, per: Per, model: EventModel, cache: Cache) -> dict[s
     groups = defaultdict(list)
     for row, photo in enumerate(album.photos):
         if per == "folder":
-            groups[next(iter(folder_below(album.top, photo.path)), ".")].append(row)
+            groups[next(iter(folder_below((album.top,), photo.path)), ".")].append(row)
         elif name := _period(photo, per):
             groups[name].append(row)
     return dict(groups)
@@ -42,7 +42,7 @@ def _events(album: Album, model: EventModel, gazetteer: Gazetteer) -> dict[str, 
     split = filing_by_split(album.photos, album.embeddings, album.junk)
     names = Names()
     groups = {}
-    for event in with_owners_folders(split, album.top, album.catalog.unused_versions).events:
+    for event in with_owners_folders(split, (album.top,), album.catalog.unused_versions).events:
         rows = [album.row_of[photo.digest] for photo in event.photos]
         name = event.title or event_name(
             [photo.taken for photo in event.photos if photo.taken],

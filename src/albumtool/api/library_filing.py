@@ -38,9 +38,10 @@ def file_library(
     photos, embeddings, junk = library.photos, library.embeddings, _junk(library)
     written, gone = None, set()
     if folder:
-        shots = library.catalog.shots
-        fingerprints = {p.digest: shots[p.digest][0].main.header.picture for p in photos}
-        written = folder.written(photos, fingerprints)
+        written = folder.written(photos, library.catalog.fingerprints)
+        photos = tuple(
+            replace(p, private=True) if p.digest in written.private else p for p in photos
+        )
         new = [photo for photo in photos if photo.digest not in written.homes]
         if not regroup and (earlier := _earlier_photos(library, new, folder, loader)):
             gone = {photo.digest for photo in earlier.photos}
@@ -56,7 +57,7 @@ def file_library(
 
     split = filing_by_split(photos, embeddings, junk)
     if not listing.ignores_folders:
-        split = with_owners_folders(split, listing.top, library.catalog.unused_versions, gone)
+        split = with_owners_folders(split, listing.tops, library.catalog.unused_versions, gone)
     if written is None:
         return split
     return regrouped(split, written) if regroup else join_written(split, written, gone)
@@ -68,7 +69,7 @@ def other_folders(filing: Filing, library: Album, listing: Listing) -> list[Fold
     screenshots = {library.photos[row].digest for row in np.flatnonzero(is_paper)}
 
     def own_folder(photo: Photo) -> list[str]:
-        parts = () if listing.ignores_folders else folder_below(listing.top, photo.path)
+        parts = () if listing.ignores_folders else folder_below(listing.tops, photo.path)
         return [safe_name(part) for part in parts[-_DEEPEST:]]
 
     return folders_outside_events((*filing.loose, *filing.undated), screenshots, own_folder)

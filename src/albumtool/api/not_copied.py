@@ -10,13 +10,13 @@ from pathlib import Path
 from albumtool.library_results import Organization
 from albumtool.missing_copies import MissingCopy, WhyMissing
 from albumtool.output.folders.library_folder import LibraryFolder
-from albumtool.paths import real_path
+from albumtool.output.folders.sources import folders_in
 from albumtool.photos import names
 from albumtool.photos.bundles import is_preview
-from albumtool.photos.inventory import LEADS_UP, Entry, every_file
+from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.photo import Omission
 
-_INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED)
+_INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED, WhyMissing.TAGGED)
 
 
 def find_not_copied(
@@ -29,18 +29,18 @@ def find_not_copied(
     link: bool,
     videos: bool,
 ) -> tuple[MissingCopy, ...]:
-    """`uncopied` has the writer's reasons by real path. Without `videos`, none is a fault."""
+    """`uncopied` has the writer's reasons by digest. Without `videos`, none is a fault."""
     media = (*result.photos, *result.videos)
     used = {path for photo in media for path in (photo.path, *photo.companions)}
-    if not isinstance(library, Path):
+    sources = folders_in(library)
+    if not (sources or isinstance(library, Path)):
         library = [*library, *sorted(used)]
     inventory = every_file(library, apart=folder.path)
     lacking = folder.without_copy(inventory.files)
-    said = _with_exact_copies(uncopied, lacking, folder)
     skipped, left_out = _reasons(result.skipped), _reasons(result.left_out)
 
     def explained(path: Path) -> tuple[WhyMissing, str]:
-        if why := said.get(path):
+        if uncopied and (why := uncopied.get(folder.digests.remembered(path) or "")):
             return why, ""
         if path in derived:
             return WhyMissing.DERIVED, ""
@@ -51,7 +51,7 @@ def find_not_copied(
         if path in left_out:
             is_declined = not videos and names.is_video(path.name)
             return (WhyMissing.VIDEO, "") if is_declined else (WhyMissing.LEFT_OUT, left_out[path])
-        below = path.relative_to(library) if isinstance(library, Path) else path
+        below = next((path.relative_to(top) for top in sources if path.is_relative_to(top)), path)
         is_hidden = path not in used and any(map(names.is_hidden, below.parts))
         return WhyMissing.HIDDEN if is_hidden else WhyMissing.CHANGED, ""
 
@@ -72,20 +72,6 @@ def find_not_copied(
         MissingCopy(p, WhyMissing.LEFT_OUT, LEADS_UP, False) for p in inventory.upward_links
     )
     return tuple(sorted(missing, key=lambda each: names.natural_key(str(each.path))))
-
-
-def _with_exact_copies(
-    uncopied: Mapping[str, WhyMissing], lacking: Sequence[Entry], folder: LibraryFolder
-) -> dict[Path, WhyMissing]:
-    """What happened to a photo's copy happened to the copy of each file with the same bytes."""
-    if not uncopied:
-        return {}
-    said = {file: why for file in lacking if (why := uncopied.get(real_path(file.path)))}
-    sizes = {file.size for file in lacking if file not in said} & {file.size for file in said}
-    digests = {file: folder.digests.remembered(file.path) for file in lacking if file.size in sizes}
-    by_digest = {digests[file]: why for file, why in said.items() if digests.get(file)}
-    twins = {file: by_digest[digest] for file, digest in digests.items() if digest in by_digest}
-    return {file.path: why for file, why in (twins | said).items()}
 
 
 def _reasons(omissions: Sequence[Omission]) -> dict[Path, str]:

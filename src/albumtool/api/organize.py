@@ -10,17 +10,20 @@ from albumtool.api.event_maker import EventMaker
 from albumtool.api.library_filing import file_library, other_folders
 from albumtool.api.loader import AlbumLoader, optional_path
 from albumtool.api.not_copied import find_not_copied
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike, SeveralPaths
+from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.library.filing import (
     Filing,
     FolderContents,
 )
-from albumtool.library_results import Event, FileChange, IncompleteCopy, Organization
+from albumtool.library_results import Event, IncompleteCopy, Organization
 from albumtool.output.folders.file_names import Names, safe_name
 from albumtool.output.folders.library_folder import (
     Changes,
+    earlier_sources,
     open_library_folder,
 )
+from albumtool.output.folders.sources import folders_in, holds_anything
 from albumtool.photos.names import UNSUPPORTED, split_suffix
 from albumtool.photos.photo import Catalog, Omission, Photo, stills_of, videos_of
 from albumtool.progress import SILENT, Progress
@@ -30,7 +33,7 @@ _P = TypeVar("_P", bound=Photo)
 
 
 def organize(
-    library: AlbumSource,
+    library: AlbumSource | None = None,
     *,
     k: int | None = None,
     highlights: bool = True,
@@ -49,6 +52,8 @@ def organize(
 ) -> Organization:
     """Find the events in a camera roll, name and summarize each, and file them in `out` if given.
 
+    `library` may be several folders. With none, it is those of the earlier runs into `out`.
+
     Each event gets `k` highlights, or by default more the larger it is. Without `highlights`
     none are picked, which halves the time. `videos=False` is `--no-videos`, and the other
     arguments are the command's options of the same names.
@@ -57,7 +62,7 @@ def organize(
     """
     check_k_and_out(k, out, link=link, xmp=bool(xmp), regroup=regroup)
     with AlbumLoader(options, progress) as loader, ExitStack() as stack:
-        found = loader.find(library)
+        found = loader.find(_known_sources(out, progress) if library is None else library)
         model = loader.model()
         weights = usable_mixture(mixture)
         if html is not None:
@@ -65,13 +70,14 @@ def organize(
 
             page.check_page_target(Path(html))
         found, derived = with_last_copies(found, optional_path(out), loader)
-        found = found.read_with(with_videos=videos, ignores_folders=ignore_folders)
+        sources = () if found.folder else tuple(folders_in(found.source))
+        found = found.read_with(with_videos=videos, ignores_folders=ignore_folders, sources=sources)
         folder = None
         if out is not None:
             folder = stack.enter_context(
                 open_library_folder(
                     Path(out),
-                    found.folder or (*found.listing.stills, *found.listing.videos),
+                    found.folder or sources or (*found.listing.stills, *found.listing.videos),
                     loader.cache,
                     link=link,
                     xmp=xmp,
@@ -80,7 +86,7 @@ def organize(
                     progress=progress,
                 )
             )
-            found = without_copies(found, folder.written_files())
+            found = without_copies(found, folder)
             folder.require_space(file_sizes(found))
 
         album = loader.load(found, model.config.backbone, with_resaves=True)
@@ -103,7 +109,9 @@ def organize(
         )
         if folder:
             rest = other_folders(filing, album, found.listing)
-            changes = folder.write([*map(_to_write, events), *rest], _unreadable(album.catalog))
+            changes = folder.write(
+                [*map(_to_write, events), *rest], _unreadable(album.catalog), album.digests
+            )
             result = _as_written(result, filing, changes)
             missing = find_not_copied(
                 found.source, result, folder, changes.uncopied, derived, link=link, videos=videos
@@ -114,6 +122,19 @@ def organize(
     if result.not_copied and options.strict:
         raise IncompleteCopy(result)
     return result
+
+
+def _known_sources(out: PathLike | None, progress: Progress) -> AlbumSource:
+    """Those of the earlier runs that are present."""
+    if out is None:
+        raise UsageError("give the folders to organize, or --out FOLDER of an earlier run")
+    known = earlier_sources(Path(out))
+    present = [*filter(holds_anything, known)]
+    if not present:
+        raise AlbumtoolError(f"no source of {out} is there; connect {' or '.join(map(str, known))}")
+    for source in known:
+        progress.note(f"{'reading' if source in present else 'not there:'} {source}")
+    return present[0] if len(present) == 1 else SeveralPaths(present)
 
 
 def _unreadable(catalog: Catalog) -> list[Path]:
@@ -149,7 +170,10 @@ def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organ
         photos, videos = kept(event.photos), kept(event.videos)
         if photos or videos:
             highlights = kept(p for p in event.highlights if p.digest not in group.deleted)
-            events.append(replace(event, photos=photos, videos=videos, highlights=highlights))
+            new = sum(each.digest in changes.new for each in (*photos, *videos))
+            events.append(
+                replace(event, photos=photos, videos=videos, highlights=highlights, new=new)
+            )
     stranded = [
         Omission(companion, f"belongs to {photo.path}, which was not copied")
         for photo in (*result.photos, *result.videos)
@@ -164,5 +188,5 @@ def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organ
         undated=kept(result.undated),
         loose_videos=kept(result.loose_videos),
         skipped=(*result.skipped, *changes.skipped, *stranded),
-        changes=tuple(FileChange(change.action, change.path) for change in changes.files),
+        changes=changes.files,
     )

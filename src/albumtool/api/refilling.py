@@ -36,7 +36,7 @@ def staying_in(
     owners = album.catalog.owners
     folder.adopt({digest: owners[p].digest for p, digest in album.digests.items() if p in owners})
     state = folder.state
-    theirs = state.added | {digest: name for digest, (_, name) in state.renamed.items()}
+    theirs = state.theirs
     for digest in sorted(excluded.intersection(theirs)):
         progress.warn(
             f"{theirs[digest]} is not to be picked, but it is your own file: delete it yourself"

@@ -120,6 +120,8 @@ def summarize(
         loaded = loader.load(found, model.config.backbone, only)
         kept, excluded = constraints.digests(loaded)
         request = Request(k, weights, kept, excluded, about=about)
+        if folder:
+            folder.recognise(loaded.photos, loaded.catalog.fingerprints)
         if refilled:
             withheld = {photo.digest for photo in loaded.photos if photo.is_withheld} - kept
             staying = staying_in(refilled, loaded, excluded | withheld, progress)
@@ -136,7 +138,8 @@ def summarize(
             keyword = summary.occasion or ""
             copies = folder.write(photos, keyword, refill=refill)
             pairs = zip(summary.picks, copies, strict=True)
-            summary = changed(summary, picks=tuple(changed(p, copy=copy) for p, copy in pairs))
+            picks = tuple(changed(pick, copy=copy) for pick, copy in pairs)
+            summary = changed(summary, picks=picks, changes=folder.changes)
     if html is not None and not dry_run:
         album_pages.write_summary_page(summary, Path(html), progress, title)
     if share is not None and not dry_run:

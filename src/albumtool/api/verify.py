@@ -1,24 +1,28 @@
 import os
+from itertools import filterfalse
 from pathlib import Path
 
-from albumtool.api.options import AlbumSource, PathLike
+from albumtool.api.options import AlbumSource, PathLike, SeveralPaths
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.missing_copies import MissingCopy, Verification, WhyMissing
 from albumtool.output.folders.comparison import without_copy
 from albumtool.output.folders.digests import read_digest
 from albumtool.output.folders.opening import refuse_overlap
+from albumtool.output.folders.sources import folders_in, holds_anything
 from albumtool.photos.files import reason_for
 from albumtool.photos.find import require_folder
 from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.names import natural_key
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
+from albumtool.storage import sync_folder
 
 
 def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) -> Verification:
     """Find the library's files that have no identical real copy in `out`, under any name.
 
-    Both sides are read now: neither a manifest nor the cache is trusted. Nothing is written.
+    Both sides are read now, the copies from the disk itself: neither a manifest nor the cache is
+    trusted. Nothing is written.
     """
     if library == "" or out == "":
         raise UsageError("a folder's name is empty; give the library and --out FOLDER")
@@ -27,7 +31,10 @@ def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) 
         name, source = os.fspath(library), Path(library)
         require_folder(source)
     else:
-        name, source = "-", [*map(Path, library)]
+        name = library.name if isinstance(library, SeveralPaths) else "-"
+        source = [*map(Path, library)]
+        for folder in filterfalse(holds_anything, folders_in(source)):
+            raise AlbumtoolError(f"{folder} holds no file to verify; check that it is connected")
     require_folder(Path(out))
     refuse_overlap(Path(out), source)
 
@@ -35,11 +42,16 @@ def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) 
     if not originals.files and not originals.unreadable:  # as a card looks that is not mounted
         raise AlbumtoolError(f"{name} holds no file to verify; check that it is connected")
     copies = every_file(Path(out), follow_links=False)
+    copy_paths = {copy.path for copy in copies.files}
+    for folder in {
+        folder for path in copy_paths for folder in path.parents if folder.is_relative_to(out)
+    }:
+        sync_folder(folder)
     failures: dict[Path, str] = {}
 
     def digest(path: Path) -> str | None:
         try:
-            return read_digest(path)
+            return read_digest(path, from_the_disk=path in copy_paths)
         except OSError as error:
             failures[path] = reason_for(path, error)
             return None

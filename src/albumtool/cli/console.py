@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from albumtool.cli.bar import Bar
     from albumtool.missing_copies import MissingCopy
     from albumtool.photos.photo import Omission
-    from albumtool.results import AlbumResult
+    from albumtool.results import AlbumResult, FileChange
 
 JSON_VERSION = 1
 _BAR_AFTER_SECONDS = 0.3
@@ -80,6 +80,10 @@ class Console(Progress):
         if title:
             screen.print(Text(printable(title), style="bold"))
         screen.print(table)
+
+    def foretell(self, changes: "Iterable[FileChange]") -> None:
+        for change in changes:
+            self.note(f"would {change.action} {change.path}")
 
     def name_skipped(self, skipped: "Iterable[Omission]") -> None:
         for omission in skipped:

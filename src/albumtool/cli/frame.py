@@ -120,6 +120,15 @@ def one_album_of(paths: Sequence[str], console: Console) -> AlbumSource:
     return several
 
 
+def folders_of(sources: Sequence[str], console: Console) -> AlbumSource:
+    """Several folders, or what `album_source` takes."""
+    if len(sources := expanded(sources)) == 1:
+        return album_source(sources[0], console)
+    for source in filter(os.path.isfile, sources):
+        raise UsageError(f"not a folder: {source}")
+    return one_album_of(sources, console)
+
+
 def album_source(album: str, console: Console) -> AlbumSource:
     """The folder, or for `-` the paths on stdin."""
     console.album = album

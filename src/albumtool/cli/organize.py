@@ -8,11 +8,10 @@ import typer
 import albumtool
 from albumtool.api.options import Options
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import album_source, command, outliving_the_pipe
+from albumtool.cli.frame import command, folders_of, outliving_the_pipe
 from albumtool.cli.shared_options import (
     DryRun,
     HtmlOption,
-    LibraryArgument,
     Link,
     MixtureOption,
     SidecarStyle,
@@ -30,7 +29,14 @@ _MOST_NAMED = 10
 
 @command(xmp=sidecar_options)
 def organize(
-    library: LibraryArgument,
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[SOURCE]...",
+            help="Folders of photos, or - for paths on stdin.  [default: those of earlier runs]",
+            show_default=False,
+        ),
+    ] = None,
     out: Annotated[
         str | None,
         typer.Option("--out", "-o", metavar="FOLDER", help="Make a folder for each event here."),
@@ -61,10 +67,10 @@ def organize(
     options: Options,
 ) -> None:
     """Sort a camera roll into named events, each with its highlights."""
-    refusal = None
+    refusal, console.album = None, out
     try:
         result = albumtool.organize(
-            album_source(library, console),
+            folders_of(sources, console) if sources else None,
             k=k,
             highlights=console.json or out is not None or html is not None,
             mixture=mixture,
@@ -88,15 +94,14 @@ def organize(
             console.print_json(fields | ({"error": refusal} if refusal else {}), result.skipped)
         elif console.wants_table:
             console.print_table(
-                ("Event", "Photos", "Videos"),
-                [(e.name, len(e.photos), len(e.videos) or "") for e in result.events],
+                ("Event", "Photos", "Videos", "New"),
+                [(e.name, len(e.photos), len(e.videos) or "", e.new or "") for e in result.events],
             )
         else:
             for event in result.events:
                 console.print_fields(event.name, len(event.photos))
     if dry_run:
-        for change in result.changes:
-            console.note(f"would {change.action} {change.path}")
+        console.foretell(result.changes)
     console.count_files(
         result.library, len(result.photos), result.skipped, result.left_out, result.videos
     )
@@ -144,6 +149,7 @@ def _event_fields(event: "Event") -> dict[str, object]:
         "photos": _paths(event.photos),
         "videos": _paths(event.videos),
         "summary": _paths(event.highlights),
+        "new": event.new,
     }
 
 
@@ -183,6 +189,7 @@ def _kind(missing: "albumtool.MissingCopy") -> tuple[str, str]:
         why.HIDDEN: ("hidden file", ""),
         why.DELETED: ("file", " whose copy you deleted"),
         why.EDITED: ("file", " whose copy was edited"),
+        why.TAGGED: ("file", " whose copy has other tags"),
         why.UNREADABLE: ("path", " that could not be read"),
     }
     return kinds.get(missing.why, ("photo or video file" if missing.is_fault else "other file", ""))

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -107,7 +108,8 @@ def summarize(
     if console.json:
         picks = [_fields(pick) | ({"group": pick.group} if per else {}) for pick in result.picks]
         named = {"event": result.event, "occasion": result.occasion, "several": result.several}
-        console.print_result(result, {**named, "summary": picks})
+        changes = {"changes": [*map(asdict, result.changes)]} if out is not None else {}
+        console.print_result(result, {**named, "summary": picks, **changes})
     elif console.wants_table:
         rows = [
             (
@@ -126,9 +128,7 @@ def summarize(
     else:
         console.print_paths(shown)
     if dry_run:
-        for pick in result.picks:
-            if pick.copy:
-                console.note(f"would write {pick.copy}")
+        console.foretell(result.changes)
     console.count_files_of(result)
 
 

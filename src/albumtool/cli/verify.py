@@ -4,14 +4,16 @@ import typer
 
 import albumtool
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import album_source, command, outliving_the_pipe
-from albumtool.cli.shared_options import LibraryArgument
+from albumtool.cli.frame import command, folders_of, outliving_the_pipe
 from albumtool.output.wording import counted
 
 
 @command()
 def verify(
-    library: LibraryArgument,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="Folders of photos, or - for paths on stdin."),
+    ],
     out: Annotated[
         str, typer.Option("--out", "-o", metavar="FOLDER", help="Where the copies should be.")
     ],
@@ -19,7 +21,7 @@ def verify(
     console: Console,
 ) -> None:
     """List the library's files that have no identical real copy in a folder."""
-    result = albumtool.verify(album_source(library, console), out=out, progress=console)
+    result = albumtool.verify(folders_of(sources, console), out=out, progress=console)
     with outliving_the_pipe():
         if console.json:
             fields = {"library": result.library, "count": result.count}

@@ -54,7 +54,7 @@ def chapters_of(
 ) -> list[Chapter]:
     """Every row once: the events, and the rest of each month and folder, joined where alike."""
     split = filing_by_split(photos, embeddings, junk)
-    split = with_owners_folders(split, top, twins, is_named=is_made_by_hand)
+    split = with_owners_folders(split, (top,), twins, is_named=is_made_by_hand)
     row_of = {photo.digest: row for row, photo in enumerate(photos)}
 
     def chapter(members: Sequence[Photo], is_event: bool) -> Chapter:

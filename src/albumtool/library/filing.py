@@ -4,7 +4,7 @@ import bisect
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from albumtool.photos.names import PRIVATE_FOLDER
@@ -34,6 +34,9 @@ class Written:
     homes: Mapping[str, WrittenFolder]
     highlights: frozenset[tuple[str, str]]  # each with the path of its event's folder
     deleted: frozenset[str]  # by the user
+    private: frozenset[str] = frozenset()  # hidden in a source that is not part of this run
+    # By a folder's path: how many of its photos, and of its highlights, this run does not have.
+    absent: Mapping[str, tuple[int, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class FiledEvent:
     changed: bool = True  # if not, its highlights need not be picked again
     deleted: frozenset[str] = frozenset()  # digests that the user deleted: not for highlights
     title: str | None = None  # the name of the owner's own folder for it
+    absent: tuple[int, int] = (0, 0)  # as in `Written`
 
 
 @dataclass(frozen=True)
@@ -139,10 +143,18 @@ def join_written(split: Filing, written: Written, gone: Collection[str] = ()) ->
 
 def _as_written(folder: WrittenFolder, photos: tuple[Photo, ...], written: Written) -> FiledEvent:
     picked = tuple(p for p in photos if (p.digest, folder.path) in written.highlights)
-    is_new = (photo.digest not in written.homes for photo in stills_of(photos))
-    names = folder.path, folder.label, folder.occasion
-    changed = not picked or any(is_new)
-    return FiledEvent(photos, *names, picked, changed, _among(written.deleted, photos))
+    absent = written.absent.get(folder.path, (0, 0))
+    has_new = any(photo.digest not in written.homes for photo in stills_of(photos))
+    return FiledEvent(
+        photos,
+        folder.path,
+        folder.label,
+        folder.occasion,
+        picked,
+        changed=has_new or not (picked or absent[1]),
+        deleted=_among(written.deleted, photos),
+        absent=absent,
+    )
 
 
 def _is_dated(photos: Iterable[Photo]) -> bool:

@@ -33,18 +33,24 @@ class _Folder:
     children: dict[str, "_Folder"] = field(default_factory=dict)
 
 
-def folder_below(top: Path, file: Path) -> tuple[str, ...]:
-    return _parts_below(top, os.path.abspath(folder_of(file)))
+def folder_below(tops: tuple[Path, ...], file: Path) -> tuple[str, ...]:
+    """The folders between a file and the first of `tops` that holds it."""
+    return _split(tops, folder_of(file))[1]
+
+
+def _split(tops: tuple[Path, ...], folder: str) -> tuple[Path, tuple[str, ...]]:
+    return _split_absolute(tops, os.path.abspath(folder))
 
 
 @cache
-def _parts_below(top: Path, folder: str) -> tuple[str, ...]:
-    return Path(folder).relative_to(top).parts if Path(folder).is_relative_to(top) else ()
+def _split_absolute(tops: tuple[Path, ...], folder: str) -> tuple[Path, tuple[str, ...]]:
+    top = next((top for top in tops if Path(folder).is_relative_to(top)), Path(folder))
+    return top, Path(folder).relative_to(top).parts
 
 
 def with_owners_folders(
     split: Filing,
-    top: Path,
+    tops: tuple[Path, ...],
     twins: Mapping[Path, Path],
     copies: Collection[str] = (),
     is_named: Callable[[str], bool] = is_a_title,
@@ -57,15 +63,15 @@ def with_owners_folders(
     photos = {
         photo.path: photo for photo in split.photos if not (photo.private or photo.digest in copies)
     }
-    root = _Folder(top)
+    root = _Folder(Path())
     for path, photo in (
         *photos.items(),
         *((c, photos[p]) for c, p in twins.items() if p in photos),
     ):
-        folder = root
-        for name in folder_below(top, path):
+        folder, (top, names) = root, _split(tops, folder_of(path))
+        for name in names:
             if name not in folder.children:
-                folder.children[name] = _Folder(folder.path / name)
+                folder.children[name] = _Folder((top if folder is root else folder.path) / name)
             folder = folder.children[name]
             folder.photos[photo.digest] = photo
 

@@ -40,7 +40,7 @@ def consult_sources(
     records = [path for path in strays if path.suffix.lower() == ".json"]
     folders = {Path(folder): files for folder, files in by_folder.items()}
     around = Surroundings(
-        listing.top,
+        listing.tops,
         folders,
         records,
         progress,

@@ -34,6 +34,7 @@ class Listing:
     # The links to a file and, if it is one itself, where it leads.
     other_names: Mapping[Path, Sequence[Path]] = field(default_factory=dict)
     root: Path | None = None  # the album's folder, unless it is a list
+    sources: tuple[Path, ...] = ()  # several folders, each to be read as if it were the only one
     with_videos: bool = False  # if not, only a Live Photo's is used
     ignores_folders: bool = False  # their names then date nothing
 
@@ -46,6 +47,12 @@ class Listing:
         return Path(
             os.path.commonpath([f for f in folders if f[:2] == folders[0][:2] or f[0] == "/"])
         )
+
+    @cached_property
+    def tops(self) -> tuple[Path, ...]:
+        """The album's own folders, the outermost first."""
+        absolute = (Path(os.path.abspath(source)) for source in self.sources)
+        return tuple(sorted(absolute, key=lambda top: len(top.parts))) or (self.top,)
 
     @cached_property
     def videos(self) -> tuple[Path, ...]:

@@ -90,6 +90,11 @@ class Catalog:
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
 
     @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        """The digest of each photo's picture data, by that of its file."""
+        return {digest: shots[0].main.header.picture for digest, shots in self.shots.items()}
+
+    @cached_property
     def owners(self) -> dict[Path, Photo]:
         """The photo that each file is one of the files of."""
         every = (*self.photos, *self.videos, *self.filtered_out)

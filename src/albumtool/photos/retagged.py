@@ -14,14 +14,24 @@ def is_retagged(old: Path, new: Path) -> bool:
     from albumtool.photos.video import streams_digest
 
     try:
-        was, now = header_at(old, new.name), header_at(new, new.name)
-        facts = (was.stamps, now.stamps), (was.position, now.position), (was.camera, now.camera)
-        if any(earlier and not later for earlier, later in facts) or was.picture != now.picture:
+        if not looks_retagged(old, header_at(old, old.name), new, header_at(new, old.name)):
             return False
-        if is_video(new.name):
-            return streams_digest(old) == streams_digest(new) != ""
+        return not is_video(old.name) or streams_digest(old) == streams_digest(new)
+    except PhotoError:
+        return False
+
+
+def looks_retagged(old: Path, was: Header, new: Path, now: Header) -> bool:
+    """By their headers, which know only a video's opening."""
+    facts = (was.stamps, now.stamps), (was.position, now.position), (was.camera, now.camera)
+    if (
+        any(earlier and not later for earlier, later in facts)
+        or not was.picture == now.picture != ""
+    ):
+        return False
+    try:
         return new.stat().st_size >= old.stat().st_size - PADDING  # or layers or a map are gone
-    except (PhotoError, FileNotFoundError):
+    except OSError:
         return False
 
 

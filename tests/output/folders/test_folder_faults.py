@@ -26,6 +26,12 @@ pytestmark = pytest.mark.slow
 WAYS = ["kill", "interrupt", "full"]
 
 
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """Other tests have files of the same bytes, which would pass for these tests' originals."""
+    monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
 def stopped_runs(how, template, out, function, *arguments):
     """Yields each time that `out`, a copy of `template`, has been left by a run cut short."""
     # A kill runs none of our code, so it is tried everywhere; the others at every fifth point.
@@ -102,7 +108,7 @@ def test_a_disk_that_fills_in_the_middle_of_a_file_leaves_the_old_summary(tmp_pa
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, limits[1]))
     try:
-        with pytest.raises(AlbumtoolError, match="Make room"):
+        with pytest.raises(AlbumtoolError, match=r"big\.jpg: it is too large"):
             summarize(out, album, photos[1:])
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -66,7 +66,7 @@ def test_every_photo_gets_one_place(library, out, photos):
     copies = [data for name, data in contents(out).items() if "Highlights" not in name]
     assert sorted(copies) == sorted(contents(library).values())
     assert {change.path for change in changes.files} == {out / name for name in contents(out)}
-    assert len(changes.new_folders) == 5
+    assert len(changes.new) == 12
     assert stamps(library) == before
 
 
@@ -79,7 +79,7 @@ def test_a_second_run_changes_nothing(library, out, photos, options, regroup):
     before = stamps(out)
     settled, changes = organize(*arguments, options | {"regroup": regroup})
     assert stamps(out) == before
-    assert changes.files == changes.new_folders == ()
+    assert not (changes.files or changes.new)
     if not regroup:
         zoo = settled.events[0]
         assert (zoo.name, zoo.label, zoo.changed) == ("Zoo", "BeachTrip", False)

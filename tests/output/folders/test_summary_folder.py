@@ -201,7 +201,7 @@ def test_another_albums_summary_needs_replace(tmp_path, album, out, photos):
         with pytest.raises(AlbumtoolError, match="--replace"):
             summarize(out, name, other)
     with summary_folder(out, tmp_path / "other", replace=True) as folder:
-        assert folder.state.present == folder.state.deleted == set()
+        assert not (folder.state.present or folder.state.deleted)
         assert folder.state.size == 0
         folder.write(other, "")
     assert list(contents(out)) == ["01_IMG_7.jpg"]

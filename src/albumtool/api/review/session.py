@@ -138,6 +138,7 @@ class Review:
         write_choices(self._path, self.choices)
         with AlbumLoader(self.settings.options, progress) as loader, self._folder(loader) as folder:
             removed = {each.digest for each in self.choices.removed}
+            folder.recognise(self.offers.catalog.photos, self.offers.catalog.fingerprints)
             folder.write(photos, self.offers.named.occasion or "", dismissed=removed)
 
     def shared(self) -> bytes:

@@ -31,7 +31,7 @@ class Suggestions:
         self._album, self._options, self._mixture = album, loader.options, mixture
         self._model = loader.model()
         self.named = album.classification(self._model)
-        self._rows = album.row_of
+        self._rows, self.catalog = album.row_of, album.catalog
         # In the order taken. No other photo is ever shown.
         self.photos = {p.digest: p for p in album.catalog.photos if not p.is_withheld}
         self._is_shown = np.array([not photo.is_withheld for photo in album.photos])

@@ -1,6 +1,6 @@
 """Which originals have no identical copy, by content alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -18,20 +18,14 @@ def without_copy(
     copies: Sequence[Entry],
     digest: Callable[[Path], str | None],
     progress: Progress,
-    known: Mapping[Path, str] | None = None,
 ) -> list[Entry]:
-    """`digest` gives None for an unreadable file. The copies in `known` are not read.
-
-    Nor is a file whose size nothing on the other side has.
-    """
-    known = known or {}
+    """`digest` gives None for an unreadable file. It is asked only for sizes on both sides."""
     sizes = {copy.size for copy in copies}
     candidates = [original for original in originals if original.size in sizes]
     digests = _digests(candidates, digest, progress, "Checking the originals")
-    copied = set(known.values())
-    sizes = {original.size for original in candidates if digests[original.path] not in copied}
-    unread = [copy for copy in copies if copy.size in sizes and copy.path not in known]
-    copied.update(filter(None, _digests(unread, digest, progress, "Checking the copies").values()))
+    sizes = {original.size for original in candidates}
+    alike = [copy for copy in copies if copy.size in sizes]
+    copied = set(_digests(alike, digest, progress, "Checking the copies").values()) - {None}
     return [original for original in originals if digests.get(original.path) not in copied]
 
 

@@ -5,12 +5,19 @@ import stat
 import time
 from pathlib import Path
 
+from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
+from albumtool.indexing.kinds import HEADER
 from albumtool.paths import file_status
+from albumtool.photos.header import Header
+from albumtool.photos.retagged import header_at
+from albumtool.storage import bypass_memory
 
 
-def read_digest(path: Path) -> str:
+def read_digest(path: Path, from_the_disk: bool = False) -> str:
     with path.open("rb", buffering=0) as file:
+        if from_the_disk:
+            bypass_memory(file.fileno())
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -44,6 +51,20 @@ class Digests:
             return digest
         except (OSError, ValueError):
             return None
+
+    def header(self, path: Path) -> Header | None:
+        """From the cache if the file is unchanged. None if it is no picture or video."""
+        if (digest := self.remembered(path)) is None:
+            return None
+        if stored := self._cache.get(HEADER, [digest]):
+            return Header.from_bytes(stored[digest])
+        try:
+            header = header_at(path, path.name)
+        except PhotoError:
+            return None
+        if self.remembered(path) == digest:
+            self._cache.put(HEADER, digest, header.to_bytes())
+        return header
 
     def _once(self, path: Path, stamp: str) -> str:
         if (path, stamp) not in self._read:

@@ -1,19 +1,18 @@
-"""`organize --out`: a folder per event, kept up to date from month to month.
+"""`organize --out`: a folder per event, fed by any sources and kept up to date from run to run."""
 
-The manifest announces the whole run, the files arrive one by one, and the manifest is written
-again. So a killed run keeps what it copied, and the next one makes only the rest.
-"""
-
-import posixpath
+import os
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
-from typing import Literal
 
-from albumtool.errors import AlbumtoolError, PhotoError
+from msgspec.structs import replace
+
+from albumtool.errors import UsageError
 from albumtool.indexing.cache import Cache
 from albumtool.library.filing import (
     EVERYDAY,
@@ -24,49 +23,53 @@ from albumtool.library.filing import (
     WrittenFolder,
 )
 from albumtool.missing_copies import WhyMissing
+from albumtool.output.folders.adoption import adopt
+from albumtool.output.folders.apply import changes_of
 from albumtool.output.folders.comparison import without_copy
-from albumtool.output.folders.contents import Reusable
-from albumtool.output.folders.destination import Destination
-from albumtool.output.folders.file_making import CopyOptions, SidecarStyle
+from albumtool.output.folders.desire_library import EARLIER, UNREADABLE, LibraryDesire
+from albumtool.output.folders.diff import Plan
+from albumtool.output.folders.disk import Disk
 from albumtool.output.folders.file_names import Names, folded, safe_name
-from albumtool.output.folders.library_adoption import adopt, manifest_left_behind, remember_library
-from albumtool.output.folders.library_by_hand import spanning
-from albumtool.output.folders.library_moves import OutputListing, follow
-from albumtool.output.folders.library_plan import EARLIER, UNREADABLE, Plan, Planner, Step
-from albumtool.output.folders.library_updates import follow_retagged, release_former_companions
-from albumtool.output.folders.manifest import Folder, Item, Manifest
-from albumtool.output.folders.opening import explained, open_destination
+from albumtool.output.folders.manifest import VERSION, Folder, Manifest, read_manifest, spanning
+from albumtool.output.folders.observe import follow_retagged
+from albumtool.output.folders.opening import explained
+from albumtool.output.folders.origins import remember_library
+from albumtool.output.folders.output import Output, open_output
+from albumtool.output.folders.sources import Given
+from albumtool.output.folders.wanted import CopyOptions, FileChooser, SidecarStyle
+from albumtool.paths import folder_of, real_path
 from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.names import PRIVATE_FOLDER
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.rights import narrow
+from albumtool.results import FileChange
 
 _RESERVED = (EVERYDAY, UNDATED, SCREENSHOTS, PRIVATE_FOLDER, UNREADABLE, EARLIER)
 _NEAR_DAYS = range(-3, 4)
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    action: Literal["add", "update", "remove"]
-    path: Path
-    original: Path | None = None  # the photo that the file belongs to
-
-
 @dataclass(frozen=True)
 class Changes:
-    """What a run did, or in a dry run would do."""
+    """What a run did, or in a dry run would do. Contents are named by digest."""
 
-    files: tuple[Change, ...]
-    new_folders: tuple[str, ...]
+    files: tuple[FileChange, ...]
+    new: frozenset[str]  # the photos and videos that it added
     skipped: tuple[Omission, ...]  # originals that could not be copied
-    uncopied: Mapping[str, WhyMissing]  # those whose copy the user changed, by real path
+    uncopied: Mapping[str, WhyMissing]  # those whose copy the user changed
+
+
+def earlier_sources(out: Path) -> list[Path]:
+    """The folders that were organized into `out`."""
+    manifest = read_manifest(out)
+    if manifest is None or manifest.kind != "library" or not manifest.all_sources:
+        raise UsageError(f"{out} knows of no source yet; give the folders to organize")
+    return [*map(Path, manifest.all_sources)]
 
 
 @contextmanager
 def open_library_folder(
     out: Path,
-    library: Path | Sequence[Path],
+    library: Given,
     cache: Cache,
     *,
     link: bool = False,
@@ -76,69 +79,68 @@ def open_library_folder(
     progress: Progress = SILENT,
 ) -> Iterator["LibraryFolder"]:
     """Check and lock `out`. Read the library afterwards: the manifest now lists moved copies."""
-    with open_destination(out, library, "library", cache, link=link, dry_run=dry_run) as output:
-        with explained(out):
-            options = CopyOptions("link" if link else "copy", xmp, True, progress)
-            folder = LibraryFolder(output, options, regroup, dry_run)
-        yield folder
+    options = CopyOptions("link" if link else "copy", xmp, True, progress)
+    with open_output(out, library, "library", cache, options, dry_run) as output:
+        if not dry_run:
+            remember_library(output.path, cache, progress)
+            if not output.is_new:
+                with explained(out):
+                    output.save(output.ledger.manifest)
+        yield LibraryFolder(output, regroup)
 
 
 class LibraryFolder:
-    def __init__(
-        self, output: Destination, options: CopyOptions, regroup: bool, dry_run: bool
-    ) -> None:
-        self._output = output
-        self._options = options
-        self._regroup = regroup
-        self._dry_run = dry_run
-        self.path, self.digests = output.path, output.digests
-        self._foreseen: list[Path] = []  # in a dry run: the originals that would be copied
-        self._listing = OutputListing.of(output)
+    def __init__(self, output: Output, regroup: bool) -> None:
+        self._output, self._ledger, self._regroup = output, output.ledger, regroup
+        self._disk = disk = output.ledger.disk
+        self.path, self.digests = output.path, disk.digests
         self._fingerprints: Mapping[str, str] = {}
-        stored = output.manifest or manifest_left_behind(output, self._listing)
-        self._is_new = stored is None
-        self._manifest = _as_the_user_left_it(output, stored, self._listing)
-        if stored and not dry_run:
-            output.save(self._manifest)
-        if not dry_run:
-            remember_library(output.path, output.cache)
+        self._hidden_elsewhere: dict[str, tuple[str, ...]] = {}
+        self._done = Plan()  # or in a dry run, foreseen
 
         folders = self._manifest.folders
-        names = (*self._listing.files, *(folder.path for folder in folders))
         events = (folder for folder in folders if folder.holds == "event" and not folder.by_hand)
         ours = [folder.path for folder in events if regroup and folder.path == folder.name]
-        top = {name.partition("/")[0] for name in names}
-        empty = [name for name in self._listing.folders if "/" not in name and name not in top]
+        top = {name.partition("/")[0] for name in (*disk.files, *(each.path for each in folders))}
+        empty = [name for name in disk.folders if "/" not in name and name not in top]
         self._reusable_names = {folded(name): name for name in (*empty, *ours)}
         self._names = Names((*_RESERVED, *top.difference(ours)))
 
+    @property
+    def _manifest(self) -> Manifest:
+        return self._ledger.manifest
+
     def written_files(self) -> set[Path]:
-        """As `manifest.written_files`, but after the user's moves even in a dry run."""
+        """Their real paths, after the user's moves."""
         return {
-            self._output.path / file.name for item in self._manifest.items for file in item.files
+            Path(self._disk.inside, f.name) for item in self._manifest.items for f in item.files
         }
 
-    def require_space(self, sizes: Sequence[int]) -> None:
-        """Fail now if the library's files cannot fit, less those that are already written."""
-        if self._options.mode == "copy":
-            files = (
-                f for item in self._manifest.items if item.role != "highlight" for f in item.files
-            )
-            written = sum(file.size for file in files if file.form != "link")
-            with explained(self._output.path):
-                # Exact copies are written once, and until they are read only their size tells.
-                self._output.require_space(sum(set(sizes)) - written)
+    def require_space(self, sizes: Collection[int]) -> None:
+        """Fail now if the files cannot fit. Until they are read, only its size tells an exact copy,
+        or a file that is written already."""
+        if self._output.options.mode == "copy":
+            files = (file for item in self._manifest.items for file in item.files)
+            self._output.require_space(sum({*sizes} - {f.size for f in files if f.form != "link"}))
 
     def written(self, photos: Sequence[Photo], fingerprints: Mapping[str, str]) -> Written:
-        """What is filed here. Given the library's `photos`, and their fingerprints by digest, it
-        knows those that were retagged."""
-        self._fingerprints = fingerprints
+        """What is filed here. Given the run's `photos`, and their fingerprints by digest, it knows
+        those that were retagged."""
+        ledger, self._fingerprints = self._ledger, fingerprints
         with explained(self.path):
-            manifest = (
-                adopt(self._output, self._listing, photos) if self._is_new else self._manifest
+            if self._output.is_new or any(item.adopted for item in self._manifest.items):
+                adopt(ledger, photos)
+            follow_retagged(ledger, photos, fingerprints)
+        dated = {photo.digest for photo in photos if photo.taken}
+        if (
+            self._manifest.version < VERSION
+        ):  # their dates come from reading more, not from the user
+            items = (
+                replace(item, dated=item.photo in dated and ledger.is_filed_as_undated(item))
+                for item in self._manifest.items
             )
-            manifest = follow_retagged(self._output, manifest, photos, fingerprints)
-            self._manifest = release_former_companions(manifest, photos)
+            ledger.manifest = replace(self._manifest, items=tuple(items))
+        self._hidden_elsewhere = self._hidden_by_other_sources(photos)
         folders = {
             f.path: WrittenFolder(
                 f.path,
@@ -151,16 +153,48 @@ class LibraryFolder:
             for f in self._manifest.folders
             if f.name != PRIVATE_FOLDER  # a photo that is private no more is filed afresh
         }
-        items = [item for item in self._manifest.items if item.role in ("photo", "highlight")]
+        filed = [item for item in self._manifest.items if item.role == "photo"]
+        highlights = [item for item in self._manifest.items if item.role == "highlight"]
+        present = {photo.digest for photo in photos}
+        others, theirs = (
+            Counter(
+                item.home
+                for item in items
+                if item.photo not in present and item.main in self._disk.files
+            )
+            for items in (filed, highlights)
+        )
         return Written(
             homes={
-                i.photo: folders[i.home] for i in items if i.role == "photo" and i.home in folders
+                item.photo: folders[item.home]
+                for item in filed
+                if item.home in folders
+                and not (item.photo in dated and ledger.is_filed_as_undated(item))
             },
-            highlights=frozenset((i.photo, i.home) for i in items if i.role == "highlight"),
-            deleted=frozenset(
-                i.photo for i in items if i.picture and i.main not in self._listing.files
-            ),
+            highlights=frozenset((item.photo, item.home) for item in highlights),
+            deleted=frozenset(i.photo for i in (*filed, *highlights) if ledger.is_deleted(i)),
+            private=frozenset(self._hidden_elsewhere),
+            absent={home: (others[home], theirs[home]) for home in others | theirs},
         )
+
+    def _hidden_by_other_sources(self, photos: Sequence[Photo]) -> dict[str, tuple[str, ...]]:
+        """Only the sources that hid a photo can show it again, whatever the others say."""
+        ours = set(self._ledger.sources.folders)
+        hidden = {
+            key: item.hidden_by
+            for item in self._manifest.items
+            if not ours.issuperset(item.hidden_by)
+            for key in filter(None, (item.photo, item.fingerprint))
+        }
+        return {
+            photo.digest: by
+            for photo in (photos if hidden else ())
+            if not photo.private
+            and (
+                by := hidden.get(photo.digest)
+                or hidden.get(self._fingerprints.get(photo.digest, ""))
+            )
+        }
 
     def copies_around(self, days: Collection[date], present: Collection[str]) -> list[Path]:
         """In the events on or near `days`, the copies of photos that are not `present`."""
@@ -174,7 +208,7 @@ class LibraryFolder:
             self.path / item.main
             for item in self._manifest.items
             if item.role == "photo" and item.home in homes and item.photo not in present
-            if item.main in self._listing.files
+            if item.main in self._disk.files
         ]
 
     def unique_name(self, preferred: str) -> str:
@@ -182,170 +216,102 @@ class LibraryFolder:
         name = self._names.claim(safe_name(preferred))
         return self._reusable_names.get(folded(name), name)
 
-    def write(self, folders: Sequence[FolderContents], unreadable: Sequence[Path] = ()) -> Changes:
-        output = self._output
-        with explained(output.path):
-            plan = self._plan(folders, unreadable)
-            if plan.skipped:
-                output.originals.require_album()
-            reusable = output.reusable(plan.former)
-            wanted = (each for step in plan.steps for each in step.wanted)
-            output.require_space(output.space_for(wanted, reusable))
-            homes = dict.fromkeys(step.item.home for step in plan.steps if step.wanted)
-            new_folders = tuple(home for home in homes if home not in self._listing.folders)
-            changes = self._foresee(plan) if self._dry_run else self._carry_out(plan, reusable)
+    def write(
+        self,
+        folders: Sequence[FolderContents],
+        unreadable: Sequence[Path] = (),
+        read: Mapping[Path, str] | None = None,
+    ) -> Changes:
+        """`read` has the digests of the files that the run has read."""
+        output, ledger = self._output, self._ledger
+        filed = {item.photo for item in self._manifest.items if item.role == "photo"}
+        with explained(self.path):
+            desire = self._desire(folders, unreadable, read or {})
+            if desire.skipped:
+                ledger.sources.require()
+            head = replace(
+                self._manifest,
+                album=ledger.sources.album,
+                sources=tuple(
+                    dict.fromkeys((*self._manifest.all_sources, *ledger.sources.folders))
+                ),
+                folders=tuple(desire.folders.values()),
+            )
+            plan = output.plan(desire.places({*(read or {}).values()}))
+            uncopied = self._why_uncopied(plan) | desire.uncopied
+            self._done = done = output.carry_out(plan, head)
+        skipped = desire.skipped
+        for place, wanted, reason in done.failed:
+            is_picture = wanted.file.name == place.item.main and place.original
+            source = Path(wanted.file.source.path if wanted.file.source else wanted.file.name)
+            skipped.append(Omission(is_picture or desire.as_given(place, source), reason))
+        added = (place.item for place, wanted in done.adds if wanted.file.name == place.item.main)
         return Changes(
-            tuple(changes), new_folders, tuple(dict.fromkeys(plan.skipped)), plan.uncopied
+            changes_of(done, self.path),
+            frozenset(item.photo for item in added if item.role == "photo") - filed,
+            tuple(dict.fromkeys(skipped)),
+            uncopied,
         )
 
     def without_copy(self, originals: Sequence[Entry]) -> list[Entry]:
         """Those that have no identical real file here now, or would have none after a dry run."""
-        output = self._output
-        copies = every_file(self.path, follow_links=False).files
-        files = (file for item in self._manifest.items for file in item.files)
-        known = {
-            self.path / file.name: file.digest
-            for file in files
-            if file.form == "copy" and file.digest and output.looks_intact(file)
-        }
-        known = {copy.path: known[copy.path] for copy in copies if copy.path in known}
-        copies += every_file(self._foreseen).files
-        progress = self._options.progress
-        return without_copy(originals, copies, self.digests.remembered, progress, known)
+        is_foreseen = self._output.dry_run
+        there = self._disk.files if is_foreseen else Disk(self.path, self.digests, deep=True).files
+        copied, digests = set(), set()
+        for wanted in (*self._done.current, *self._done.to_write):
+            file, status = wanted.file, there.get(wanted.file.name)
+            is_there = is_foreseen or (status and status.st_size == file.size)
+            if is_there and file.form == "copy" and file.source and not wanted.is_as_it_is:
+                copied.add((file.source.path, file.size, wanted.mtime_ns))
+                digests.add(file.digest)
+        # An original that is as it was when this run copied or checked it is not read again.
+        real = cache(lambda folder: os.path.join(real_path(folder), ""))
+        sizes = {size for _, size, _ in copied}
+        rest = [
+            each
+            for each in originals
+            if (real(folder_of(each.path)) + each.path.name, *each[1:]) not in copied
+            and not (each.size in sizes and self.digests.remembered(each.path) in digests)
+        ]
+        going = [each.old for each in self._done.removes] + [
+            each.old for each in self._done.replaces
+        ]
+        gone = {self.path / file.name for file in going if is_foreseen}
+        copies = every_file(self.path, follow_links=False).files if rest else []
+        copies = [copy for copy in copies if copy.path not in gone]
+        return without_copy(rest, copies, self.digests.remembered, self._output.options.progress)
 
-    def _plan(self, folders: Sequence[FolderContents], unreadable: Sequence[Path]) -> Plan:
-        present = {photo.digest for each in folders for photo in each.photos}
-        planner = Planner(
-            self._output, self._manifest, self._listing, self._options, self._regroup, present
+    def _desire(
+        self,
+        folders: Sequence[FolderContents],
+        unreadable: Sequence[Path],
+        read: Mapping[Path, str],
+    ) -> LibraryDesire:
+        present = {photo.digest: photo for each in folders for photo in each.photos}
+        chooser = FileChooser(self._output.options, self.digests, read)
+        desire = LibraryDesire(
+            self._ledger,
+            chooser,
+            self._regroup,
+            present,
+            self._fingerprints,
+            self._hidden_elsewhere,
         )
         for each in folders:
-            path = each.name if each.holds == "event" else planner.path_of(each.name)
+            path = each.name if each.holds == "event" else desire.path_of(each.name)
             folder = Folder(path, each.name, each.holds, each.label or "", each.occasion or "")
             if each.holds == "event":
-                days = (photo.taken.date().isoformat() for photo in each.photos if photo.taken)
-                folder = replace(folder, days=spanning(*days))
-            planner.add(folder, each.photos, each.highlights, self._fingerprints)
+                days = {photo.taken.date() for photo in each.photos if photo.taken}
+                folder = replace(folder, days=spanning(*map(date.isoformat, days)))
+            desire.add(folder, each.photos, each.highlights)
         for file in unreadable:
-            planner.add_unreadable(file)
-        return planner.finish()
+            desire.add_unreadable(file)
+        return desire
 
-    def _foresee(self, plan: Plan) -> list[Change]:
-        files = (each.file for step in plan.steps for each in step.wanted)
-        self._foreseen = [Path(f.source.path) for f in files if f.form == "copy" and f.source]
-        changes = [
-            self._change(step, each.file.name) for step in plan.steps for each in step.wanted
-        ]
-        for item in plan.former:
-            if not self._output.must_stay(item, self._options.progress):
-                changes += [Change("remove", self._output.path / file.name) for file in item.files]
-        return changes
-
-    def _carry_out(self, plan: Plan, reusable: Reusable) -> list[Change]:
-        output, progress = self._output, self._options.progress
-        items = [
-            replace(step.item, pending=tuple(each.file for each in step.wanted))
-            if step.wanted
-            else step.item
-            for step in plan.steps
-        ]
-
-        def save(former: Sequence[Item]) -> None:
-            listed = (item for item in (*items, *former) if item.files or item.pending)
-            folders = tuple(plan.folders.values())
-            self._manifest = Manifest("library", output.album, tuple(listed), folders=folders)
-            output.save(self._manifest, plan.common_rights)
-
-        save(plan.former)
-        for name, rights in plan.rights.items():
-            narrow(output.path / name, rights)
-        changes: list[Change] = []
-        work = [(index, step) for index, step in enumerate(plan.steps) if step.wanted]
-        try:
-            for done, (index, step) in enumerate(work):
-                progress.advance("Copying", done, len(work))
-                items[index] = self._take_step(step, reusable, changes, plan.skipped)
-        except BaseException:
-            with suppress(OSError, AlbumtoolError):  # spares the next run reading those copies
-                output.sweep()
-                save(plan.former)
-            raise
-        if work:
-            progress.advance("Copying", len(work), len(work))
-
-        staying = []
-        leaving = {file.digest for item in plan.former for file in item.files}
-        lone = (file for item in items if item.role == "file" for file in item.files)
-        output.set_aside = {
-            file.digest
-            for file in lone
-            if file.digest in leaving and file.form == "copy" and output.is_unedited(file)
-        }
-        for item in plan.former:
-            if not output.must_stay(item, progress):
-                gone = [file for file in item.files if output.remove(file)]
-                changes += [Change("remove", output.path / file.name) for file in gone]
-                item = replace(item, files=tuple(file for file in item.files if file not in gone))
-                output.remove_if_empty(posixpath.dirname(item.main))
-            if item.files:
-                staying.append(item)
-        homes = {item.home for item in (*items, *staying) if item.files}
-        plan.folders = {path: folder for path, folder in plan.folders.items() if path in homes}
-        save(staying)
-        return changes
-
-    def _take_step(
-        self, step: Step, reusable: Reusable, changes: list[Change], skipped: list[Omission]
-    ) -> Item:
-        output = self._output
-        files = {file.name: file for file in step.item.files}
-        superseded = step.retagged.union(name for name, f in step.spares if output.is_unedited(f))
-        for wanted in step.wanted:
-            name, partial = wanted.file.name, output.partial()
-            try:
-                made = output.prepare(wanted, partial, reusable, self._options.progress)
-            except PhotoError as error:
-                partial.unlink(missing_ok=True)
-                output.originals.require_album()
-                source = wanted.file.source
-                picture = name == step.item.main
-                path = step.original if picture or not source else Path(source.path)
-                skipped.append(Omission(path or Path(name), str(error)))
-                if picture:
-                    break
-                continue
-            if name not in files:
-                output.put_in_place(partial, name)
-            elif not output.exchange(files[name], partial, is_superseded=name in superseded):
-                continue
-            files[name] = made
-            changes.append(self._change(step, name))
-        return replace(step.item, files=tuple(files.values()))
-
-    def _change(self, step: Step, name: str) -> Change:
-        action: Literal["add", "update"] = "update" if name in self._listing.files else "add"
-        return Change(action, self._output.path / name, step.original)
-
-
-def _as_the_user_left_it(
-    output: Destination, stored: Manifest | None, listing: OutputListing
-) -> Manifest:
-    manifest = follow(output, stored or Manifest("library", ""), listing)
-    arrived = (output.arrived(item) if item.pending else item for item in manifest.items)
-    return _afresh_if_emptied(replace(manifest, items=tuple(arrived)), listing)
-
-
-def _afresh_if_emptied(manifest: Manifest, listing: OutputListing) -> Manifest:
-    """A user who deleted every photo wants to start over, not to have every photo stay deleted."""
-    photos = [item for item in manifest.items if item.role != "file"]
-    is_linked = any(folder.path in listing.files for folder in manifest.folders)
-    if is_linked or any(item.picture and item.main in listing.files for item in photos):
-        return manifest
-    left = (
-        replace(item, files=tuple(file for file in item.files if file.name in listing.files))
-        for item in manifest.items
-    )
-    items = tuple(item for item in left if item.files)
-    homes = {item.home for item in items}
-    return replace(
-        manifest, items=items, folders=tuple(f for f in manifest.folders if f.path in homes)
-    )
+    def _why_uncopied(self, plan: Plan) -> dict[str, WhyMissing]:
+        reasons = {}
+        for place, wanted, why in plan.unmet:
+            if place.item.role != "highlight" and wanted.file.source:
+                is_tagged = why is WhyMissing.EDITED and self._ledger.is_only_tagged(wanted)
+                reasons[wanted.file.source.digest] = WhyMissing.TAGGED if is_tagged else why
+        return reasons

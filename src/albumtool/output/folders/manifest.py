@@ -7,9 +7,13 @@ import json
 import re
 import stat
 import sys
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from albumtool.errors import AlbumtoolError
 from albumtool.events.labels import everyday
@@ -29,32 +33,44 @@ if sys.platform == "win32":
     _PART = r"[^\x00/\\:]{0,254}[^\x00/\\:. ]"
 else:
     _PART = r"(?!\.\.?(?:/|\Z))[^\x00/\ud800-\udc7f\udd00-\udfff]{1,255}"
-_NAME = re.compile(rf"{_PART}(?:/{_PART})*")
-_DIGEST = re.compile(r"[0-9a-f]{64}|")
 _DAY = r"[0-9]{4}-[0-9]{2}-[0-9]{2}"
-_DAYS = re.compile(rf"(?:{_DAY}/{_DAY})?")
-_TEXT = re.compile(r"[^\x00\ud800-\udc7f\udd00-\udfff]*")  # bytes that are not UTF-8 pass
 
-T = TypeVar("T")
+_Name = Annotated[str, Meta(pattern=rf"\A{_PART}(?:/{_PART})*\Z")]
+_Home = Annotated[str, Meta(pattern=rf"\A(?:{_PART}(?:/{_PART})*)?\Z")]
+_Digest = Annotated[str, Meta(pattern=r"\A(?:[0-9a-f]{64})?\Z")]
+_Days = Annotated[str, Meta(pattern=rf"\A(?:{_DAY}/{_DAY})?\Z")]
+_Text = Annotated[str, Meta(pattern=r"\A[^\x00\ud800-\udc7f\udd00-\udfff]*\Z")]  # any bytes pass
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True, gc=False):
     """The original that a file was made from."""
 
-    path: str  # absolute, links resolved; a summary's manifest stores only the file's name
+    path: _Text  # absolute, links resolved; a summary's manifest stores only the file's name
     size: int
-    digest: str  # empty if the file has not been read
+    digest: _Digest = field(name="sha256")  # release 0.1.0 left it empty for what it only linked
 
 
-@dataclass(frozen=True, slots=True)
-class File:
-    name: str  # inside the output folder, with forward slashes
+class File(Struct, frozen=True, omit_defaults=True, gc=False):
+    name: _Name  # inside the output folder, with forward slashes
     form: Form
-    source: Source | None  # None for a sidecar made from nothing
-    size: int
-    digest: str  # a link has the size and digest of its source
+    source: Source | None = None  # None for a sidecar made from nothing
+    # Of a JPEG or sidecar, once it is made. A copy or link has those of its source.
+    own_size: int | None = field(name="size", default=None)
+    own_digest: _Digest | None = field(name="sha256", default=None)
     side: int = 0  # the long side that a JPEG was reduced to
+
+    def __post_init__(self) -> None:
+        if self.source is None and self.form != "xmp":
+            raise ValueError('"source" is missing')
+
+    @property
+    def size(self) -> int:
+        return self.source.size if self.source and self.own_size is None else self.own_size or 0
+
+    @property
+    def digest(self) -> str:
+        is_plain = self.form in ("copy", "link")
+        return self.source.digest if self.source and is_plain else self.own_digest or ""
 
     @property
     def content(self) -> tuple[str, str]:
@@ -64,54 +80,72 @@ class File:
         form = f"{self.form} {self.side}" if self.side else self.form
         return form, self.source.path if self.form == "link" else self.source.digest
 
-    def standing_for(self, wanted: "File") -> "File":
-        """This file under the name of one with the same content, and with its original's path."""
-        source = wanted.source
-        if source and self.source and not source.digest:
-            source = replace(self.source, path=source.path)
-        return replace(self, name=wanted.name, source=source)
 
-
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(Struct, frozen=True, omit_defaults=True, gc=False):
     """One photo in one place, with the files that travel with it."""
 
-    photo: str  # the original's digest
+    photo: _Digest  # the original's
     role: Role  # a "former" item is due to go, and is listed for as long as it has to stay
-    main: str  # the name of the picture itself
+    main: _Name  # of the picture itself
     files: tuple[File, ...]  # none for a photo that the user put into a summary
-    pending: tuple[File, ...] = ()  # announced by a run that may not have got as far as these
-    home: str = ""  # in a library: the path of the Folder that it belongs to
+    home: _Home = ""  # in a library: the path of the Folder that it belongs to
     moved: bool = False  # the user gave it this name or place
     adopted: bool = False  # it was there before any manifest, so it is never replaced
-    fingerprint: str = ""  # of the pixels, which tagging leaves as it is
+    fingerprint: _Text = ""  # the digest of its picture data, which tagging leaves as it is
+    hidden_by: tuple[_Text, ...] = ()  # the sources of the last run that found it private
+    dated: bool = False  # it had its date already when release 0.1.0 filed it as undated
+    pending: tuple[File, ...] = ()  # announced by a run that may not have got as far as these
+
+    @property
+    def has_fingerprint(self) -> bool:
+        """Earlier ones have 16 digits, and hash measures that a change of decoder moves."""
+        return len(self.fingerprint) > 16
 
     @property
     def picture(self) -> File | None:
-        return next((file for file in self.files if file.name == self.main), None)
+        for file in self.files:
+            if file.name == self.main:
+                return file
+        return None
 
 
-@dataclass(frozen=True, slots=True)
-class Folder:
+class Folder(Struct, frozen=True):
     """An event's folder in a library, or one for the photos of no event."""
 
-    path: str  # where it is now
-    name: str  # the path that albumtool gave it
+    path: _Name  # where it is now
+    name: _Name  # the path that albumtool gave it
     holds: Holds
-    label: str = ""
-    occasion: str = ""
+    label: _Text = ""
+    occasion: _Text = ""
     by_hand: bool = False  # the user made it by splitting or merging
-    days: str = ""  # of an event: its first and last, as 2024-06-15/2024-06-17
+    days: _Days = ""  # of an event: its first and last, as 2024-06-15/2024-06-17
 
 
-@dataclass(frozen=True)
-class Manifest:
+class Manifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    version: int  # as it was read
     kind: Kind
-    album: str  # absolute, links resolved; empty for a list of paths, and in a stored summary
-    items: tuple[Item, ...] = ()
-    deleted: tuple[str, ...] = ()  # digests of the photos that the user took out
-    folders: tuple[Folder, ...] = ()
-    version: int = VERSION  # as it was read
+    album: _Text  # absolute, links resolved; empty for a list of paths, and in a stored summary
+    sources: tuple[_Text, ...] = ()  # of a library: the folders of all its runs
+    deleted: tuple[_Digest, ...]  # the photos that the user took out of a summary
+    folders: tuple[Folder, ...]
+    items: tuple[Item, ...]
+
+    def with_items(self, items: Iterable[Item]) -> "Manifest":
+        """And only with the folders that they belong to."""
+        listed = tuple(items)
+        homes = {item.home for item in listed}
+        return replace(
+            self, items=listed, folders=tuple(f for f in self.folders if f.path in homes)
+        )
+
+    @property
+    def all_sources(self) -> tuple[str, ...]:
+        """Earlier releases kept only the last."""
+        return self.sources or tuple(filter(None, [self.album]))
+
+
+def empty_manifest(kind: Kind) -> Manifest:
+    return Manifest(version=VERSION, kind=kind, album="", deleted=(), folders=(), items=())
 
 
 def written_items(folder: Path) -> tuple[Item, ...]:
@@ -142,107 +176,30 @@ def read_manifest(folder: Path) -> Manifest | None:
             raise ValueError("it is not a plain file")
         if status.st_size > MAX_BYTES:
             raise ValueError(f"it is larger than {MAX_BYTES >> 20} MB")
-        record = json.loads(path.read_bytes())
-        version = _field(record, "version", int)
-        if version > VERSION:
+        record = json.loads(path.read_bytes())  # msgspec's parser refuses names that are not UTF-8
+        if (version := msgspec.convert(record, _Versioned).version) > VERSION:
             raise AlbumtoolError(
                 f"{path} was written by a newer albumtool (format {version}). "
                 "Upgrade albumtool, or choose another folder."
             )
-        manifest = _manifest(record)
-        return manifest if version == VERSION else _from_version_1(manifest)
+        return _migrated(msgspec.convert(record, Manifest), record["folders"])
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise AlbumtoolError(f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        cause = re.sub("matching regex '.*'", "of the right form", str(error), flags=re.DOTALL)
         raise AlbumtoolError(
-            f"{path} is damaged: {error}. Choose another folder, or delete that one file: "
+            f"{path} is damaged: {cause}. Choose another folder, or delete that one file: "
             "albumtool then treats everything in the folder as yours and leaves it alone."
         ) from error
 
 
 def encode_manifest(manifest: Manifest) -> bytes:
-    head = {
-        "version": VERSION,
-        "kind": manifest.kind,
-        "album": manifest.album,
-        "deleted": manifest.deleted,
-        "folders": [asdict(folder) for folder in manifest.folders],
-    }
-    items = ",\n".join(json.dumps(_item_record(item)) for item in manifest.items)
-    return f'{json.dumps(head)[:-1]}, "items": [\n{items}\n]}}\n'.encode()
-
-
-def _item_record(item: Item) -> dict[str, Any]:
-    record: dict[str, Any] = {
-        "photo": item.photo,
-        "role": item.role,
-        "main": item.main,
-        "files": [_file_record(file) for file in item.files],
-    }
-    if item.home:
-        record["home"] = item.home
-    if item.moved:
-        record["moved"] = True
-    if item.adopted:
-        record["adopted"] = True
-    if item.fingerprint:
-        record["fingerprint"] = item.fingerprint
-    if item.pending:
-        record["pending"] = [_file_record(file) for file in item.pending]
-    return record
-
-
-def _file_record(file: File) -> dict[str, Any]:
-    record: dict[str, Any] = {"name": file.name, "form": file.form}
-    if source := file.source:
-        record["source"] = {"path": source.path, "size": source.size, "sha256": source.digest}
-    if file.form in ("jpeg", "xmp"):
-        record |= {"size": file.size, "sha256": file.digest}
-    if file.side:
-        record["side"] = file.side
-    return record
-
-
-def _manifest(record: Any) -> Manifest:
-    deleted = _field(record, "deleted", list)
-    return Manifest(
-        kind=_choice(record, "kind", Kind),
-        album=_text(record, "album", _TEXT),
-        items=tuple(map(_item, _field(record, "items", list))),
-        deleted=tuple(_text({"deleted": digest}, "deleted", _DIGEST) for digest in deleted),
-        folders=tuple(map(_folder, _field(record, "folders", list))),
-    )
-
-
-def _from_version_1(manifest: Manifest) -> Manifest:
-    """Its `--jpeg` left an upright JPEG as it was, position and all: that is a plain copy."""
-
-    def migrated(files: tuple[File, ...]) -> tuple[File, ...]:
-        return tuple(
-            replace(file, form="copy") if file.content == ("jpeg", file.digest) else file
-            for file in files
-        )
-
-    items = (
-        replace(i, files=migrated(i.files), pending=migrated(i.pending)) for i in manifest.items
-    )
-    return replace(manifest, items=tuple(items), version=1)
-
-
-def _folder(record: Any) -> Folder:
-    label = _text(record, "label", _TEXT)
-    name = _text(record, "name", _NAME)
-    return Folder(
-        path=_text(record, "path", _NAME),
-        name=name,
-        holds=_choice(record, "holds", Holds),
-        label=label,
-        occasion=_text(record, "occasion", _TEXT) if "occasion" in record else everyday(label),
-        by_hand="by_hand" in record and _field(record, "by_hand", bool),
-        days=_text(record, "days", _DAYS) if "days" in record else days_in(name),
-    )
+    """With a line for each item."""
+    head = json.dumps(msgspec.to_builtins(replace(manifest, version=VERSION, items=())))
+    items = ",\n".join(map(json.dumps, msgspec.to_builtins(manifest.items)))
+    return f"{head.removesuffix(']}')}\n{items}\n]}}\n".encode()
 
 
 def days_in(name: str) -> str:
@@ -251,50 +208,36 @@ def days_in(name: str) -> str:
     return f"{match[1]}/{match[2] or match[1]}" if match else ""
 
 
-def _item(record: Any) -> Item:
-    return Item(
-        photo=_text(record, "photo", _DIGEST),
-        role=_choice(record, "role", Role),
-        main=_text(record, "main", _NAME),
-        files=tuple(map(_file, _field(record, "files", list))),
-        pending=tuple(map(_file, _field(record, "pending", list))) if "pending" in record else (),
-        home=_text(record, "home", _NAME) if "home" in record else "",
-        moved="moved" in record and _field(record, "moved", bool),
-        adopted="adopted" in record and _field(record, "adopted", bool),
-        fingerprint=_text(record, "fingerprint", _TEXT) if "fingerprint" in record else "",
-    )
+def spanning(*ranges: str) -> str:
+    """`Folder.days` that cover all of `ranges`."""
+    days = sorted(day for each in ranges if each for day in each.split("/"))
+    return f"{days[0]}/{days[-1]}" if days else ""
 
 
-def _file(record: Any) -> File:
-    name, form = _text(record, "name", _NAME), _choice(record, "form", Form)
-    source = None
-    if form != "xmp" or "source" in record:
-        given = _field(record, "source", dict)
-        source = Source(
-            _text(given, "path", _TEXT), _field(given, "size", int), _text(given, "sha256", _DIGEST)
+class _Versioned(Struct):
+    version: int
+
+
+def _migrated(manifest: Manifest, stored_folders: list[dict[str, object]]) -> Manifest:
+    """Version 1's `--jpeg` left an upright JPEG as it was, position and all: that is a copy."""
+
+    def as_copies(files: tuple[File, ...]) -> tuple[File, ...]:
+        return tuple(
+            File(file.name, "copy", file.source) if file.content == ("jpeg", file.digest) else file
+            for file in files
         )
-        if form in ("copy", "link"):
-            return File(name, form, source, source.size, source.digest)
-    side = _field(record, "side", int) if "side" in record else 0
-    size, digest = _field(record, "size", int), _text(record, "sha256", _DIGEST)
-    return File(name, form, source, size, digest, side)
 
-
-def _field(record: Any, key: str, kind: type[T]) -> T:
-    if not isinstance(record, dict) or type(record.get(key)) is not kind:
-        raise ValueError(f'"{key}" is missing or of the wrong type')
-    return record[key]
-
-
-def _text(record: Any, key: str, pattern: re.Pattern[str]) -> str:
-    text = _field(record, key, str)
-    if not pattern.fullmatch(text):
-        raise ValueError(f'"{key}" cannot be {text[:80]!r}')
-    return text
-
-
-def _choice(record: Any, key: str, choices: Any) -> Any:
-    text = _field(record, key, str)
-    if text not in get_args(choices):
-        raise ValueError(f'"{key}" cannot be {text[:80]!r}')
-    return text
+    folders = tuple(
+        replace(
+            folder,
+            occasion=folder.occasion if "occasion" in stored else everyday(folder.label),
+            days=folder.days if "days" in stored else days_in(folder.name),
+        )
+        for folder, stored in zip(manifest.folders, stored_folders, strict=True)
+    )
+    items = manifest.items
+    if manifest.version < VERSION:
+        items = tuple(
+            replace(i, files=as_copies(i.files), pending=as_copies(i.pending)) for i in items
+        )
+    return replace(manifest, folders=folders, items=items)

@@ -1,37 +1,35 @@
-"""`summarize --out`: a new summary takes the place of the old one, and nothing is lost.
+"""`summarize --out`: a new summary takes the place of the old one, which stays whole until then."""
 
-Every new file is first finished under a hidden name, so a failure leaves the old summary whole.
-Then the manifest announces them, they get their names, the old files go, and the manifest is
-written again. A run that is killed in between leaves a manifest that covers both summaries.
-"""
-
-import dataclasses
 import heapq
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache
-from albumtool.output.folders.contents import Reusable
-from albumtool.output.folders.destination import Destination
-from albumtool.output.folders.file_making import CopyOptions, Mode, SidecarStyle
-from albumtool.output.folders.file_names import folded
-from albumtool.output.folders.manifest import Item, Manifest, Source
-from albumtool.output.folders.opening import explained, open_destination
-from albumtool.output.folders.originals import real
-from albumtool.output.folders.summary_plan import PickPlan, SummaryPlanner
-from albumtool.output.folders.summary_state import look_at_summary, with_files
+from albumtool.output.folders.apply import CopyError, changes_of
+from albumtool.output.folders.desire_summary import SummaryDesire
+from albumtool.output.folders.manifest import Item, Source, empty_manifest
+from albumtool.output.folders.observe import Ledger, follow_retagged
+from albumtool.output.folders.opening import explained
+from albumtool.output.folders.output import Output, open_output
+from albumtool.output.folders.sources import Given
+from albumtool.output.folders.wanted import CopyOptions, FileChooser, Mode, Place, SidecarStyle
+from albumtool.paths import real_path
+from albumtool.photos import names
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.rights import UNLIMITED, Rights
+from albumtool.results import FileChange
 
 
 @contextmanager
 def open_summary_folder(
     out: Path,
-    album: Path | Sequence[Path],
+    album: Given,
     cache: Cache,
     *,
     mode: Mode = "copy",
@@ -43,69 +41,88 @@ def open_summary_folder(
     progress: Progress = SILENT,
 ) -> Iterator["SummaryFolder"]:
     """Check and lock `out` for the summary of `album`, a folder or a list of files."""
-    link = mode == "link"
-    with open_destination(out, album, "summary", cache, link=link, dry_run=dry_run) as output:
+    options = CopyOptions(mode, xmp, companions, progress, size or 0)
+    with open_output(out, album, "summary", cache, options, dry_run) as output:
         with explained(out):
-            same_album = _holds_summary_of(output, album)
-            if output.manifest and not same_album and not replace:
-                which = f" ({output.manifest.album})" if output.manifest.album else ""
-                raise AlbumtoolError(
-                    f"{out} holds the summary of another album{which}. "
-                    "Choose another folder, or add --replace."
-                )
-            options = CopyOptions(mode, xmp, companions, progress, size or 0)
-            folder = SummaryFolder(output, options, same_album, dry_run)
-        yield folder
+            same_album = not output.is_new and _holds_summary_of(output.ledger)
+        if not (output.is_new or same_album or replace):
+            which = f" ({output.ledger.manifest.album})" if output.ledger.manifest.album else ""
+            raise AlbumtoolError(
+                f"{out} holds the summary of another album{which}. "
+                "Choose another folder, or add --replace."
+            )
+        yield SummaryFolder(output, same_album)
+
+
+@dataclass
+class SummaryState:
+    """What the user has made of the summary. Photos are named by digest."""
+
+    size: int = 0  # how many picks there were
+    present: dict[str, str | None] = field(default_factory=dict)  # with their names, if they came
+    theirs: dict[str, str] = field(default_factory=dict)  # those that the user put in or renamed
+    deleted: set[str] = field(default_factory=set)  # those taken out, over successive refills
+    just_deleted: set[str] = field(default_factory=set)  # those of them since the last run
 
 
 class SummaryFolder:
-    def __init__(
-        self, output: Destination, options: CopyOptions, same_album: bool, dry_run: bool
-    ) -> None:
-        self._output = output
-        self._options = options
-        self._progress = options.progress
-        self._dry_run = dry_run
-        self.state = look_at_summary(output, same_album)
+    def __init__(self, output: Output, same_album: bool) -> None:
+        self._output, self._ledger = output, output.ledger
+        self._same_album = same_album
+        self._fingerprints: Mapping[str, str] = {}
+        self.changes: tuple[FileChange, ...] = ()  # by `write`
+        self.state = self._look()
+
+    def _look(self) -> SummaryState:
+        manifest, disk = self._ledger.manifest, self._ledger.disk
+        if not self._same_album:
+            return SummaryState()
+        picks = [item for item in manifest.items if item.role == "pick"]
+        there = [item for item in picks if item.picture and item.main in disk.files]
+        present: dict[str, str | None] = dict.fromkeys(self._output.unfinished)
+        present |= {item.photo: item.main for item in there}
+        theirs = {item.photo: item.main for item in there if item.moved}
+        deleted = {*manifest.deleted, *(item.photo for item in picks)} - present.keys()
+        return SummaryState(len(picks), present, theirs, deleted, deleted - {*manifest.deleted})
 
     def moved_in(self) -> list[Path]:
         """Photos that the user dragged in from the album, where dragging moved them."""
-        output = self._output
-        adopted = (
-            {item.photo for item in output.manifest.items if not item.files}
-            if output.manifest
-            else ()
-        )
+        disk, sources = self._ledger.disk, self._ledger.sources
+        adopted = {item.photo for item in self._ledger.manifest.items if not item.files}
         moved = []
-        for name in self.state.others:
-            path = output.path / name
-            if digest := output.digests.of(path):
+        for name in self._unlisted_pictures():
+            if digest := disk.digest(name):
+                earlier = (real_path(path) for path in self._output.cache.paths(digest))
                 was_in_album = digest in adopted or any(
-                    output.album and real(earlier).is_relative_to(output.album)
-                    for earlier in output.cache.paths(digest)
+                    sources.album and sources.cover(at) and not at.startswith(disk.inside)
+                    for at in earlier
                 )
-                source = Source(name, path.stat().st_size, digest)
-                if was_in_album and not output.originals.in_album(source):
-                    moved.append(path)
+                source = Source(name, disk.files[name].st_size, digest)
+                if was_in_album and not sources.in_album(source):
+                    moved.append(disk.path / name)
         return moved
+
+    def recognise(self, photos: Sequence[Photo], fingerprints: Mapping[str, str]) -> None:
+        """Given the album's photos, it knows the picks that were retagged."""
+        self._fingerprints = fingerprints
+        if follow_retagged(self._ledger, photos, fingerprints):
+            self.state = self._look()
 
     def adopt(self, photos: Mapping[str, str]) -> None:
         """Count the user's own files as picks. `photos` maps a file's digest to its photo's."""
-        state = self.state
-        for name in state.others:
-            photo = photos.get(self._output.digests.remembered(self._output.path / name) or "")
+        state, disk = self.state, self._ledger.disk
+        for name in self._unlisted_pictures():
+            photo = photos.get(disk.digests.remembered(disk.path / name) or "")
             if photo and photo not in state.present:
-                state.added[photo] = name
-                state.present.add(photo)
+                state.present[photo] = state.theirs[photo] = name
                 state.deleted.discard(photo)
 
     def require_space(self, sizes: Sequence[int], k: int) -> None:
         """Fail now if not even the `k` smallest of the album's files could fit."""
-        if self._options.mode == "copy":
-            files = (file for item in self.state.old for file in item.files)
+        if self._output.options.mode == "copy":
+            files = (file for item in self._ledger.manifest.items for file in item.files)
             reusable = sum(file.size for file in files if file.form == "copy")
-            with explained(self._output.path):
-                self._output.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
+            self._output.require_space(sum(heapq.nsmallest(k, sizes)) - reusable)
 
     def write(
         self,
@@ -120,102 +137,64 @@ class SummaryFolder:
         `event` is the sidecars' keyword. With `refill`, deletions are remembered, and the picks
         that are in the folder keep their names. A later refill leaves `dismissed` photos out too.
         """
-        output = self._output
+        output, ledger, options = self._output, self._ledger, self._output.options
         deleted = {*dismissed, *(self.state.deleted if refill else ())}
         deleted -= {photo.digest for photo in photos}
-        with explained(output.path):
-            picks, rights = [], UNLIMITED
-            for photo in photos:
-                with _about(photo.path):
-                    wanted = self._options.files(photo, [event], highlight=True)
-                picks.append((photo.digest, wanted))
-                for each in wanted:
-                    rights &= each.rights
-            plans, former = SummaryPlanner(output, self.state, self._progress).plan(picks, refill)
-            reusable = output.reusable(former)
-            new = [each for plan in plans for each in plan.wanted]
-            output.require_space(output.space_for(new, reusable))
-            if self._dry_run:
-                for item in former:
-                    output.must_stay(item, self._progress)
-            else:
-                self._carry_out(plans, former, reusable, tuple(sorted(deleted)), rights)
-        return [output.path / plan.name for plan in plans]
+        head = empty_manifest("summary")
+        head = replace(head, album=ledger.sources.album, deleted=tuple(sorted(deleted)))
+        ledger.manifest = replace(ledger.manifest, items=tuple(self._what_is_left()))
+        chooser, picks = FileChooser(options, ledger.disk.digests, {}), []
+        try:
+            with explained(output.path):
+                for photo in photos:
+                    original = str(photo.path)
+                    fingerprint = self._fingerprints.get(photo.digest, "")
+                    item = Item(photo.digest, "pick", "", (), fingerprint=fingerprint)
+                    picks.append(Place(item, chooser.files(photo, [event], highlight=True)))
+                staying = self.state.present if refill else {}
+                places = SummaryDesire(ledger, options.progress).places(picks, staying)
+                done = output.carry_out(plan := output.plan(places), head)
+        except PhotoError as error:
+            original = error.original if isinstance(error, CopyError) else original
+            raise AlbumtoolError(
+                f"Cannot copy {original}: {error}. The output is as it was; run the command again."
+            ) from error
+        for _, wanted, _ in plan.unmet:
+            options.progress.warn(f"Kept {output.path / wanted.file.name}: it was edited.")
+        self.changes = changes_of(done, output.path)
+        return [output.path / place.item.main for place in places]
 
-    def _carry_out(
-        self,
-        plans: list[PickPlan],
-        former: list[Item],
-        reusable: Reusable,
-        deleted: tuple[str, ...],
-        rights: Rights,
-    ) -> None:
-        output = self._output
-        partials: dict[str, Path] = {}
-        picks = []
-        for done, plan in enumerate(plans):
-            self._progress.advance("Copying", done, len(plans))
-            made = []
-            for wanted in plan.wanted:
-                partial = partials[wanted.file.name] = output.partial()
-                with _about(wanted.file.source.path if wanted.file.source else plan.name):
-                    made.append(output.prepare(wanted, partial, reusable, self._progress))
-            for each in plan.unchanged:
-                output.narrow(each.file.name, each.rights)
-            picks.append(dataclasses.replace(plan.item, pending=tuple(made)))
-        self._progress.advance("Copying", len(plans), len(plans))
+    def _unlisted_pictures(self) -> list[str]:
+        listed = {file.name for item in self._ledger.manifest.items for file in item.files}
+        unlisted = self._ledger.disk.files.keys() - listed
+        return sorted(name for name in unlisted if names.split_suffix(name)[1] in names.STILL)
 
-        if partials or any(not output.reasons_to_stay(item) for item in former):
-            output.save(Manifest("summary", output.album, (*picks, *former), deleted), rights)
-        in_the_way = {folded(file.name): file for item in former for file in item.files}
-        for name, partial in partials.items():
-            if file := in_the_way.get(folded(name)):
-                output.remove(file)
-            output.put_in_place(partial, name)
-
-        overwritten = set(map(folded, partials))
-        staying = []
-        for item in former:
-            item = with_files(item, [f for f in item.files if folded(f.name) not in overwritten])
-            if not output.must_stay(item, self._progress):
-                item = with_files(item, [file for file in item.files if not output.remove(file)])
-            if item.files:
-                staying.append(item)
-        picks = [with_files(item, item.files + item.pending) for item in picks]
-        output.save(Manifest("summary", output.album, (*picks, *staying), deleted), rights)
+    def _what_is_left(self) -> Iterator[Item]:
+        """Unlike a library, a summary makes again what is picked again. Companions that stayed
+        behind when their picture was renamed are still albumtool's."""
+        for item in self._ledger.manifest.items:
+            there = [file for file in item.files if file.name in self._ledger.disk.files]
+            shot = names.shot_of(item.main)
+            behind = [file for file in there if item.moved and names.shot_of(file.name) != shot]
+            yield replace(item, files=tuple(file for file in there if file not in behind))
+            if behind:
+                yield replace(item, role="former", files=tuple(behind), moved=False)
 
 
-def _holds_summary_of(output: Destination, album: Path | Sequence[Path]) -> bool:
+def _holds_summary_of(ledger: Ledger) -> bool:
     """Whether the old summary came from this path, or most of its originals are in this album."""
-    manifest = output.manifest
-    if manifest is None:
-        return False
-    if manifest.album and manifest.album == output.album:
+    earlier, sources = ledger.manifest.album, ledger.sources
+    if earlier and earlier == sources.album:
         return True
-    picks = [item for item in manifest.items if item.role == "pick"]
-    sources = [
-        file.source
-        for item in picks
-        for file in item.files + item.pending
-        if file.name == item.main and file.source
-    ]
-    if isinstance(album, Path) and manifest.album and os.path.exists(manifest.album):
+    pictures = (item.picture for item in ledger.manifest.items if item.role == "pick")
+    originals = [file.source for file in pictures if file and file.source]
+    if sources.album and earlier and os.path.exists(earlier):
         # The old album is still there: this is the same only if it is a copy, not its parent.
         found = sum(
-            output.originals.is_at(album / Path(source.path).relative_to(manifest.album), source)
-            for source in sources
-            if Path(source.path).is_relative_to(manifest.album)
+            sources.is_at(Path(sources.album, Path(source.path).relative_to(earlier)), source)
+            for source in originals
+            if Path(source.path).is_relative_to(earlier)
         )
     else:
-        found = sum(map(output.originals.in_album, sources))
-    return 2 * found > len(sources) or not sources
-
-
-@contextmanager
-def _about(original: Path | str) -> Iterator[None]:
-    try:
-        yield
-    except PhotoError as error:
-        raise AlbumtoolError(
-            f"Cannot copy {original}: {error}. The output is as it was; run the command again."
-        ) from error
+        found = sum(sources.in_album(source) is not None for source in originals)
+    return 2 * found > len(originals) or not originals

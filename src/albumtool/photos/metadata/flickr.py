@@ -15,12 +15,14 @@ _PICTURES, _RECORDS = re.compile(r"data-download-\d+"), re.compile(r"\w+_part\d+
 
 def read(around: Surroundings) -> Findings:
     beside = (
-        around.root.parent / name / file
-        for name in around.names_in(around.root.parent)
+        root.parent / name / file
+        for root in around.roots
+        if _PICTURES.fullmatch(root.name)
+        for name in around.names_in(root.parent)
         if _RECORDS.fullmatch(name)
-        for file in around.names_in(around.root.parent / name)
+        for file in around.names_in(root.parent / name)
     )
-    files = [*(beside if _PICTURES.fullmatch(around.root.name) else ()), *around.records]
+    files = [*beside, *around.records]
     records = {match[1]: file for file in files if (match := _RECORD.fullmatch(file.name))}
     listed = set(around.records) if records else ()
     for subjects in around.folders.values() if records else ():

@@ -39,7 +39,7 @@ Findings = Iterator[Finding]
 class Surroundings:
     """Folders are absolute, with links left as they are."""
 
-    root: Path  # the album's folder, or the one that holds all of a list's paths
+    roots: Sequence[Path]  # the album's folders, or the one that holds all of a list's paths
     folders: Mapping[Path, Sequence[Subject]]
     records: Sequence[Path]  # the album's JSON files that are no photo's sidecar
     progress: Progress
@@ -56,4 +56,5 @@ class Surroundings:
 
     def below_root(self, folder: Path) -> list[Path]:
         """`folder` and those around it, up to and including the root."""
-        return [each for each in (folder, *folder.parents) if each.is_relative_to(self.root)]
+        around = (folder, *folder.parents)
+        return [each for each in around if any(map(each.is_relative_to, self.roots))]
