@@ -43,6 +43,8 @@ def file_library(
             replace(p, private=True) if p.digest in written.private else p for p in photos
         )
         new = [photo for photo in photos if photo.digest not in written.homes]
+        if not regroup and all(photo.private for photo in new):  # each keeps the folder that it has
+            return join_written(Filing((), photos, ()), written)
         if not regroup and (earlier := _earlier_photos(library, new, folder, loader)):
             gone = {photo.digest for photo in earlier.photos}
             photos += earlier.photos

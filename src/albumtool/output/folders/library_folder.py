@@ -256,7 +256,8 @@ class LibraryFolder:
     def without_copy(self, originals: Sequence[Entry]) -> list[Entry]:
         """Those that have no identical real file here now, or would have none after a dry run."""
         is_foreseen = self._output.dry_run
-        there = self._disk.files if is_foreseen else Disk(self.path, self.digests, deep=True).files
+        has_written = not is_foreseen and changes_of(self._done, self.path)
+        there = (Disk(self.path, self.digests, deep=True) if has_written else self._disk).files
         copied, digests = set(), set()
         for wanted in (*self._done.current, *self._done.to_write):
             file, status = wanted.file, there.get(wanted.file.name)

@@ -100,8 +100,10 @@ class FileChooser:
         """The picture, then its companions, under the names that they would like to have."""
         options = self.options
         companions = photo.companions if options.companions else ()
-        stem = stem_of(photo.path.name)
-        preferred = f"{stem}.jpg" if options.mode == "jpeg" else photo.path.name
+        stem = stem_of(own_name := photo.path.name)
+        if not (companions or options.sidecars or options.mode == "jpeg"):  # most of a library
+            return [self.file(photo.path, own_name, options.mode, photo.digest)]
+        preferred = f"{stem}.jpg" if options.mode == "jpeg" else own_name
         picture, *names = names_under(stem, [preferred, *(path.name for path in companions)])
         wanted = [self.file(photo.path, picture, options.mode, photo.digest)]
         if 0 < options.longest_side < max(photo.width, photo.height):

@@ -90,4 +90,6 @@ def stamp_at(
 
 def seconds_between(first: datetime, second: datetime) -> float:
     """How far the first's clock is ahead of the second's, whatever offsets they state."""
+    if first.tzinfo is second.tzinfo is None:  # `replace` takes longer than all the rest
+        return (first - second).total_seconds()
     return (first.replace(tzinfo=None) - second.replace(tzinfo=None)).total_seconds()

@@ -42,10 +42,11 @@ def candidates(stills: Sequence[Still], is_hidden: Mask, evidence: Evidence) -> 
     sizes = np.array([(still.header.width, still.header.height) for still in stills])
     pixels, shapes = sizes.prod(axis=1), np.log(sizes[:, 0] / sizes[:, 1])
     seconds = np.array([_shutter_time(still) for still in stills])
-    is_sought = _may_be_a_copy(seconds, pixels)
-    if not is_sought.any():
-        return []
-    rows = np.flatnonzero(_is_near(np.abs(shapes), np.abs(shapes[is_sought]), _SHAPE_SLACK))
+    shares_a_second, is_unusual = _shares_a_second(seconds), _is_unusual(seconds, pixels)
+    is_sought = shares_a_second | is_unusual
+    # The bulk of a camera roll can only be the original of an unusual picture of its shape.
+    has_its_shape = _is_near(np.abs(shapes), np.abs(shapes[is_unusual]), _SHAPE_SLACK)
+    rows = np.flatnonzero(is_sought | has_its_shape)
     alike = [stills[row] for row in rows.tolist()]
     outlines = evidence.outlines(alike) if len(alike) > 1 else {}
     if len(outlines) < 2:
@@ -86,7 +87,7 @@ def are_two_frames(first: Still, second: Still) -> bool:
 
 def _shutter_time(still: Still) -> float:
     taken = still.header.taken
-    return np.nan if taken is None else seconds_between(taken.replace(tzinfo=None), EPOCH)
+    return np.nan if taken is None else seconds_between(taken, EPOCH)
 
 
 def _are_two_frames(a: Floats, b: Floats, is_one_size: Mask) -> Mask:
@@ -98,14 +99,16 @@ def _are_two_frames(a: Floats, b: Floats, is_one_size: Mask) -> Mask:
     return is_near & ((by_second > 0) | by_fraction)
 
 
-def _may_be_a_copy(seconds: Floats, pixels: Indices) -> Mask:
-    """All but the bulk of a camera roll: those of the usual size with a second to themselves."""
+def _shares_a_second(seconds: Floats) -> Mask:
+    _, second, counts = np.unique(np.floor(seconds), return_inverse=True, return_counts=True)
+    return counts[second] > 1
+
+
+def _is_unusual(seconds: Floats, pixels: Indices) -> Mask:
+    """It has no camera time, or not the size that most of those have."""
     is_timed = ~np.isnan(seconds)
     sizes, counts = np.unique(pixels[is_timed], return_counts=True)
-    _, second, shared = np.unique(np.floor(seconds), return_inverse=True, return_counts=True)
-    return (
-        ~is_timed | (shared[second] > 1) | (pixels != (sizes[counts.argmax()] if len(sizes) else 0))
-    )
+    return ~is_timed | (pixels != (sizes[counts.argmax()] if len(sizes) else 0))
 
 
 def _is_near(values: Floats, others: Floats, slack: float) -> Mask:

@@ -7,6 +7,7 @@ command, before any filter.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -103,19 +104,18 @@ Shots = Mapping[str, Sequence[Shot]]
 
 
 def _by_picture_data(photos: list[Photo], shots: Shots) -> list[_Twins]:
-    """In the order of their digests. A retagged copy of a photo's RAW file is that photo too."""
-    photos.sort(key=lambda photo: photo.digest)
-    mains = {photo.digest: shots[photo.digest][0].main for photo in photos}
+    """In an order that no name affects. A retagged copy of a photo's RAW file is that photo too."""
     by_picture: dict[object, _Twins] = {}
     every = []
-    for photo in sorted(photos, key=lambda photo: -len(shots[photo.digest][0].stills)):
-        main = mains[photo.digest]
-        if (twins := by_picture.get(_picture(main))) is None:
-            every.append(twins := _Twins([], main))
-        elif _picture(main) == _picture(twins.still) and main.header.turn > twins.still.header.turn:
+    photos.sort(key=attrgetter("digest"))
+    for photo in sorted(photos, key=lambda photo: len(shots[photo.digest][0].stills), reverse=True):
+        main, *others = shots[photo.digest][0].stills
+        if (twins := by_picture.get(picture := _picture(main))) is None:
+            every.append(twins := by_picture.setdefault(picture, _Twins([], main)))
+        elif picture == _picture(twins.still) and main.header.turn > twins.still.header.turn:
             twins.still = main
         twins.photos.append(photo)
-        for still in shots[photo.digest][0].stills:
+        for still in others:
             by_picture.setdefault(_picture(still), twins)
     return every
 
