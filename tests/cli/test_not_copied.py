@@ -231,7 +231,7 @@ def test_new_tags_refresh_an_unedited_copy_in_place(card, out, exiftool, suffix)
     for copy in out.rglob(f"x{suffix}"):
         subprocess.run([*tag, "-XMP:Title=Mine", copy], check=True)
     subprocess.run([*tag, "-XMP:Subject=Ben", card], check=True)
-    assert organize(card, out, status=1) == {f"x{suffix}": "its copy was edited"}
+    assert organize(card, out) == {f"x{suffix}": "its copy has other tags"}
     assert set(out.rglob("*")) == names
 
 

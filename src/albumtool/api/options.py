@@ -10,6 +10,10 @@ PathLike: TypeAlias = str | os.PathLike[str]
 AlbumSource: TypeAlias = PathLike | Iterable[PathLike]  # a folder, or the photos' paths
 
 
+class PipedPaths(tuple[Path, ...]):
+    """A list from stdin. It is one album, even if it names only folders."""
+
+
 class SeveralPaths(tuple[Path, ...]):
     """Folders and files that were named as one album, which goes by the folder that holds them."""
 

@@ -10,7 +10,7 @@ from albumtool.api.event_maker import EventMaker
 from albumtool.api.library_filing import file_library, other_folders
 from albumtool.api.loader import AlbumLoader, optional_path
 from albumtool.api.not_copied import find_not_copied
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike, SeveralPaths
+from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike, PipedPaths, SeveralPaths
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.library.filing import (
     Filing,
@@ -70,7 +70,8 @@ def organize(
 
             page.check_page_target(Path(html))
         found, derived = with_last_copies(found, optional_path(out), loader)
-        sources = () if found.folder else tuple(folders_in(found.source))
+        is_one_album = found.folder or isinstance(library, PipedPaths)
+        sources = () if is_one_album else tuple(folders_in(found.source))
         found = found.read_with(with_videos=videos, ignores_folders=ignore_folders, sources=sources)
         folder = None
         if out is not None:

@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from albumtool.api.options import AlbumSource, SeveralPaths
+from albumtool.api.options import AlbumSource, PipedPaths, SeveralPaths
 from albumtool.cli import INTERRUPTED
 from albumtool.cli.console import Console, discard
 from albumtool.cli.path_list import read_path_list
@@ -132,4 +132,4 @@ def folders_of(sources: Sequence[str], console: Console) -> AlbumSource:
 def album_source(album: str, console: Console) -> AlbumSource:
     """The folder, or for `-` the paths on stdin."""
     console.album = album
-    return read_path_list(console.null) if album == "-" else album
+    return PipedPaths(read_path_list(console.null)) if album == "-" else album

@@ -158,7 +158,7 @@ class LibraryDesire:
         self, photo: Photo, role: Role, home: str, wanted: list[Wanted], item: Item | None
     ) -> Place:
         folder = posixpath.join(home, HIGHLIGHTS) if role == "highlight" else home
-        if item is None or item.picture is None:
+        if item is None or (item.picture is None and self._disk.has(item.main)):
             item = self._former.pop((photo.digest, folder), None)  # it had to stay, and now may
             item = item and replace(item, role=role, home=home)
         if item is None:

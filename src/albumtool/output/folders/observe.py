@@ -75,10 +75,7 @@ def settled(
         elif item.pending:
             new = {f.name: arrived[f.name] for f in item.pending if f.name in arrived}
             files = tuple(({file.name: file for file in item.files} | new).values())
-            has_picture = item.role == "pick" or any(file.name == item.main for file in files)
-            item = replace(
-                item, files=files, pending=(), role=item.role if has_picture else "former"
-            )
+            item = replace(item, files=files, pending=())
         if item.files or item.role == "pick":
             items.append(item)
     return tuple(items)
