@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 from rated import labelled_albums, picked_albums, probe_without, shared
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.progress import SILENT
 from albumtool.signals.junk import find_junk
 from albumtool.training.summaries.appeal_fit import fit_appeal
@@ -72,7 +73,7 @@ def report_junk(albums, exact):
         for seed, voted in enumerate(with_photos):
             sources = [photo.path for photo in voted.album.photos]
             junk, _ = plant(sources, Path(scratch, str(seed)), seed, bursts=0)
-            album = loader.load(loader.find(junk))
+            album = loader.load(find_files(junk))
             outcomes.update(zip((junk[p.path] for p in album.photos), album.junk, strict=True))
     for (planted, seen), count in sorted(outcomes.items()):
         print(f"Planted {planted}, seen as {seen or 'sound'}: {count}")

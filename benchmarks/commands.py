@@ -28,7 +28,7 @@ def prefill(paths, like):
         extractor = Extractor(embedder, cache)
         extractor.extract(like + paths, set(like))
         digests = [extractor.digests[path] for path in like]
-        embeddings, quality = extractor.embeddings(digests), extractor.quality(digests)
+        embeddings, quality = extractor.embeddings(digests), extractor.columns(digests)["quality"]
         for path, row in zip(paths, rng.integers(len(like), size=len(paths)), strict=True):
             vector = embeddings[row] + rng.normal(0, 0.015, embeddings.shape[1])
             vector = (vector / np.linalg.norm(vector)).astype(np.float16)

@@ -13,7 +13,7 @@ import numpy as np
 from named import first_albums, fitted, new_albums, rounded_otherwise, without_seasons
 from sklearn.metrics import average_precision_score
 
-from albumtool.api.several import holds_several
+from albumtool.album.mixed_events import holds_several
 from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores, name_album
 from albumtool.events.peta import SCENE_SCALE

@@ -6,7 +6,8 @@ import numpy as np
 from workloads import development_photos
 
 import albumtool
-from albumtool.api.loader import AlbumLoader
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
 from albumtool.progress import SILENT
 
 
@@ -20,7 +21,7 @@ def main():
         embeddings, labels = [], []
         for options in paths:
             with AlbumLoader(options, SILENT) as loader:
-                embeddings.append(loader.load(loader.find(folder)).embeddings.astype(np.float32))
+                embeddings.append(loader.load(find_files(folder)).embeddings.astype(np.float32))
             labels.append(albumtool.classify(folder, options=options).labels)
         cosines.extend((embeddings[0] * embeddings[1]).sum(1))
         print(folder.parent.name, "same" if labels[0] == labels[1] else "DIFFERENT", *labels)

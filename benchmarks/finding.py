@@ -16,10 +16,10 @@ from rated import labelled_albums, shared
 from workloads import ALBUMTOOL, measure
 
 import albumtool
-from albumtool.api.album import Album
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.picking import Request
-from albumtool.api.summary_of import summary_of
+from albumtool.album.album import Album
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.picking import Request
+from albumtool.album.summary_of import summary_of
 from albumtool.photos.catalog import content_order
 from albumtool.photos.metadata.dates import EPOCH
 from albumtool.photos.photo import Catalog, Photo
@@ -123,13 +123,12 @@ def library(albums, months_apart, in_folders):
             every.append(Photo(path, f"{row * 7919 % 1009:04}{album.name}", 4, 3, taken, moment))
     order = content_order(every)
     ordered = tuple(every[row] for row in order)
-    embeddings, quality = (
-        np.concatenate([getattr(album, name) for album in albums])[order]
-        for name in ("embeddings", "quality")
-    )
+    columns = {
+        name: np.concatenate([album.columns[name] for album in albums])[order]
+        for name in albums[0].columns
+    }
     places = {photo.digest: place for place, photo in enumerate(ordered)}
-    arrays = embeddings, quality, embeddings
-    return Album("library", Catalog(ordered), {}, places, ordered, *arrays, Path("/library"))
+    return Album("library", Catalog(ordered), {}, places, ordered, columns, Path("/library"))
 
 
 def spread():

@@ -16,7 +16,7 @@ from albumtool.backbone.embedder import choose_embedder
 from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores
 from albumtool.photos.decode import load
-from albumtool.workers import map_ahead
+from albumtool.system.workers import map_ahead
 
 
 def main():

@@ -5,16 +5,17 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from rated import rows, shared
+from scene_centre import centred_on
 from scipy.optimize import minimize
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.events.naming import naming_from
 from albumtool.events.occasions import log_odds_by_date
 from albumtool.events.peta import Calibration
 from albumtool.events.predict import album_logits
 from albumtool.progress import SILENT
-from albumtool.training.events.scene_centre import centred_on
 
 START = Calibration(temperature=1.0, label_weight=0.5, occasion_weight=0.5, shift=0.0)
 INT8_COSINE = 0.996  # between a photo's embeddings in int8 and in fp32
@@ -43,7 +44,7 @@ def first_albums():
     albums = []
     with AlbumLoader(Options(), SILENT) as loader:
         for folder in sorted(shared().glob("albums/*/*/")):
-            embeddings, label = loader.load(loader.find(folder)).embeddings, folder.parent.name
+            embeddings, label = loader.load(find_files(folder)).embeddings, folder.parent.name
             undated, name = np.full(len(embeddings), np.nan), f"{label}/{folder.name}"
             albums.append(Named(name, name, embeddings, undated, (label,)))
     listed = rows("embeddings/labels.csv")

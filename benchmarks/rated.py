@@ -8,10 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from scene_centre import centred_on
 
-from albumtool.api.album import Album
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.album import Album
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.events.model_file import load_model
 from albumtool.events.predict import attention_scores
 from albumtool.progress import SILENT
@@ -19,7 +21,6 @@ from albumtool.signals.album_signals import Signals
 from albumtool.signals.junk import find_junk
 from albumtool.summary.preferences import Preferences
 from albumtool.training.datasets.picks import read_picks
-from albumtool.training.events.scene_centre import centred_on
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.large_margin import (
     Settings,
@@ -114,7 +115,7 @@ def picked_albums(exact=False):
     albums = []
     with AlbumLoader(Options(exact=exact), SILENT) as loader:
         for picked in read_picks(shared() / "albums/picks.csv"):
-            album = loader.load(loader.find(picked.folder))
+            album = loader.load(find_files(picked.folder))
             _, references = picked.match(album.photos)
             rejects = [against.get((picked.name, photo.path.name), 0) for photo in album.photos]
             votes = _votes(references, len(rejects)) - rejects

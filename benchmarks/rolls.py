@@ -16,8 +16,9 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.library.split import LEAST_SHOTS, split_roll
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT
@@ -51,7 +52,7 @@ def load_albums(shared):
             albums.append(Album(embeddings, None))
     with AlbumLoader(Options(), SILENT) as loader:
         for folder in sorted((shared / "albums").glob("*/*/")):
-            album = loader.load(loader.find(folder))
+            album = loader.load(find_files(folder))
             order = np.argsort([album.places[photo.digest] for photo in album.photos])
             albums.append(Album(album.embeddings[order], None))
     return albums

@@ -15,7 +15,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from albumtool.signals.album_signals import Signals, standardised
+from albumtool.arrays import standardised
+from albumtool.signals.album_signals import Signals
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy
 from albumtool.summary.ground_set import GroundSet

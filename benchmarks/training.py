@@ -15,14 +15,15 @@ import numpy as np
 from appeal import held_out_appeal, ranking
 from rated import picked_albums
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores
 from albumtool.events.predict import attention_scores
 from albumtool.progress import SILENT
-from albumtool.spreadsheet import read_rows
+from albumtool.system.spreadsheet import read_rows
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.events.event_measures import measure_events
 from albumtool.training.events.from_albums import fit_events
@@ -40,7 +41,7 @@ def photo_albums(shared, backbone=SIGLIP_NAME):
     with AlbumLoader(Options(), SILENT) as loader:
         return {
             entry.folder.relative_to(shared / "albums").as_posix(): LabelledAlbum(
-                loader.load_for_events(loader.find(entry.folder), backbone, True).event_embeddings,
+                loader.load_for_events(find_files(entry.folder), backbone, True).event_embeddings,
                 entry.labels,
             )
             for entry in read_dataset(shared / "albums").entries

@@ -14,7 +14,7 @@ from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.signals.appeal import APPEAL_FILE
 from albumtool.signals.junk import JUNK_FILE
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 from albumtool.training.summaries.appeal_fit import fit_appeal
 
 

@@ -14,7 +14,7 @@ from albumtool.events.model_file import SHIPPED_FILE, load_model, save_model
 from albumtool.events.peta import EventModel, PetaConfig
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.sentences import embed_sentences
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 from albumtool.training.events.caption_bank import load_bank
 from albumtool.training.events.from_captions import train_on_bank
 from albumtool.training.events.peta_torch import Peta

@@ -5,7 +5,7 @@ from albumtool.backbone.int8.activations import ACTIVATIONS_FILE, save_activatio
 from albumtool.backbone.siglip import image_weights
 from albumtool.backbone.weights import weights_folder
 from albumtool.progress import SILENT
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 from albumtool.training.int8_calibration import calibrate
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from albumtool.cli.console import Console
-from albumtool.storage import shipped
 from albumtool.summary.mixture import save_mixture
+from albumtool.system.storage import shipped
 
 
 def main() -> None:

@@ -26,13 +26,13 @@ def test_it_summarizes_a_real_album(source, shared, tmp_path):
     else:
         requirement = f"git+{CLONE.as_uri()}"
     folder = tmp_path / "venv"
-    venv.create(folder, with_pip=True)
+    venv.create(folder, symlinks=sys.platform != "win32")
     paths = sysconfig.get_paths("venv", {"base": str(folder)})
     python = shutil.which("python", path=paths["scripts"])
-    call(python, "-m", "pip", "install", "--no-deps", requirement)
+    call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
-    where = "from albumtool.storage import shipped; print(shipped(''))"
+    where = "from albumtool.system.storage import shipped; print(shipped(''))"
     assert call(python, "-c", where, cwd=tmp_path).startswith(str(folder))
     album = next((shared / "albums" / "Graduation").iterdir())
     command = shutil.which("albumtool", path=paths["scripts"])

@@ -8,8 +8,8 @@ import pytest
 from support.folders import put
 
 from albumtool.errors import AlbumtoolError
-from albumtool.paths import file_status, link_target, real_path
 from albumtool.photos import files
+from albumtool.system.paths import file_status, link_target, real_path
 
 
 def test_an_edit_that_restores_the_time_moves_the_change_time(tmp_path):

@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from albumtool.processes import map_in_processes
+from albumtool.system.processes import map_in_processes
 
 
 def square_and_process(number):

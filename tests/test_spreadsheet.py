@@ -1,8 +1,8 @@
 import pytest
 
-from albumtool import spreadsheet
 from albumtool.errors import AlbumtoolError
-from albumtool.spreadsheet import plain_number, read_rows
+from albumtool.system import spreadsheet
+from albumtool.system.spreadsheet import plain_number, read_rows
 
 COLUMNS = {"album": ("folder",), "photo": ("file name", "image"), "note": ()}
 CLEAN = "album,photo\nCafé,a b.jpg\nZoo,c.jpg\n"

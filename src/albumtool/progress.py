@@ -15,3 +15,16 @@ class Progress:
 
 
 SILENT = Progress()
+
+
+class OnceEach(Progress):
+    """For a step that may be done again, and would repeat its warnings."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._said: set[str] = set()
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._progress.warn(message)

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from albumtool import KnownTo, Photo, UsageError
-from albumtool.api.filters import Filter
+from albumtool.album.filters import Filter
 
 
 def photo(width=400, height=300, taken="2024-06-15T23:59", **fields):

@@ -10,9 +10,10 @@ from support.command import make_album
 from support.pictures import save_photo
 
 import albumtool
-from albumtool.api.loader import AlbumLoader
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
 from albumtool.backbone.embedder import Embedder
-from albumtool.indexing import extract
+from albumtool.indexing import reading
 from albumtool.indexing.quality import Quality, measure_quality
 from albumtool.photos import decode
 from albumtool.progress import SILENT
@@ -35,7 +36,7 @@ def work(monkeypatch):
     def embed(self, photos, progress, real=Embedder.embed):
         return map(counting("embedded", lambda vector: vector), real(self, photos, progress))
 
-    monkeypatch.setattr(extract, "read_photo", counting("opened", extract.read_photo))
+    monkeypatch.setattr(reading, "read_photo", counting("opened", reading.read_photo))
     monkeypatch.setattr(decode, "decode", counting("decoded", decode.decode))
     monkeypatch.setattr(Embedder, "embed", embed)
 
@@ -136,7 +137,7 @@ def test_an_io_error_is_a_failure(tmp_path, monkeypatch):
 def test_a_soft_thumbnail_does_not_make_its_photo_look_blurred(shared):
     path = shared / "formats" / "arrow.heic"
     with AlbumLoader(albumtool.Options(cache=False), SILENT) as loader:
-        (found,) = loader.load(loader.find([path])).quality[:, Quality.SHARPNESS]
+        (found,) = loader.load(find_files([path])).quality[:, Quality.SHARPNESS]
     thumbnail, full = (measure_quality(decode.load(path, side))[0] for side in (224, None))
     assert thumbnail < full - 0.05
     assert found == pytest.approx(full, abs=0.04)

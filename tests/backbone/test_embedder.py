@@ -3,6 +3,7 @@ import pytest
 import torch
 from PIL import Image
 from support.pictures import picture
+from support.vectors import embed_images
 
 from albumtool.backbone.backbones import SIGLIP, backbone_named
 from albumtool.backbone.embedder import Embedder, choose_embedder
@@ -40,21 +41,23 @@ def test_the_backbone_matches_transformers():
     reference = SiglipVisionModel.from_pretrained(weights_folder(SIGLIP, None, SILENT))
     with torch.inference_mode():
         theirs = reference(torch.tensor(scaled).permute(2, 0, 1)[None]).pooler_output[0].numpy()
-    (ours,) = EXACT.embed_images([image])
+    (ours,) = embed_images(EXACT, [image])
     assert ours @ theirs / np.linalg.norm(theirs) > 0.999
 
 
 def test_sentences_and_photos_share_a_space():
     colours = ["red", "green", "blue"]
-    photos = FAST.embed_images(Image.new("RGB", (64, 64), colour) for colour in colours)
+    photos = embed_images(FAST, [Image.new("RGB", (64, 64), colour) for colour in colours])
     sentences = embed_sentences([f"a plain {colour} background" for colour in colours])
     assert (photos @ sentences.T).argmax(1).tolist() == [0, 1, 2]
 
 
-@pytest.mark.parametrize("default", [FAST, choose_embedder()], ids=["int8", "this computer's"])
+@pytest.mark.parametrize(
+    "default", dict.fromkeys([FAST, choose_embedder().settled()]), ids=lambda e: e.precision
+)
 def test_the_fast_paths_are_faithful(shared, default):
     photos = [Image.open(p).convert("RGB") for p in sorted(shared.glob("albums/*/*/*.jpg"))[::24]]
-    cosines = (default.embed_images(photos) * EXACT.embed_images(photos)).sum(1)
+    cosines = (embed_images(default, photos) * embed_images(EXACT, photos)).sum(1)
     assert cosines.mean() > 0.99
     assert cosines.min() > 0.97
 
@@ -66,19 +69,19 @@ def test_int8_is_faithful_on_plain_pictures(shared):
     for path, side in zip(photos, (80, 120, 160, 240), strict=True):
         pictures.append(Image.new("RGB", (640, 480), "white"))
         pictures[-1].paste(Image.open(path).resize((side, side)), (200, 120))
-    cosines = (FAST.embed_images(pictures) * EXACT.embed_images(pictures)).sum(1)
+    cosines = (embed_images(FAST, pictures) * embed_images(EXACT, pictures)).sum(1)
     assert cosines.min() > 0.98
 
 
 @pytest.mark.parametrize("embedder", [EXACT, FAST], ids=["fp32", "int8"])
 def test_an_embedding_does_not_depend_on_its_company(embedder):
-    together = embedder.embed_images([picture(1), picture(2), picture(3)])
-    assert np.array_equal(together[1], embedder.embed_images([picture(2)])[0])
+    together = embed_images(embedder, [picture(1), picture(2), picture(3)])
+    assert np.array_equal(together[1], embed_images(embedder, [picture(2)])[0])
 
 
 def test_batches_shrink_when_memory_runs_out(monkeypatch):
     pictures = [picture(seed) for seed in range(3)]
-    expected = EXACT.embed_images(pictures)
+    expected = embed_images(EXACT, pictures)
     tower = EXACT.tower()
     room = 2
 
@@ -89,11 +92,11 @@ def test_batches_shrink_when_memory_runs_out(monkeypatch):
 
     monkeypatch.setattr(tower, "model", cramped)
     monkeypatch.setattr(tower, "batch_size", 8)
-    np.testing.assert_allclose(EXACT.embed_images(pictures), expected, atol=1e-3)
+    np.testing.assert_allclose(embed_images(EXACT, pictures), expected, atol=1e-3)
     assert tower.batch_size == 2
     room = 0
     with pytest.raises(AlbumtoolError, match="--device cpu"):
-        EXACT.embed_images(pictures)
+        embed_images(EXACT, pictures)
 
 
 def test_the_cache_keeps_backbones_and_precisions_apart():

@@ -270,7 +270,8 @@ def test_out_copies_links_and_dry_runs(album, tmp_path):
 
 def test_an_output_inside_the_album_is_not_read_back(album):
     first = run_json("summarize", album, "--k", 3, "--out", album / "best", "--jpeg")
-    assert run_json("summarize", album, "--k", 3, "--out", album / "best", "--jpeg") == first
+    again = run_json("summarize", album, "--k", 3, "--out", album / "best", "--jpeg")
+    assert again == first | {"changes": []}
 
 
 def test_refill_swaps_only_what_was_deleted(album, tmp_path):

@@ -219,7 +219,9 @@ def no_hub():
 
 def test_a_first_run_without_network_says_what_to_do_and_weights_serve(album, tmp_path, no_hub):
     fresh = no_hub | {"HF_HUB_CACHE": tmp_path / "hub", "ALBUMTOOL_CACHE_DIR": tmp_path / "cache"}
-    (message,) = run("classify", album, env=fresh, status=1).err.splitlines()
+    (tmp_path / "sitecustomize.py").write_text("import time; time.sleep = lambda _: None")
+    impatient = fresh | {"PYTHONPATH": tmp_path}  # the hub waits 23 s between its tries
+    (message,) = run("classify", album, env=impatient, status=1).err.splitlines()
     assert "813 MB" in message
     assert "--weights" in message
     folder = weights_folder(SIGLIP, None, SILENT)

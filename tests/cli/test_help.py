@@ -38,3 +38,9 @@ def test_the_defaults_that_help_shows_are_the_apis(command, settings):
     shown = {name: flags[name].default for name in defaults if name in flags}
     assert len(shown) >= 4
     assert shown.items() <= defaults.items()
+
+
+def test_rare_options_have_a_panel_of_their_own():
+    usual, rare = run("summarize", "--help").out.split("Rarely needed:")
+    assert "--out" in usual and "--exact" not in usual
+    assert "--exact" in rare

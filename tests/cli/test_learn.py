@@ -8,8 +8,8 @@ from support.command import make_album, run, run_json
 from support.vectors import album
 
 import albumtool
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT
 from albumtool.summary.mixture import load_mixture

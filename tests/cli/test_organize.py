@@ -13,12 +13,12 @@ from PIL import Image
 from support import planted
 from support.browser import browser, open_page, picture_sizes  # noqa: F401
 from support.command import contents, digest, make_album, run, run_json
-from support.folders import stamps, start
+from support.folders import outcome, stamps
 from support.pictures import save_photo
 
 import albumtool
-from albumtool.api import event_jobs, event_maker
-from albumtool.processes import map_in_processes
+from albumtool.album import event_jobs, event_maker
+from albumtool.system.processes import map_in_processes
 
 pytestmark = pytest.mark.slow
 
@@ -195,8 +195,7 @@ def test_out_files_everything_and_a_second_run_changes_nothing(roll, original, t
 def test_a_killed_run_finishes_on_the_next(roll, tmp_path):
     albumtool.organize(roll, out=tmp_path / "whole")
     out = tmp_path / "events"
-    with start(partial(albumtool.organize, out=out), roll, stop_at=60) as process:
-        assert process.wait() != 0
+    assert outcome(partial(albumtool.organize, out=out), roll, stop_at=60) == "killed"
     assert 0 < len(tree(out)) < len(tree(tmp_path / "whole"))
     run("organize", roll, "--out", out)
     assert tree(out) == tree(tmp_path / "whole")

@@ -8,6 +8,7 @@ from PIL import Image
 from support import planted
 from support.command import digest, run, run_json
 from support.pictures import save_photo
+from support.vectors import embed_images
 
 import albumtool
 from albumtool.backbone.embedder import choose_embedder
@@ -73,7 +74,7 @@ def test_about_leans_toward_the_subject(shared):
     def likeness(*arguments):
         paths = run("summarize", album, "--k", 6, *arguments).out.splitlines()
         photos = (Image.open(path).convert("RGB") for path in paths)
-        return (choose_embedder().embed_images(photos) @ subject).mean()
+        return (embed_images(choose_embedder(), photos) @ subject).mean()
 
     assert likeness("--about", "sports cars") > likeness() + 0.01
 

@@ -9,12 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from albumtool.api.several import holds_several
+from albumtool.album.mixed_events import holds_several
 from albumtool.errors import AlbumtoolError
 from albumtool.events.model_file import load_model, save_model
 from albumtool.events.naming import SURE, name_album, naming_from
 from albumtool.events.occasions import Occasion, log_odds_by_date
-from albumtool.events.quick_names import labels_and_occasions
 from albumtool.training.events.caption_bank import load_bank
 
 MODEL, BANK = load_model(), load_bank()
@@ -49,20 +48,6 @@ def branch(name):
         if occasion.parent in names:
             names.add(occasion.name)
     return [occasion for occasion in CONFIG.occasions if occasion.name in names]
-
-
-@pytest.mark.parametrize("seed", range(12))
-def test_stopping_early_gives_the_names_of_the_whole_run(seed):
-    rng = np.random.default_rng(seed)
-    taught = sorted({kind.occasion for kind in BANK.kinds})
-    album = np.concatenate([album_of(name) for name in rng.choice(taught, 1 + seed % 3)])
-    whole = name_album(MODEL, album)
-    is_sure = whole.scores.max() >= CONFIG.threshold
-    label = CONFIG.labels[whole.scores.argmax()] if is_sure else None
-    before, after = album_of("Ski trip")[:9], album_of("Pets")
-    named = labels_and_occasions(MODEL, [(before, ()), (album, ()), (after, ())])
-    assert named[1] == (label, whole.occasion)
-    assert (named[0][1], named[2][1]) == ("Ski trip", "Pets")
 
 
 def test_the_model_has_the_banks_occasions_and_most_are_named_within_their_branch():

@@ -17,7 +17,7 @@ from albumtool.events.peta import PetaConfig, forward, tokens_of
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import covering_samples, spread, uniform_samples
 from albumtool.photos.photo import Photo
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 from albumtool.training.events.caption_bank import load_bank
 from albumtool.training.events.event_losses import asymmetric_loss
 from albumtool.training.events.peta_torch import Peta

@@ -22,6 +22,7 @@ from albumtool.photos.metadata.facts import DateSource
 from albumtool.photos.metadata.file_names import in_name
 from albumtool.photos.metadata.spelled_dates import Neighbours
 from albumtool.photos.metadata.xmp import parse_xmp
+from albumtool.system.spelling import lowered
 
 times = st.datetimes(datetime(1971, 1, 1), datetime(2049, 1, 1))
 seconds = st.datetimes(datetime(1990, 1, 1), datetime(2026, 1, 1)).map(
@@ -59,6 +60,8 @@ def test_spellings_of_a_time(text):
 
 @given(date_like, date_like, date_like)
 def test_any_text_gives_a_plausible_time_or_none(text, subseconds, offset):
+    beside_nonsense = parse_time("2020:01:02 03:04:05", subseconds, offset)
+    assert f"{beside_nonsense:%F %T}" == "2020-01-02 03:04:05"
     for time in (
         parse_time(text, subseconds, offset),
         parse_time("2020:01:02 " + text, subseconds, offset),
@@ -144,7 +147,7 @@ def test_no_counter_or_id_becomes_a_date(prefix, counter, ending, pattern, numbe
 def test_any_names_can_be_parsed_and_sorted(first, second):
     name = names.parse_name(first)
     assert first.startswith(name.stem)
-    assert (names.fold(name.stem) + name.suffix, "") in takeout.photo_keys(name)
+    assert (lowered(name.stem) + name.suffix, "") in takeout.photo_keys(name)
     assert sorted([first, second], key=names.natural_key) == sorted(
         [second, first], key=names.natural_key
     )
@@ -177,6 +180,11 @@ def test_any_json_gives_sane_facts(record):
     facts, _ = takeout.parse_takeout(json.dumps(record).encode())
     assert all(1826 <= stamp.time.year < 2100 for stamp in facts.stamps)
     assert facts.position is None or (abs(facts.position[0]) <= 90 and any(facts.position))
+    dated = record | {"photoTakenTime": {"timestamp": "1600000000"}}
+    stamps = takeout.parse_takeout(json.dumps(dated).encode())[0].stamps
+    assert stamps[0].time.replace(tzinfo=stamps[0].time.tzinfo or UTC).timestamp() == 1600000000
+    placed = record | {"geoData": {"latitude": 48.5, "longitude": 2.25}}
+    assert takeout.parse_takeout(json.dumps(placed).encode())[0].position == (48.5, 2.25)
 
 
 @given(st.text("0123456789,.-+NSEWnaif", max_size=12))
@@ -184,6 +192,9 @@ def test_any_xmp_values_give_sane_facts(value):
     facts = parse_xmp(xmp_packet(xmp_Rating=value, exif_GPSLatitude=value, exif_GPSLongitude=1))
     assert facts.stars in (None, *range(-1, 6))
     assert facts.position is None or abs(facts.position[0]) <= 90
+    assert parse_xmp(xmp_packet(xmp_Rating=4, exif_GPSLatitude=value)).stars == 4
+    placed = xmp_packet(xmp_Rating=value, exif_GPSLatitude="48,30N", exif_GPSLongitude="2,15E")
+    assert parse_xmp(placed).position == (48.5, 2.25)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from support.pictures import catalogue, difference, encode, variants
+from support.vectors import embed_images
 
 from albumtool.errors import PhotoError
 from albumtool.photos.decode import decode, load
@@ -69,7 +70,7 @@ def test_a_real_photo_embeds_alike_in_every_format_orientation_and_colour_mode(s
     images = [decode(data, Path(name).suffix, 224) for name, data, _ in files]
     distinct = {image.tobytes(): image for image in images}  # lossless files decode to one picture
     embeddings = dict(
-        zip(distinct, choose_embedder().embed_images([*distinct.values()]), strict=True)
+        zip(distinct, embed_images(choose_embedder(), [*distinct.values()]), strict=True)
     )
     plain = [embeddings[image.tobytes()] for image in images[:2]]
     cosines = {

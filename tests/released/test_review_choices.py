@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from support.systems import posix_only
 
-from albumtool.api.filters import Filter
-from albumtool.api.loader import AlbumFiles
-from albumtool.api.review.choices_file import choices_path
-from albumtool.api.review.session import ReviewSettings, open_review
+from albumtool.album.files import AlbumFiles
+from albumtool.album.filters import Filter
+from albumtool.album.review.choices_file import choices_path
+from albumtool.album.review.session import ReviewSettings
+from albumtool.api.review import open_review
 from albumtool.progress import SILENT
 
 HERE = Path(__file__).parent

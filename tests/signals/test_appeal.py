@@ -13,8 +13,8 @@ from albumtool.indexing.cache import Cache
 from albumtool.indexing.quality import measure_quality
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.signals.appeal import AppealModel, load_appeal, whiten
-from albumtool.spreadsheet import read_rows
-from albumtool.storage import shipped
+from albumtool.system.spreadsheet import read_rows
+from albumtool.system.storage import shipped
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
 from albumtool.training.summaries.summary_measures import spearman
 
@@ -139,5 +139,5 @@ assert not {"torch", "transformers", "sklearn", "scipy"} & set(sys.modules)
 def test_the_moments_are_the_traits_of_their_names():
     names = [*tomllib.loads(shipped("appeal-prompts.toml").read_text("utf-8"))["traits"]]
     traits = load_appeal().traits
-    moments = load_appeal().moments(traits / np.linalg.norm(traits, axis=1, keepdims=True))
+    moments = load_appeal().trait_scores(traits / np.linalg.norm(traits, axis=1, keepdims=True))
     assert [names[scores.argmax()] for scores in moments.values()] == [*moments]

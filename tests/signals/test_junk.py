@@ -4,10 +4,12 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from skimage import data
 from support import planted
 from support.pictures import xmp_packet
+from support.vectors import embed_images
 
 import albumtool
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import Options
 from albumtool.backbone.embedder import choose_embedder
 from albumtool.indexing.quality import measure_quality
 from albumtool.progress import SILENT
@@ -21,7 +23,7 @@ PORTRAIT, CAT = Image.fromarray(data.astronaut()), Image.fromarray(data.chelsea(
 def scorer(*images, from_camera=False):
     images = [planted.as_jpeg(image) for image in images]
     quality = np.array([measure_quality(image) for image in images])
-    embeddings = choose_embedder().embed_images(images)
+    embeddings = embed_images(choose_embedder(), images)
     return find_junk(embeddings, quality, np.full(len(images), from_camera)).tolist()
 
 
@@ -71,7 +73,7 @@ def test_darkness_writing_and_a_soft_background_are_no_fault():
 
 def test_no_photo_of_a_dark_concert_is_junk(shared):
     with AlbumLoader(Options(), SILENT) as loader:
-        reasons = loader.load(loader.find(shared / "albums/Show")).junk
+        reasons = loader.load(find_files(shared / "albums/Show")).junk
     assert set(reasons) == {""}
 
 

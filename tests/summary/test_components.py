@@ -147,7 +147,7 @@ def test_the_best_of_a_dull_scene_is_worth_more_than_the_worst_of_a_lovely_one()
     ("reward", "trait"), [("together", "together"), ("key_moment", "highlight")]
 )
 def test_a_moment_raises_its_own_reward_and_no_other(reward, trait):
-    signals = replace(signals_of(np.eye(4)), moments={trait: np.array([0.0, 0, 1, 0])})
+    signals = replace(signals_of(np.eye(4)), traits={trait: np.array([0.0, 0, 1, 0])})
     ground = GroundSet(signals, 2)
     assert ground.reward(reward).argmax() == 2
     assert all(np.ptp(ground.reward(other)) == 0 for other in REWARDS.keys() - {reward})

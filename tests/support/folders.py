@@ -1,11 +1,12 @@
 """Albums of small files for the output folders' tests, and a process that dies on cue."""
 
+import errno
 import hashlib
 import itertools
+import multiprocessing
 import os
-import pickle
 import random
-import subprocess
+import signal
 import sys
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -65,25 +66,46 @@ def stamps(folder):
     return {path: (path.lstat().st_ino, path.lstat().st_mtime_ns) for path in folder.rglob("*")}
 
 
-def start(function, *arguments, stop_at=0, how="kill"):
-    """Call `function` in a new process, which stops before its `stop_at`th change to the disk."""
-    process = subprocess.Popen(
-        [sys.executable, "-c", "from support.folders import _child; _child()"],
-        cwd=os.path.dirname(os.path.dirname(__file__)),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
+if "forkserver" in multiprocessing.get_all_start_methods():
+    _processes = multiprocessing.get_context("forkserver")  # which imports all this only once
+    _processes.set_forkserver_preload(
+        ["pytest", "albumtool.api.organize", "albumtool.api.summarize"]
     )
-    pickle.dump((function, arguments, stop_at, how), process.stdin)
-    process.stdin.flush()
-    return process
+else:
+    _processes = multiprocessing.get_context("spawn")
 
 
-def _child():
-    import errno
-    import signal
+@contextmanager
+def start(function, *arguments, stop_at=0, how="kill"):
+    """Call `function` in a new process, which stops before its `stop_at`th change to the disk.
 
-    function, arguments, stop_at, how = pickle.load(sys.stdin.buffer)
+    Gives a function that waits for its next word: finished, went on, waiting, an error or killed.
+    """
+    ours, theirs = _processes.Pipe()
+    job = theirs, dict(os.environ), function, arguments, stop_at, how
+    (process := _processes.Process(target=_child, args=job)).start()
+    theirs.close()
+
+    def said():
+        try:
+            return ours.recv()
+        except EOFError:
+            return "killed"
+
+    try:
+        yield said
+    finally:
+        process.kill()
+        process.join()
+
+
+def outcome(*arguments, **more):
+    with start(*arguments, **more) as said:
+        return said()
+
+
+def _child(pipe, environment, function, arguments, stop_at, how):
+    os.environ.update(environment)
     changes = 0
 
     def hook(event, details):
@@ -96,8 +118,8 @@ def _child():
             if how == "full":
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             if how == "wait":
-                print("waiting", flush=True)
-                sys.stdin.buffer.read()
+                pipe.send("waiting")
+                pipe.recv()
             elif how == "interrupt":
                 signal.raise_signal(signal.SIGINT)
             else:
@@ -106,8 +128,11 @@ def _child():
     sys.dont_write_bytecode = True
     signal.signal(signal.SIGINT, signal.default_int_handler)
     sys.addaudithook(hook)
-    function(*arguments)
-    print("finished" if changes < stop_at else "went on")
+    try:
+        function(*arguments)
+        pipe.send("finished" if changes < stop_at else "went on")
+    except BaseException as error:
+        pipe.send(f"{type(error).__name__}: {error}")
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import time
 from contextlib import closing
 
 from albumtool.indexing.cache import FILE_NAME
-from albumtool.workers import core_count
+from albumtool.system.workers import core_count
 
 # The cache is written once a second, and a fast core embeds a dozen small photos in that time.
 ENOUGH_TO_INTERRUPT = 30 * core_count()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from albumtool.signals.album_signals import Signals, standardised
+from albumtool.arrays import standardised
+from albumtool.signals.album_signals import Signals
 
 
 def unit(vectors):
@@ -47,3 +48,7 @@ def copies_of(embedding, count, cosine, seed=0):
     """Vectors at about this cosine to one another."""
     noise = unit(np.random.default_rng(seed).normal(size=(count, len(embedding))))
     return unit(cosine**0.5 * embedding + (1 - cosine) ** 0.5 * noise)
+
+
+def embed_images(embedder, images):
+    return np.array([*embedder.embed(map(embedder.backbone.prepare, images))], np.float32)

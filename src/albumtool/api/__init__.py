@@ -1,1 +1,1 @@
-"""The verbs behind the commands. They return frozen dataclasses and print nothing."""
+"""A file for each everyday verb: check the arguments, call the layer below, return."""

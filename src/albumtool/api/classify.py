@@ -1,6 +1,7 @@
-from albumtool.api.checks import note_undated
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options
+from albumtool.album.checks import note_undated
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification
 
@@ -10,7 +11,7 @@ def classify(
 ) -> Classification:
     """Name the album's event, from at most 128 photos spread over it."""
     with AlbumLoader(options, progress) as loader:
-        found = loader.find(album)
+        found = find_files(album)
         model = loader.model()
         loaded = loader.load_for_events(found, model.config.backbone)
     note_undated(loaded.name, loaded.catalog.photos, progress)

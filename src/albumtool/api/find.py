@@ -1,20 +1,18 @@
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
-from albumtool.api.album import Album
-from albumtool.api.checks import check_top, check_words
-from albumtool.api.filters import Filter, Filters
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import sentence_vector
+from albumtool.album.checks import check_top, check_words
+from albumtool.album.files import find_files
+from albumtool.album.filters import Filter, Filters
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.matches import best_matches
+from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.album.picking import sentence_vector
 from albumtool.arrays import Floats
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.indexing.extract import Extractor
 from albumtool.progress import SILENT, Progress
-from albumtool.results import Found, Match
-from albumtool.signals.matching import cosines_to, matches_a_photo, matches_words
+from albumtool.results import Found
 
 DEFAULT_TOP = 20
 
@@ -46,7 +44,7 @@ def find(
 
         page.check_page_target(Path(html))
     with AlbumLoader(options, progress) as loader:
-        files = loader.find(album)
+        files = find_files(album)
         own, vector = _example(Path(like), loader) if like is not None else (None, None)
         loaded = loader.load(files, only=only)
         vector = sentence_vector(text or "", loader) if vector is None else vector
@@ -55,18 +53,6 @@ def find(
         heading = title or text or f"Like {Path(like or '').name}"
         album_pages.write_matches_page(found, Path(html), heading, progress)
     return found
-
-
-def best_matches(
-    album: Album, vector: Floats, top: int, nearest: bool = False, example: str | None = None
-) -> tuple[Match, ...]:
-    """`example` is the digest of the photo that `vector` is of, which is no match for itself."""
-    rows = np.flatnonzero([not p.is_withheld and p.digest != example for p in album.photos])
-    cosines = cosines_to(vector, album.embeddings)[rows]
-    order = np.argsort(-cosines, kind="stable")
-    if not nearest:
-        order = order[(matches_a_photo if example else matches_words)(cosines)[order]]
-    return tuple(Match(album.photos[rows[at]], float(cosines[at])) for at in order[:top])
 
 
 def _example(path: Path, loader: AlbumLoader) -> tuple[str, Floats]:

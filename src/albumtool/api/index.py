@@ -1,13 +1,14 @@
 from contextlib import ExitStack
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import UsageError
 from albumtool.indexing.indexer import Indexer
 from albumtool.indexing.ray_cluster import connect
-from albumtool.library_results import Indexing
 from albumtool.progress import SILENT, Progress
+from albumtool.results import Indexing
 
 
 def index(
@@ -21,7 +22,7 @@ def index(
     if not options.cache:
         raise UsageError("index only fills the cache, so --no-cache leaves it nothing to do")
     with AlbumLoader(options, progress) as loader, ExitStack() as stack:
-        found = loader.find(library)
+        found = find_files(library)
         custom = [loader.model().config.backbone] if options.model else []
         backbones = dict.fromkeys([SIGLIP_NAME, *custom])
         if ray is None:

@@ -1,5 +1,6 @@
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.results import JunkList
@@ -19,7 +20,7 @@ def junk(
     With `documents`, also receipts and other pages. Never a photo that its owner starred.
     """
     with AlbumLoader(options, progress) as loader:
-        loaded = loader.load(loader.find(album), with_resaves=True)
+        loaded = loader.load(find_files(album), with_resaves=True)
     reasons = fit_to_delete(loaded.junk, loaded.embeddings, loaded.quality).tolist()
     spared = ("",) if documents else ("", Junk.DOCUMENT)
     found = (

@@ -1,14 +1,21 @@
 from collections.abc import Iterable
 from typing import Unpack
 
-from albumtool.api.checks import check_k_and_out, check_per, check_top, check_words, usable_mixture
-from albumtool.api.constraints import Constraints
-from albumtool.api.filters import Filter, Filters
-from albumtool.api.grouping import Per
-from albumtool.api.loader import AlbumFiles, AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import DEFAULT_K, Request
-from albumtool.api.summary_of import summary_of
+from albumtool.album.checks import (
+    check_k_and_out,
+    check_per,
+    check_top,
+    check_words,
+    usable_mixture,
+)
+from albumtool.album.constraints import Constraints
+from albumtool.album.files import AlbumFiles, find_files
+from albumtool.album.filters import Filter, Filters
+from albumtool.album.grouping import Per
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.album.picking import DEFAULT_K, Request
+from albumtool.album.summary_of import summary_of
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification, RankedPhoto, Ranking, Summary
@@ -25,7 +32,7 @@ def load(
     """Read an album once, to ask it many things."""
     only = Filter.of(filters)
     with AlbumLoader(options, progress) as loader:
-        return LoadedAlbum(loader.find(album), loader, only)
+        return LoadedAlbum(find_files(album), loader, only)
 
 
 class LoadedAlbum:

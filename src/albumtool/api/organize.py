@@ -1,35 +1,35 @@
-from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
-from albumtool.api.checks import check_k_and_out, file_sizes, note_undated, usable_mixture
-from albumtool.api.earlier_outputs import with_last_copies, without_copies
-from albumtool.api.event_maker import EventMaker
-from albumtool.api.library_filing import file_library, other_folders
-from albumtool.api.loader import AlbumLoader, optional_path
-from albumtool.api.not_copied import find_not_copied
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike, PipedPaths, SeveralPaths
-from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.library.filing import (
-    Filing,
-    FolderContents,
+from albumtool.album.checks import check_k_and_out, file_sizes, note_undated, usable_mixture
+from albumtool.album.earlier_outputs import with_last_copies, without_copies
+from albumtool.album.event_maker import EventMaker
+from albumtool.album.files import find_files
+from albumtool.album.library_filing import file_library, other_folders
+from albumtool.album.library_writing import as_written, to_write, unreadable
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.not_copied import find_not_copied
+from albumtool.album.options import (
+    DEFAULTS,
+    AlbumSource,
+    Options,
+    PathLike,
+    PipedPaths,
+    SeveralPaths,
+    optional_path,
 )
-from albumtool.library_results import Event, IncompleteCopy, Organization
+from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.output.folders.file_names import Names, safe_name
 from albumtool.output.folders.library_folder import (
-    Changes,
     earlier_sources,
     open_library_folder,
 )
 from albumtool.output.folders.sources import folders_in, holds_anything
-from albumtool.photos.names import UNSUPPORTED, split_suffix
-from albumtool.photos.photo import Catalog, Omission, Photo, stills_of, videos_of
+from albumtool.photos.photo import stills_of, videos_of
 from albumtool.progress import SILENT, Progress
-from albumtool.results import UNSURE
-
-_P = TypeVar("_P", bound=Photo)
+from albumtool.results import IncompleteCopy, Organization
 
 
 def organize(
@@ -62,7 +62,7 @@ def organize(
     """
     check_k_and_out(k, out, link=link, xmp=bool(xmp), regroup=regroup)
     with AlbumLoader(options, progress) as loader, ExitStack() as stack:
-        found = loader.find(_known_sources(out, progress) if library is None else library)
+        found = find_files(_known_sources(out, progress) if library is None else library)
         model = loader.model()
         weights = usable_mixture(mixture)
         if html is not None:
@@ -111,9 +111,9 @@ def organize(
         if folder:
             rest = other_folders(filing, album, found.listing)
             changes = folder.write(
-                [*map(_to_write, events), *rest], _unreadable(album.catalog), album.digests
+                [*map(to_write, events), *rest], unreadable(album.catalog), album.digests
             )
-            result = _as_written(result, filing, changes)
+            result = as_written(result, filing, changes)
             missing = find_not_copied(
                 found.source, result, folder, changes.uncopied, derived, link=link, videos=videos
             )
@@ -136,58 +136,3 @@ def _known_sources(out: PathLike | None, progress: Progress) -> AlbumSource:
     for source in known:
         progress.note(f"{'reading' if source in present else 'not there:'} {source}")
     return present[0] if len(present) == 1 else SeveralPaths(present)
-
-
-def _unreadable(catalog: Catalog) -> list[Path]:
-    """Damaged files, and pictures in a format that albumtool does not decode."""
-    unsupported = (
-        each.path for each in catalog.left_out if split_suffix(each.path.name)[1] in UNSUPPORTED
-    )
-    return [*(each.path for each in catalog.skipped), *unsupported]
-
-
-def _to_write(event: Event) -> FolderContents:
-    label = None if event.label == UNSURE else event.label
-    return FolderContents(
-        event.name, "event", (*event.photos, *event.videos), event.highlights, label, event.occasion
-    )
-
-
-def _as_written(result: Organization, filing: Filing, changes: Changes) -> Organization:
-    """What could not be copied moves to `skipped`, and a deleted highlight is one no more."""
-    lost = {omission.path for omission in changes.skipped}
-
-    def kept(photos: Iterable[_P]) -> tuple[_P, ...]:
-        return tuple(
-            photo
-            if lost.isdisjoint(photo.companions)
-            else replace(photo, companions=tuple(p for p in photo.companions if p not in lost))
-            for photo in photos
-            if photo.path not in lost
-        )
-
-    events = []
-    for event, group in zip(result.events, filing.events, strict=True):
-        photos, videos = kept(event.photos), kept(event.videos)
-        if photos or videos:
-            highlights = kept(p for p in event.highlights if p.digest not in group.deleted)
-            new = sum(each.digest in changes.new for each in (*photos, *videos))
-            events.append(
-                replace(event, photos=photos, videos=videos, highlights=highlights, new=new)
-            )
-    stranded = [
-        Omission(companion, f"belongs to {photo.path}, which was not copied")
-        for photo in (*result.photos, *result.videos)
-        if photo.path in lost
-        for companion in photo.companions
-        if companion not in lost
-    ]
-    return replace(
-        result,
-        events=tuple(events),
-        loose=kept(result.loose),
-        undated=kept(result.undated),
-        loose_videos=kept(result.loose_videos),
-        skipped=(*result.skipped, *changes.skipped, *stranded),
-        changes=changes.files,
-    )

@@ -1,10 +1,10 @@
 from pathlib import Path
 from typing import Unpack
 
-from albumtool.api.checks import check_top
-from albumtool.api.filters import Filters
+from albumtool.album.checks import check_top
+from albumtool.album.filters import Filters
+from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.api.load import load
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Ranking
 

@@ -1,8 +1,9 @@
 from datetime import datetime
 
-from albumtool.api.album import result_fields
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options
+from albumtool.album.album import result_fields
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options
 from albumtool.photos.photo import Catalog
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Camera, Scan
@@ -11,7 +12,7 @@ from albumtool.results import Camera, Scan
 def scan(album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress = SILENT) -> Scan:
     """What albumtool sees in the album, and what it leaves out. Loads no model."""
     with AlbumLoader(options, progress) as loader:
-        found = loader.find(album).read_with(with_videos=True)
+        found = find_files(album).read_with(with_videos=True)
         catalog = loader.catalog(found)
     return Scan(
         **result_fields(found.name, catalog),

@@ -4,7 +4,7 @@ from dataclasses import replace as changed
 from pathlib import Path
 from typing import Literal, Unpack
 
-from albumtool.api.checks import (
+from albumtool.album.checks import (
     check_k_and_out,
     check_per,
     check_room,
@@ -12,18 +12,19 @@ from albumtool.api.checks import (
     file_sizes,
     usable_mixture,
 )
-from albumtool.api.constraints import Constraints
-from albumtool.api.filters import Filter, Filters
-from albumtool.api.grouping import Per
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, AlbumSource, Options, PathLike
-from albumtool.api.picking import DEFAULT_K, Request
-from albumtool.api.refilling import staying_in, with_moved_in, with_stand_ins
-from albumtool.api.summary_of import summary_of
+from albumtool.album.constraints import Constraints
+from albumtool.album.files import find_files
+from albumtool.album.filters import Filter, Filters
+from albumtool.album.grouping import Per
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.album.picking import DEFAULT_K, Request
+from albumtool.album.refilling import staying_in, with_moved_in, with_stand_ins
+from albumtool.album.summary_of import summary_of
 from albumtool.errors import UsageError
-from albumtool.paths import real_path
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Summary
+from albumtool.system.paths import real_path
 
 _SMALLEST_PRINT = (787, 1181)  # 10 x 15 cm at 200 pixels an inch
 
@@ -77,7 +78,7 @@ def summarize(
     check_per(per)
     only = Filter.of(filters)
     with AlbumLoader(options, progress) as loader, ExitStack() as stack:
-        found = loader.find(album)
+        found = find_files(album)
         constraints = Constraints(found, keep, exclude, progress)
         model = loader.model()
         weights = usable_mixture(mixture)

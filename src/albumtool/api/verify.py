@@ -2,9 +2,8 @@ import os
 from itertools import filterfalse
 from pathlib import Path
 
-from albumtool.api.options import AlbumSource, PathLike, SeveralPaths
+from albumtool.album.options import AlbumSource, PathLike, SeveralPaths
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.missing_copies import MissingCopy, Verification, WhyMissing
 from albumtool.output.folders.comparison import without_copy
 from albumtool.output.folders.digests import read_digest
 from albumtool.output.folders.opening import refuse_overlap
@@ -15,7 +14,8 @@ from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.names import natural_key
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
-from albumtool.storage import sync_folder
+from albumtool.results import MissingCopy, Verification, WhyMissing
+from albumtool.system.storage import sync_folder
 
 
 def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) -> Verification:

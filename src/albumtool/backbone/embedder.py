@@ -102,9 +102,6 @@ class Embedder:
                 unit = vector / max(float(np.linalg.norm(vector)), 1e-12)
             yield unit.astype(np.float16)
 
-    def embed_images(self, images: Iterable[Image.Image]) -> NDArray[np.float32]:
-        return np.array(list(self.embed(map(self.backbone.prepare, images))), np.float32)
-
     def tower(self, progress: Progress = SILENT) -> Tower:
         if (settled := self.settled(progress)) not in _loaded:
             _loaded[settled] = settled._load(progress)

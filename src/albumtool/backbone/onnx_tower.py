@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from albumtool.backbone.backbones import Pixels
 from albumtool.backbone.siglip import image_weights, patches_of
 from albumtool.progress import Progress
-from albumtool.storage import write_atomically
-from albumtool.workers import map_ahead
+from albumtool.system.storage import write_atomically
+from albumtool.system.workers import map_ahead
 
 _GRAPH_VERSION = 3  # raise it with any change to the conversion
 

@@ -11,7 +11,7 @@ from safetensors.numpy import save
 
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError
-from albumtool.storage import write_atomically
+from albumtool.system.storage import write_atomically
 
 FORMAT_VERSION = 1
 

@@ -5,6 +5,8 @@ import os
 import sys
 import warnings
 
+from albumtool.system.paths import allow_long_paths
+
 INTERRUPTED = 130
 
 
@@ -17,6 +19,7 @@ def main() -> None:
     # On Apple's M4, numpy reports overflows in sound products (numpy's issue 28687).
     warnings.filterwarnings("ignore", ".* encountered in (matmul|dot)", RuntimeWarning)
     _stand_in_for_closed_streams()
+    allow_long_paths()
     try:
         from albumtool.cli.app import app
 

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command, expanded
 from albumtool.errors import AlbumtoolError

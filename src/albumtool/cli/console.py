@@ -15,9 +15,8 @@ from albumtool.progress import Progress
 
 if TYPE_CHECKING:
     from albumtool.cli.bar import Bar
-    from albumtool.missing_copies import MissingCopy
     from albumtool.photos.photo import Omission
-    from albumtool.results import AlbumResult, FileChange
+    from albumtool.results import AlbumResult, FileChange, MissingCopy
 
 JSON_VERSION = 1
 _BAR_AFTER_SECONDS = 0.3

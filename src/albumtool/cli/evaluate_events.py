@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command
 from albumtool.cli.learn import RefitAppeal, Rejects

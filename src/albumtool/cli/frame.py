@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from albumtool.api.options import AlbumSource, PipedPaths, SeveralPaths
+from albumtool.album.options import AlbumSource, PipedPaths, SeveralPaths
 from albumtool.cli import INTERRUPTED
 from albumtool.cli.console import Console, discard
 from albumtool.cli.path_list import read_path_list

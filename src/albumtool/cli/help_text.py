@@ -5,6 +5,7 @@ from typing import Any
 from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 _RESEARCH = ("train", "learn", "evaluate")
+_RARE = {"device", "exact", "model", "weights", "no_cache", "strict", "shift", "mixture", "help"}
 
 
 class PlainCommand(TyperCommand):
@@ -14,9 +15,14 @@ class PlainCommand(TyperCommand):
         return ["[OPTIONS]", *(name for name, _ in self._arguments())]
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
-        options = (each for each in self.get_params(ctx) if not isinstance(each, TyperArgument))
-        records = [record for each in options if (record := each.get_help_record(ctx))]
-        _write_sections(formatter, {"Arguments": self._arguments(), "Options": records})
+        _write_sections(formatter, self.sections(ctx))
+
+    def sections(self, ctx: Any) -> dict[str, list[tuple[str, str]]]:
+        sections = {"Arguments": self._arguments(), "Options": [], "Rarely needed": []}
+        for each in self.get_params(ctx):
+            if not isinstance(each, TyperArgument) and (record := each.get_help_record(ctx)):
+                sections["Rarely needed" if each.name in _RARE else "Options"].append(record)
+        return sections
 
     def _arguments(self) -> list[tuple[str, str]]:
         arguments = (each for each in self.params if isinstance(each, TyperArgument))

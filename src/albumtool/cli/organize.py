@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console, omissions
 from albumtool.cli.frame import command, folders_of, outliving_the_pipe
 from albumtool.cli.shared_options import (
@@ -21,8 +21,8 @@ from albumtool.cli.shared_options import (
 from albumtool.output.wording import counted, iso
 
 if TYPE_CHECKING:
-    from albumtool.library_results import Event, Organization
     from albumtool.photos.photo import Omission, Photo
+    from albumtool.results import Event, Organization
 
 _MOST_NAMED = 10
 

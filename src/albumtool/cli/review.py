@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import (
@@ -46,20 +46,21 @@ def review(
     options: Options,
 ) -> None:
     """Look at the picks in a browser, and swap, add or remove some."""
-    from albumtool.api.review.session import ReviewSettings, open_review
-    from albumtool.web.desk import Desk
+    from albumtool.album.review.session import ReviewSettings
+    from albumtool.api.review import open_review
+    from albumtool.web.review_state import ReviewState
     from albumtool.web.server import serving
 
     settings = ReviewSettings(k, out, jpeg, replace, title, mixture, options, filters)
-    desk = Desk(console)
+    state = ReviewState(console)
     with (
-        open_review(album_source(album, console), settings, desk) as opened,
-        serving(desk, port or 0) as server,
+        open_review(album_source(album, console), settings, state) as opened,
+        serving(state, port or 0) as server,
     ):
         console.print_fields(server.address)
         if not no_browser:
             server.open_browser()
-        desk.load(opened)
+        state.load(opened)
         console.count_files_of(opened.offers.named)
         console.note("Your choices are stored as you make them. Press Ctrl-C to end.")
         server.wait()

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import MODEL_OPTIONS, AlbumArgument

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 
 if TYPE_CHECKING:
-    from albumtool.api.filters import Filters
+    from albumtool.album.filters import Filters
 
 AlbumArgument = Annotated[
     str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")

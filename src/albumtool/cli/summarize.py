@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command, one_album_of
 from albumtool.cli.shared_options import (

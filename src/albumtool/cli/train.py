@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 import albumtool
-from albumtool.api.options import Options
+from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.evaluate_events import measures_json
 from albumtool.cli.frame import command

@@ -13,7 +13,7 @@ import safetensors.numpy
 from albumtool.errors import AlbumtoolError
 from albumtool.events.occasions import Occasion
 from albumtool.events.peta import Calibration, EventModel, PetaConfig
-from albumtool.storage import shipped, write_atomically
+from albumtool.system.storage import shipped, write_atomically
 
 FORMAT = "albumtool-events"
 FORMAT_VERSION = 3  # version 2 has no scene centre or scale, and version 1 no occasions either

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats, widened
+from albumtool.arrays import Floats
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.numpy_layers import Array, attention_weights, gelu, linear, norm, softmax
 from albumtool.errors import AlbumtoolError
@@ -92,7 +92,7 @@ def tokens_of(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     tokens = np.zeros((len(embeddings), config.width), np.float32)
     for start in range(0, len(embeddings), _PHOTOS_AT_ONCE):
         rows = slice(start, start + _PHOTOS_AT_ONCE)
-        photos = widened(embeddings[rows])  # of unit length
+        photos = embeddings[rows].astype(np.float32, copy=False)  # of unit length
         if config.scenes:
             tokens[rows] += scene_shares(model, photos) @ weights["scene_values"]
         if config.direct:

@@ -17,13 +17,9 @@ _SAMPLES_AT_ONCE = 32
 def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
     """The logits of both heads, averaged over seeded samples."""
     samples = samples_of(model.config, len(embeddings))
-    return sample_logits(model, tokens_of(model, embeddings), samples).mean(0)
-
-
-def sample_logits(model: EventModel, tokens: Array, samples: Indices) -> Array:
     # Appeal is zeroed: a sharp photo is no better evidence of the event than a blurred one.
-    no_appeal = np.zeros(len(tokens), np.float32)
-    return _run(model, tokens, no_appeal, samples)[0]
+    no_appeal = np.zeros(len(embeddings), np.float32)
+    return _run(model, tokens_of(model, embeddings), no_appeal, samples)[0].mean(0)
 
 
 def attention_scores(

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from albumtool.progress import SILENT, Progress
-from albumtool.storage import cache_folder
+from albumtool.system.storage import cache_folder
 
 FORMAT_VERSION = 1
 FILE_NAME = "features.sqlite"

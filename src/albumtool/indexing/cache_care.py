@@ -10,7 +10,7 @@ from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import OWN_FILES, cache_file, connect
-from albumtool.storage import cache_folder
+from albumtool.system.storage import cache_folder
 
 
 @dataclass(frozen=True)

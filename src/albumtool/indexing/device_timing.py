@@ -14,7 +14,7 @@ from albumtool.backbone.weights import weights_folder
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.kinds import DEVICE_TIMING
 from albumtool.progress import Progress
-from albumtool.workers import core_count
+from albumtool.system.workers import core_count
 
 LONG_JOB = 1000  # photos; a shorter one would not repay the timing
 _TIMED_PHOTOS = 32  # one GPU batch

@@ -1,53 +1,30 @@
-"""The pass over an album's files: hash, header, decode, measure and embed, through the cache."""
+"""The pass over an album's files: what the cache lacks is read, embedded and stored."""
 
-import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
 from itertools import chain, compress, count, filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.backbone.backbones import SIGLIP, Pixels
+from albumtool.backbone.backbones import Pixels
 from albumtool.backbone.embedder import Embedder, is_direction
 from albumtool.errors import PhotoError
-from albumtool.indexing.cache import Cache, is_settled, stamp_of
+from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
-from albumtool.indexing.kinds import HEADER, OUTLINE, QUALITY
-from albumtool.indexing.quality import Quality, measure_quality, outline
-from albumtool.photos.budget import Budget
-from albumtool.photos.files import PhotoBytes, hash_video, read_photo, stat_photo
-from albumtool.photos.header import Header, header_of
-from albumtool.photos.names import is_video
+from albumtool.indexing.features import FEATURES, Feature, embedding_by
+from albumtool.indexing.kinds import HEADER, OUTLINE
+from albumtool.indexing.reading import Reading, Wanted, read_file
+from albumtool.photos.files import stat_photo
+from albumtool.photos.header import Header
 from albumtool.progress import SILENT, Progress
-from albumtool.workers import map_ahead
-
-if TYPE_CHECKING:
-    from PIL import Image
-
-    from albumtool.photos.formats.identify import Format
-    from albumtool.photos.formats.layout import Layout
+from albumtool.system.workers import map_ahead
 
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _CHECKED_AT_ONCE = 64
-_SOFT = 0.5
-_FAIR_SIDE = 336
-_FILE_BYTES = Budget(512 * 2**20)  # held by all threads together
-
-
-@dataclass
-class Reading:
-    """What opening one file gave."""
-
-    path: Path
-    digest: str = ""
-    stamp: str | None = None  # None while the file is too new for its times to be trusted
-    values: dict[str, bytes] = field(default_factory=dict)  # by kind of feature
-    failure: str | None = None
 
 
 class Extractor:
@@ -60,13 +37,15 @@ class Extractor:
         self._cache = cache
         self._progress = progress
         self._claims: dict[str, Path] = {}
-        # Quality is measured on the default backbone's decode only, so that it has one value.
-        self._pixel_kinds = [QUALITY] if not embedder or embedder.is_default else []
-        self._pixel_kinds += [embedder.kind] if embedder else []
+        self._embedding = embedding_by(embedder) if embedder else None
+        # The list is measured in the default backbone's pass, so that a second pass only embeds.
+        self._features = [*FEATURES] if not embedder or embedder.is_default else []
+        self._features += [self._embedding] if self._embedding else []
+        self._pixel_kinds = [each.kind for each in self._features if not each.is_optional]
         # Embeddings from any device stand in for each other, and are stored as what they are.
         self._held_as = dict.fromkeys(embedder.usable_kinds, embedder.kind) if embedder else {}
         self._values: dict[str, dict[str, bytes]] = {
-            kind: {} for kind in (HEADER, OUTLINE, *self._pixel_kinds)
+            kind: {} for kind in (HEADER, OUTLINE, *(each.kind for each in self._features))
         }
 
     def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
@@ -166,96 +145,32 @@ class Extractor:
         return self._values[OUTLINE]
 
     def embeddings(self, digests: Sequence[str]) -> NDArray[np.float16]:
-        assert self.embedder is not None
-        return self._rows(self.embedder.kind, digests, np.float16)
+        assert self._embedding is not None
+        return self._column(self._embedding, digests)
 
-    def quality(self, digests: Sequence[str]) -> NDArray[np.float32]:
-        return self._rows(QUALITY, digests, np.float32)
+    def columns(self, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
+        """By the feature's name."""
+        return {f.name: self._column(f, digests) for f in self._features if not f.is_optional}
 
-    def _rows(self, kind: str, digests: Sequence[str], dtype: type[Any]) -> NDArray[Any]:
-        values = [*map(self._values[kind].__getitem__, digests)]
-        # Into numpy's own memory, which the system hands out in large pages and so much sooner.
-        rows = np.fromiter(values, f"V{len(values[0])}", len(values))
-        return rows.view(dtype).reshape(len(values), -1)
+    def _column(self, feature: Feature, digests: Sequence[str]) -> NDArray[Any]:
+        return feature.column([*map(self._values[feature.kind].__getitem__, digests)])
 
     def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
-        try:
-            if is_video(path.name):
-                return self._open_video(path, decode)
-            with _FILE_BYTES.claim(stat_photo(path).st_size):
-                read_at = time.time_ns()
-                file = read_photo(path)
-                stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
-                reading = Reading(path, file.digest, stamp)
-                wants_header = not self._is_known(HEADER, file.digest)
-                wants_pixels = decode and self._claim_pixels(reading)
-                if not (wants_header or wants_pixels):
-                    return reading, None
-                from albumtool.photos.formats.identify import inspect  # a cached run needs none
+        def wanted_of(digest: str) -> Wanted:
+            features = self._claim_features(path, digest) if decode else []
+            return Wanted(not self._is_known(HEADER, digest), features)
 
-                inspected = inspect(file.data, path.suffix)
-                if wants_header:
-                    reading.values[HEADER] = header_of(file.data, *inspected).to_bytes()
-                if not wants_pixels:
-                    return reading, None
-                return reading, self._decode(file, inspected, reading)
-        except PhotoError as error:
-            return Reading(path, failure=error.reason), None
+        reading, measured = read_file(path, self.digests.get(path), wanted_of)
+        pixels = measured.pop(self._embedding, None) if self._embedding else None
+        reading.values |= {feature.kind: rows.tobytes() for feature, rows in measured.items()}
+        return reading, pixels
 
-    def _open_video(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
-        """Its poster frame stands for it. Without one it is plain grey, and is still filed."""
-        from PIL import Image
-
-        from albumtool.photos.video import poster, read_video_header
-
-        read_at = time.time_ns()
-        if known := self.digests.get(path):  # unchanged since it was hashed
-            reading = Reading(path, known)
-        else:
-            digest, status = hash_video(path)
-            reading = Reading(
-                path, digest, stamp_of(status) if is_settled(status, read_at) else None
-            )
-        if not self._is_known(HEADER, reading.digest):
-            reading.values[HEADER] = read_video_header(path).to_bytes()
-        if not (decode and self._claim_pixels(reading)):
-            return reading, None
-        try:
-            image = poster(path, _FAIR_SIDE)
-        except PhotoError:
-            image = Image.new("RGB", (_FAIR_SIDE, _FAIR_SIDE), "grey")
-        if QUALITY in self._pixel_kinds:
-            reading.values[QUALITY] = measure_quality(image).tobytes()
-        return reading, self._for_the_model(image, reading.digest)
-
-    def _claim_pixels(self, file: Reading) -> bool:
-        """False if the cache has it all, or an exact copy is already under way."""
-        if all(self._is_known(kind, file.digest) for kind in self._pixel_kinds):
-            return False
-        return self._claims.setdefault(file.digest, file.path) == file.path
-
-    def _decode(
-        self, file: PhotoBytes, inspected: tuple["Format", "Layout"], reading: Reading
-    ) -> Pixels | None:
-        from albumtool.photos.decode import decode
-
-        backbone = self.embedder.backbone if self.embedder else SIGLIP
-        image = decode(file.data, file.path.suffix, backbone.side, inspected)
-        if QUALITY in self._pixel_kinds:
-            quality = measure_quality(image)
-            is_reduced = min(image.size) < _FAIR_SIDE <= min(inspected[1].size)
-            if quality[Quality.SHARPNESS] < _SOFT and is_reduced:
-                # An iPhone's small thumbnail is softer than its photo, so look at a larger picture.
-                larger = decode(file.data, file.path.suffix, _FAIR_SIDE, inspected)
-                quality = measure_quality(larger)
-            reading.values[QUALITY] = quality.tobytes()
-            reading.values[OUTLINE] = outline(image)
-        return self._for_the_model(image, file.digest)
-
-    def _for_the_model(self, image: "Image.Image", digest: str) -> Pixels | None:
-        if self.embedder and not self._is_known(self.embedder.kind, digest):
-            return self.embedder.backbone.prepare(image)
-        return None
+    def _claim_features(self, path: Path, digest: str) -> list[Feature]:
+        """None if the cache has all that is needed, or an exact copy is already under way."""
+        lacking = [each for each in self._features if not self._is_known(each.kind, digest)]
+        if all(each.is_optional for each in lacking):
+            return []
+        return lacking if self._claims.setdefault(digest, path) == path else []
 
     def _is_known(self, kind: str, digest: str) -> bool:
         """Looks the content up in the cache, which is how a renamed file skips the model."""

@@ -14,8 +14,9 @@ import numpy as np
 from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import Cache
-from albumtool.indexing.extract import Extractor, Reading
-from albumtool.processes import OtherProcess, ProcessLost
+from albumtool.indexing.extract import Extractor
+from albumtool.indexing.reading import Reading
+from albumtool.system.processes import OtherProcess, ProcessLost
 
 
 class GuardedReader:

@@ -8,9 +8,10 @@ from pathlib import Path
 from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache, cache_file, is_settled, stamp_of
-from albumtool.indexing.extract import Extractor, Reading
+from albumtool.indexing.extract import Extractor
 from albumtool.indexing.kinds import HEADER
 from albumtool.indexing.ray_cluster import Cluster
+from albumtool.indexing.reading import Reading
 from albumtool.photos.files import FileFault, stat_photo
 from albumtool.progress import Progress
 

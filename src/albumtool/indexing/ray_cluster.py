@@ -18,8 +18,8 @@ from urllib.parse import urlsplit
 
 from albumtool.backbone.embedder import Embedder, embedder_on
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.indexing.extract import Reading
 from albumtool.indexing.guarded_reader import GuardedReader
+from albumtool.indexing.reading import Reading
 
 CONNECT_SECONDS = 30
 _REACH_SECONDS = 10

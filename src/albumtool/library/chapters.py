@@ -15,7 +15,7 @@ from albumtool.library.owners_folders import with_owners_folders
 from albumtool.library.roll import DAY
 from albumtool.library.split import LEAST_SHOTS, filing_by_split
 from albumtool.photos.photo import Photo
-from albumtool.signals.geometry import k_means, nearest, spread
+from albumtool.signals.geometry import evenly_spaced, k_means, nearest
 
 _ALIKE, _ALIKE_IN_A_FOLDER = 0.88, 0.8
 _NEAR = 6 * DAY
@@ -82,7 +82,7 @@ def _by_look(embeddings: Floats) -> list[list[int]]:
     """Undated photos in a heap have only their looks to part them."""
     points = embeddings.astype(np.float32)
     count = min(len(points) // _IN_A_CLUSTER + 1, _LOOKING_BACK)
-    labels = nearest(points, k_means(points[spread(len(points), 4096)], count))
+    labels = nearest(points, k_means(points[evenly_spaced(len(points), 4096)], count))
     return [np.flatnonzero(labels == label).tolist() for label in np.unique(labels)]
 
 

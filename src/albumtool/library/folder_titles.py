@@ -3,7 +3,8 @@
 import re
 
 from albumtool.photos.metadata.folder_names import COPYING
-from albumtool.photos.metadata.spelled_dates import MONTHS, normalised
+from albumtool.photos.metadata.spelled_dates import MONTHS
+from albumtool.system.spelling import lowered
 
 # A name made of these words, numbers and dates alone says nothing of its photos.
 _EMPTY_WORDS = frozenset(
@@ -41,7 +42,7 @@ def is_made_by_hand(name: str) -> bool:
 
 
 def _words(name: str) -> list[str]:
-    name = normalised(name)
+    name = lowered(name)
     if _DEVICE.search(name) or COPYING.search(name):
         return []
     words = (word for word in _WORD.findall(name) if len(word) > 1 or not word.isascii())

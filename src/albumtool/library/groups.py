@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import widened
-from albumtool.library.globe import Points
 from albumtool.library.homes import Whereabouts
 from albumtool.library.roll import Roll, Rows
+from albumtool.signals.globe import Points
 
 # The mean cosine between photos of one event. It steadies the estimate for a group of a few.
 _USUAL_COHESION = 0.7
@@ -49,7 +48,7 @@ class Group:
         return cls(
             [rows],
             len(rows),
-            widened(roll.embeddings_of(rows)).sum(axis=0),
+            roll.embeddings_of(rows).astype(np.float32, copy=False).sum(axis=0),
             float(roll.moments[rows[0]]),
             float(roll.ends[rows].max()),
             int(roll.days[rows[0]]),

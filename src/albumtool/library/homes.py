@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.arrays import Indices
-from albumtool.library.globe import Points, kilometres
 from albumtool.library.roll import Mask, Roll
+from albumtool.signals.globe import Points, kilometres
 
 HOME_RADIUS_KM = 40.0
 _CELL_KM = 5.0

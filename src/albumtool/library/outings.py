@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.roll import HOUR, Roll, Rows
+from albumtool.signals.globe import kilometres
 
 SHORT_PAUSE = HOUR / 3  # a pause this short never separates two photos
 

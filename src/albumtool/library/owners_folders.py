@@ -3,7 +3,7 @@
 import os
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cache
@@ -14,10 +14,10 @@ from albumtool.library.folder_titles import is_a_title
 from albumtool.library.other_events import parts_in_time
 from albumtool.library.roll import HOUR
 from albumtool.library.split import LEAST_SHOTS
-from albumtool.paths import folder_of
 from albumtool.photos.metadata.folder_names import in_folder
 from albumtool.photos.names import counter_in
 from albumtool.photos.photo import Photo
+from albumtool.system.paths import folder_of
 
 _LEAST_PHOTOS = 3  # unless the name has a date
 _LEAST_DATED = 0.25
@@ -76,29 +76,28 @@ def with_owners_folders(
             folder.photos[photo.digest] = photo
 
     titles: dict[str, Path] = {}  # by digest
-    for folder in (
-        each for child in root.children.values() for each in _occasions(child, is_named)
-    ):
+    for folder in _occasions(root, is_named):
         free = [photo for digest, photo in folder.photos.items() if digest not in titles]
         if _is_enough(folder, free):
             titles |= dict.fromkeys((photo.digest for photo in free), folder.path)
     return _with_numbered(_regrouped(split, titles) if titles else split)
 
 
-def _occasions(folder: _Folder, is_named: Callable[[str], bool]) -> Iterator[_Folder]:
+def _occasions(root: _Folder, is_named: Callable[[str], bool]) -> list[_Folder]:
     """Inner folders come first, and so keep their photos, unless all lie within one day."""
-    inner = [
-        each
-        for name in sorted(folder.children)
-        for each in _occasions(folder.children[name], is_named)
-    ]
-    length = _length_if_one_occasion(folder) if is_named(folder.path.name) else None
-    only_holds_one = len(inner) == 1 and len(inner[0].photos) == len(folder.photos)
-    has_own_date = bool(in_folder(folder.path))
-    if length is None or length > _ONE_DAY or (only_holds_one and not has_own_date):
-        yield from inner
-    if length is not None:
-        yield folder
+    outer_first = [*root.children.values()]
+    for folder in outer_first:
+        outer_first += folder.children.values()
+    found: dict[Path, list[_Folder]] = {}
+    for folder in reversed(outer_first):
+        children = (folder.children[name] for name in sorted(folder.children))
+        inner = [each for child in children for each in found.pop(child.path)]
+        length = _length_if_one_occasion(folder) if is_named(folder.path.name) else None
+        only_holds_one = len(inner) == 1 and len(inner[0].photos) == len(folder.photos)
+        has_own_date = bool(in_folder(folder.path))
+        keeps_inner = length is None or length > _ONE_DAY or (only_holds_one and not has_own_date)
+        found[folder.path] = (inner if keeps_inner else []) + ([] if length is None else [folder])
+    return [each for child in root.children.values() for each in found[child.path]]
 
 
 def _length_if_one_occasion(folder: _Folder) -> timedelta | None:

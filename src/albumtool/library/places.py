@@ -9,11 +9,11 @@ import numpy as np
 
 from albumtool.arrays import Indices
 from albumtool.indexing.cache import Cache
-from albumtool.library.globe import EARTH_RADIUS_KM, Points, kilometres, points_of
 from albumtool.library.town_list import LEAST_POPULATION, TownList, load_towns
 from albumtool.photos.metadata.facts import Position
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
+from albumtool.signals.globe import EARTH_RADIUS_KM, Points, kilometres, points_of
 
 FURTHEST_KM = 25.0
 # A town's radius, from its population: 4 km for Florence, 10 for Paris and 21 for London.

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.library.globe import Points, points_of
 from albumtool.photos.photo import Photo, Video
+from albumtool.signals.globe import Points, points_of
 
 HOUR = 3600.0
 DAY = 24 * HOUR

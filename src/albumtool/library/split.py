@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import widened
 from albumtool.library.filing import FiledEvent, Filing, filing_of, in_order
-from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts, find_whereabouts
 from albumtool.library.outings import SHORT_PAUSE, join_outings, runs_of
@@ -17,6 +15,7 @@ from albumtool.library.thin_trips import join_thin_days
 from albumtool.library.trips import trips_by_content, trips_by_position
 from albumtool.library.untimed import with_untimed
 from albumtool.photos.photo import Photo
+from albumtool.signals.globe import kilometres
 from albumtool.signals.junk import Junk
 
 LONGEST_EVENT_DAYS = 31
@@ -93,7 +92,10 @@ def _is_event(rows: Rows, roll: Roll, where: Whereabouts) -> bool:
     if len(rows) > _ENOUGH_TO_COUNT:
         return True
     again = np.diff(roll.moments[rows]) < _SAME_SHOT_SECONDS
-    before, after = (widened(roll.embeddings_of(each[again])) for each in (rows[:-1], rows[1:]))
+    before, after = (
+        roll.embeddings_of(each[again]).astype(np.float32, copy=False)
+        for each in (rows[:-1], rows[1:])
+    )
     again[again] = np.einsum("ij,ij->i", before, after) > _SAME_SHOT_COSINE
     shots = rows[np.append(True, ~again)]
     if len(shots) >= LEAST_SHOTS and where.away[rows].any():

@@ -13,7 +13,7 @@ from albumtool.events.naming import occasion_share
 from albumtool.library.groups import Group, look_of
 from albumtool.library.roll import DAY, Roll
 from albumtool.library.trips import LONGEST_UNPLACED_DAYS
-from albumtool.signals.geometry import spread
+from albumtool.signals.geometry import evenly_spaced
 
 _THIN = 15  # photos a day; a fuller day shows by itself what it is
 _LONGEST_REST = 2.2 * DAY
@@ -72,7 +72,7 @@ def _is_trip(piece: list[Group], roll: Roll) -> bool:
     nights = piece[-1].last_day - piece[0].first_day
     if len(piece) < 2 or len(rows) < _LEAST_PHOTOS or not 0 < nights < LONGEST_UNPLACED_DAYS:
         return False
-    sample = roll.embeddings_of(rows[spread(len(rows), _SAMPLE)])
+    sample = roll.embeddings_of(rows[evenly_spaced(len(rows), _SAMPLE)])
     return occasion_share(load_model(), sample, "Trip") >= _TRIP_SHARE
 
 

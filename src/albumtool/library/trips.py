@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from albumtool.library.globe import kilometres
 from albumtool.library.groups import Group
 from albumtool.library.homes import Whereabouts
 from albumtool.library.roll import DAY, HOUR, Roll, Rows
+from albumtool.signals.globe import kilometres
 
 # The further from home, the longer a gap in the photos can be without ending the trip.
 _FROM_HOME_KM = (100, 1000)

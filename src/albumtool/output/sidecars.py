@@ -10,7 +10,6 @@ from defusedxml import minidom
 
 HIGHLIGHT_STARS = 4  # five is left for the user's own favourites
 PARENT_KEYWORD = "Events"
-MAX_SIDECAR_BYTES = 16 * 2**20
 
 _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from albumtool.paths import folder_of
 from albumtool.photos import names
 from albumtool.photos.companions import attach_extras, corrections_in
 from albumtool.photos.describing import consult_sources, describe, is_trashed
@@ -15,6 +14,7 @@ from albumtool.photos.metadata.clock_shifts import Shift
 from albumtool.photos.photo import Catalog, Omission, Photo, order_taken, stills_of, videos_of
 from albumtool.photos.shots import Shot, Still, group_copies, pair_stills
 from albumtool.progress import SILENT, Progress
+from albumtool.system.paths import folder_of
 
 
 def build_catalog(

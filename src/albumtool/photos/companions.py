@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from albumtool.errors import PhotoError
-from albumtool.paths import folder_of
 from albumtool.photos import names
 from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.files import read_file
@@ -26,6 +25,8 @@ from albumtool.photos.metadata.xmp import parse_xmp
 from albumtool.photos.photo import Omission
 from albumtool.photos.shots import Corrections, Shot, Still
 from albumtool.progress import Progress
+from albumtool.system.paths import folder_of
+from albumtool.system.spelling import lowered
 
 LONGEST_LIVE = 8  # seconds
 _QUARTER_HOUR = 900
@@ -45,12 +46,12 @@ class _Extra(NamedTuple):
 
 def corrections_in(extras: Sequence[Path]) -> Corrections:
     """Reads an XMP sidecar ahead of the rest, for a pair whose own times disagree."""
-    by_name = cache(lambda: {names.fold(os.path.abspath(path)): path for path in extras})
+    by_name = cache(lambda: {lowered(os.path.abspath(path)): path for path in extras})
 
     def corrections(still: Still) -> list[datetime]:
         times: list[datetime] = []
         for name in (still.path.name, still.name.stem):
-            if path := by_name().get(names.fold(os.path.join(still.folder, f"{name}.xmp"))):
+            if path := by_name().get(lowered(os.path.join(still.folder, f"{name}.xmp"))):
                 with suppress(PhotoError, ValueError):
                     stamps = parse_xmp(read_file(path, MAX_SIDECAR_BYTES)[0]).stamps
                     times += (each.time for each in stamps if each.source is DateSource.SIDECAR)
@@ -163,7 +164,7 @@ class _Owners:
             except ValueError as error:
                 self._progress.warn(f"{path} is not valid XMP: {error}. {_NOT_PICKED}")
                 facts = UNREAD
-            version_of = names.fold(first if is_version else path.name)
+            version_of = lowered(first if is_version else path.name)
             shot.sidecars.append(replace(facts, version_of=version_of))
             if is_version and not os.path.lexists(path.with_name(first)):
                 shot.sidecars.append(Facts(version_of=version_of))  # the first, still untouched

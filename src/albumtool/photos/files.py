@@ -10,9 +10,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError
-from albumtool.paths import file_status
 from albumtool.photos.limits import MAX_PHOTO_BYTES
 from albumtool.photos.names import is_clutter, is_video
+from albumtool.system.paths import file_status
 
 
 class FileFault(StrEnum):

@@ -9,17 +9,18 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.paths import folder_of, real_path
 from albumtool.photos import export_parts, names
 from albumtool.photos.bundles import NOT_AN_ORIGINAL, holds_no_originals
 from albumtool.photos.files import FileFault, names_in, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
+from albumtool.system.paths import folder_of, real_path
+from albumtool.system.trees import walk
 
 _EXTRA = names.SIDECAR | names.VIDEO
 _LARGEST_LIVE_VIDEO = 64 << 20
 
-Written = Callable[[Path], Collection[Path]]
+FilesWrittenIn = Callable[[Path], Collection[Path]]
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ def _nothing_written(folder: Path) -> Collection[Path]:
     return ()
 
 
-def find_photos(folder: Path, written: Written = _nothing_written) -> Listing:
+def find_photos(folder: Path, written: FilesWrittenIn = _nothing_written) -> Listing:
     """Everything under `folder`, but for what `written` says albumtool put in a subfolder."""
     require_folder(folder)
     finder = _Finder(written, [folder])
@@ -110,7 +111,7 @@ def require_folder(folder: Path) -> None:
         raise UsageError(f"not a folder: {folder}")
 
 
-def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> Listing:
+def list_photos(paths: Iterable[Path], written: FilesWrittenIn = _nothing_written) -> Listing:
     """The named files and folders, with the companions that lie beside the files."""
     finder = _Finder(written, [])
     real_folders: dict[Path, str] = {}
@@ -135,7 +136,7 @@ def list_photos(paths: Iterable[Path], written: Written = _nothing_written) -> L
 
 
 class _Finder:
-    def __init__(self, written: Written, roots: list[Path]) -> None:
+    def __init__(self, written: FilesWrittenIn, roots: list[Path]) -> None:
         self.written = written
         self.roots = roots
         self.outputs: list[Path] = []
@@ -151,34 +152,23 @@ class _Finder:
         self.files.setdefault(real, path)
 
     def walk(self, root: Path, is_album: bool = True) -> None:
-        pending = [(root, real_path(root))]
-        while pending:
-            folder, real_folder = pending.pop()
-            if real_folder in self.walked:
-                continue
-            self.walked.add(real_folder)
-            try:
-                with os.scandir(folder) as scan:
-                    entries = list(scan)
-            except OSError as error:
-                self.skipped.append(Omission(folder, reason_for(folder, error)))
-                continue
-            is_subfolder = folder is not root or not is_album
-            if is_subfolder and any(entry.name == names.MANIFEST_NAME for entry in entries):
-                self.outputs.append(folder)
-                self.ours.update(self.written(folder))
-            prefix = os.path.join(real_folder, "")
-            for entry in entries:
-                path = folder / entry.name
-                if names.is_clutter(entry.name) or (self.ours and path in self.ours):
+        for folder in walk(root, names.is_clutter, self.walked):
+            if folder.error:
+                self.skipped.append(Omission(folder.path, reason_for(folder.path, folder.error)))
+            is_subfolder = folder.path is not root or not is_album
+            if is_subfolder and names.MANIFEST_NAME in folder.passed_over:
+                self.outputs.append(folder.path)
+                self.ours.update(self.written(folder.path))
+            prefix = os.path.join(folder.real, "")
+            for entry in folder.others:
+                path = folder.path / entry.name
+                if self.ours and path in self.ours:
                     continue
                 try:
                     if entry.is_symlink():
                         self.links.append(path)
                     elif entry.is_file():
                         self.add(path, prefix + entry.name)
-                    elif entry.is_dir():  # resolved, because a Windows junction is no symlink
-                        pending.append((path, real_path(path)))
                 except OSError as error:
                     self.skipped.append(Omission(path, reason_for(path, error)))
 

@@ -3,15 +3,17 @@
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from albumtool.paths import real_path
 from albumtool.photos import names
 from albumtool.photos.files import FileFault, reason_for
 from albumtool.photos.photo import Omission
+from albumtool.system.paths import real_path
+from albumtool.system.trees import Folder, is_plain_folder, walk
 
 LEADS_UP = "a link to a folder above, which is not followed"
 
@@ -28,6 +30,38 @@ class Inventory:
     unreadable: list[Omission] = field(default_factory=list)  # files, folders and broken links
     upward_links: list[Path] = field(default_factory=list)
 
+    def add(self, path: Path, status: os.stat_result) -> None:
+        if stat.S_ISREG(status.st_mode):
+            self.files.append(Entry(path, status.st_size, status.st_mtime_ns))
+
+    def add_folder(self, folder: Folder, follow_links: bool) -> list[Path]:
+        """Its own files. Returns the links to follow."""
+        if folder.error:
+            self.unreadable.append(Omission(folder.path, reason_for(folder.path, folder.error)))
+        if not follow_links:
+            folder.subfolders = [
+                entry
+                for entry in folder.subfolders
+                if (status := self.status_of(folder.path / entry.name)) and is_plain_folder(status)
+            ]
+        links = []
+        for path in (folder.path / entry.name for entry in folder.others):
+            if status := self.status_of(path):
+                self.add(path, status)
+                links += [path] if follow_links and stat.S_ISLNK(status.st_mode) else []
+        return links
+
+    def status_of(self, path: Path, follow: bool = False) -> os.stat_result | None:
+        try:
+            return os.stat(path, follow_symlinks=follow)
+        except ValueError:
+            self.unreadable.append(Omission(path, FileFault.BAD_NAME))
+        except OSError as error:
+            reason = reason_for(path, error)
+            broken = reason is FileFault.VANISHED and os.path.islink(path)
+            self.unreadable.append(Omission(path, FileFault.BROKEN_LINK if broken else reason))
+        return None
+
 
 def every_file(
     source: Path | Sequence[Path],
@@ -42,36 +76,31 @@ def every_file(
     top = roots if isinstance(source, Path) else []
     outside = os.path.join(real_path(apart), "") if apart else None
     walked: set[str] = set()
-    waiting, links = [(path, True) for path in reversed(roots)], list[Path]()
+    waiting, links = roots[::-1], list[Path]()
+
+    def is_apart(path: Path, real: str) -> bool:
+        if not (apart and outside):
+            return False
+        with suppress(OSError):
+            if apart.samefile(path):  # by another mount
+                return True
+        return os.path.join(real, "").startswith(outside)
+
     while waiting or links:
-        # Links come last, so that a folder is listed under its own name.
-        path, follow = waiting.pop() if waiting else (links.pop(), True)
-        try:
-            status = os.stat(path, follow_symlinks=follow)
-            if stat.S_ISLNK(status.st_mode):
-                links += [path] if follow_links else []
-            elif stat.S_ISREG(status.st_mode):
-                if not (follow and outside and real_path(path).startswith(outside)):
-                    found.files.append(Entry(path, status.st_size, status.st_mtime_ns))
-            elif stat.S_ISDIR(status.st_mode) and (
-                follow_links or follow or is_plain_folder(status)
-            ):
-                real = os.path.join(real_path(path), "")
-                if real in walked or (outside and real.startswith(outside)):
-                    continue
-                if apart and os.path.exists(apart) and apart.samefile(path):  # by another mount
-                    continue
-                if path not in top and leads_up(path, top):
-                    found.upward_links.append(path)
-                    continue
-                walked.add(real)
-                waiting += ((path / n, False) for n in os.listdir(path) if not passed_over(n))
-        except ValueError:
-            found.unreadable.append(Omission(path, FileFault.BAD_NAME))
-        except OSError as error:
-            reason = reason_for(path, error)
-            broken = reason is FileFault.VANISHED and os.path.islink(path)
-            found.unreadable.append(Omission(path, FileFault.BROKEN_LINK if broken else reason))
+        path = (waiting or links).pop()  # links last, so that a folder is listed under its own name
+        status = found.status_of(path, follow=True)
+        if status is None or (real := real_path(path)) in walked or is_apart(path, real):
+            continue
+        if not stat.S_ISDIR(status.st_mode):
+            found.add(path, status)
+        elif path not in top and leads_up(path, top):
+            found.upward_links.append(path)
+        else:
+            for folder in walk(path, passed_over, walked):
+                if is_apart(folder.path, folder.real):
+                    folder.subfolders.clear()
+                else:
+                    links += found.add_folder(folder, follow_links)
     return found
 
 
@@ -91,8 +120,3 @@ def leads_up(link: Path, roots: Sequence[Path]) -> bool:
         return False
     target = real_path(link)
     return any(Path(real_path(p)).is_relative_to(target) for p in (link.parent, *roots))
-
-
-def is_plain_folder(status: os.stat_result) -> bool:
-    junction = getattr(status, "st_reparse_tag", 0) == 0xA0000003  # Windows' other folder link
-    return stat.S_ISDIR(status.st_mode) and not junction

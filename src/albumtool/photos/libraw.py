@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from albumtool.errors import PhotoError
 from albumtool.photos import libraw_worker
-from albumtool.processes import OtherProcess, ProcessLost
+from albumtool.system.processes import OtherProcess, ProcessLost
 
 PATIENCE = {"sensor": 60, "preview": 60, "half": 600, "full": 600}  # seconds for each job
 

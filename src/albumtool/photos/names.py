@@ -1,8 +1,9 @@
 """What a file's name says: its kind, and which shot it belongs to."""
 
 import re
-import unicodedata
 from typing import NamedTuple
+
+from albumtool.system.spelling import lowered
 
 MANIFEST_NAME = ".albumtool.json"
 PRIVATE_FOLDER = "Private"  # in an organized library
@@ -85,11 +86,6 @@ class Name(NamedTuple):
         return suffix in RAW, not self.edited, suffix not in JPEG, suffix not in HEIF
 
 
-def fold(text: str) -> str:
-    """One spelling for names that differ in letter case or, as macOS writes them, in accents."""
-    return unicodedata.normalize("NFC", text).lower()
-
-
 def split_suffix(name: str) -> tuple[str, str]:
     stem, dot, suffix = name.rpartition(".")
     return (stem, dot + suffix.lower()) if stem else (name, "")
@@ -97,7 +93,7 @@ def split_suffix(name: str) -> tuple[str, str]:
 
 def parse_name(name: str) -> Name:
     stem, suffix = split_suffix(name)
-    shot, edits = _EDITED.subn("", fold(stem))
+    shot, edits = _EDITED.subn("", lowered(stem))
     if not edits and len(shot) >= _CLIPPED_STEMS[0]:
         shot, edits = _without_clipped_edit(shot)
     if suffix in LIVE_VIDEO:

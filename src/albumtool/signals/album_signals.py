@@ -1,11 +1,12 @@
 """What a summary is chosen from: one row per photo."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices
+from albumtool.arrays import Floats, Indices, standardised
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -18,23 +19,19 @@ class Signals:
     seconds: Floats  # (n,) on one clock; NaN if undated
     positions: Floats  # (n, 2) latitude and longitude in degrees; NaN if unknown
     words: Mapping[str, Floats] = field(default_factory=dict)  # kind -> (n, W), rows sum to 1
-    moments: Mapping[str, Floats] = field(default_factory=dict)  # `AppealModel.moments`
+    traits: Mapping[str, Floats] = field(default_factory=dict)  # `AppealModel.trait_scores`
 
     def __len__(self) -> int:
         return len(self.embeddings)
 
     def subset(self, rows: Indices) -> "Signals":
         """These rows as an album of their own, with float32 embeddings."""
-        return Signals(
-            embeddings=self.embeddings[rows].astype(np.float32, copy=False),
-            appeal=standardised(self.appeal[rows]),
-            attention=self.attention[rows],
-            seconds=self.seconds[rows],
-            positions=self.positions[rows],
-            words={kind: counts[rows] for kind, counts in self.words.items()},
-            moments={name: scores[rows] for name, scores in self.moments.items()},
-        )
-
-
-def standardised(values: Floats) -> Floats:
-    return (values - values.mean()) / max(float(values.std()), 1e-6)
+        part: dict[str, Any] = {
+            name: {key: column[rows] for key, column in held.items()}
+            if isinstance(held, Mapping)
+            else held[rows]
+            for name, held in vars(self).items()
+        }
+        some = Signals(**part)
+        embeddings = some.embeddings.astype(np.float32, copy=False)
+        return replace(some, embeddings=embeddings, appeal=standardised(some.appeal))

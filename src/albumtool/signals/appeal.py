@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats, widened
+from albumtool.arrays import Floats, standardised
 from albumtool.backbone.vector_file import read_vectors, write_vectors
 from albumtool.indexing.quality import Quality
 from albumtool.signals.matching import products
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 
 APPEAL_FILE = "appeal.safetensors"
 
@@ -32,7 +32,7 @@ _FAULTS = (
     (Quality.BLOWN, 0.3, 0.8, 1.5),
     (Quality.CONTRAST, 0.08, 0.02, 1.0),
 )
-_MOMENT_TRAITS = {"highlight": 5, "together": 9}  # their places in appeal-prompts.toml
+_SCORED_TRAITS = {"highlight": 5, "together": 9}  # their places in appeal-prompts.toml
 _SCATTER_ROWS = 5000  # evenly spaced; enough to find the few directions that are weakened
 
 
@@ -51,10 +51,10 @@ class AppealModel:
             appeal = standardised(appeal - technical_faults(quality))
         return appeal.astype(np.float32)
 
-    def moments(self, embeddings: Floats) -> dict[str, Floats]:
+    def trait_scores(self, embeddings: Floats) -> dict[str, Floats]:
         """How far each photo shows a key moment, and people together: two of the traits alone."""
-        traits = self.traits[[*_MOMENT_TRAITS.values()]]
-        return dict(zip(_MOMENT_TRAITS, products(traits, embeddings), strict=True))
+        traits = self.traits[[*_SCORED_TRAITS.values()]]
+        return dict(zip(_SCORED_TRAITS, products(traits, embeddings), strict=True))
 
     def save(self, path: Path) -> None:
         write_vectors(path, {"traits": self.traits, "probe": self.probe})
@@ -76,7 +76,9 @@ def technical_faults(quality: Floats) -> Floats:
 
 def whiten(vectors: Floats, embeddings: Floats) -> Floats:
     """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    sample = widened(embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)])
+    sample = embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)].astype(
+        np.float32, copy=False
+    )
     rows = sample - sample.mean(axis=0)
     rows /= math.sqrt(_HALVED_SHARE * np.vdot(rows, rows) + 1e-12)
     count, width = rows.shape
@@ -88,8 +90,3 @@ def whiten(vectors: Floats, embeddings: Floats) -> Floats:
 
 def centred(embeddings: Floats) -> Floats:
     return embeddings - embeddings.mean(axis=0, dtype=np.float64)
-
-
-def standardised(values: Floats) -> Floats:
-    deviations = values - values.mean(dtype=np.float64)
-    return deviations / max(float(deviations.std()), 1e-6)

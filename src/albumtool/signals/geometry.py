@@ -8,7 +8,7 @@ _BLOCK = 2048
 _ROUNDS = 12
 
 
-def spread(count: int, wanted: int) -> Indices:
+def evenly_spaced(count: int, wanted: int) -> Indices:
     """At most `wanted` of range(count), one from each equal stretch, in order."""
     if count <= wanted:
         return np.arange(count)
@@ -59,9 +59,9 @@ def k_means(points: Floats, count: int) -> Floats:
 
 def reduced(points: Floats, dimensions: int) -> Floats:
     """The points along about their main axes. The axes are orthonormal, so no distance grows."""
-    sample = points[spread(len(points), 2048)]
+    sample = points[evenly_spaced(len(points), 2048)]
     sample = sample - sample.mean(axis=0)
-    axes = sample[spread(len(sample), dimensions)].T
+    axes = sample[evenly_spaced(len(sample), dimensions)].T
     for _ in range(2):
         axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
     return points @ axes

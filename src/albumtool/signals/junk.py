@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats, Indices, Mask, widened
+from albumtool.arrays import Floats, Indices, Mask
 from albumtool.backbone.vector_file import read_vectors
 from albumtool.indexing.quality import Quality
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 
 JUNK_FILE = "junk.safetensors"
 
@@ -97,7 +97,7 @@ def _nearest_sentences(embeddings: Floats) -> dict[str, Floats]:
     sentences, firsts = _sentences()
     near = np.empty((len(_KINDS), len(embeddings)), np.float32)
     for start in range(0, len(embeddings), _BLOCK):
-        cosines = sentences @ widened(embeddings[start : start + _BLOCK]).T
+        cosines = sentences @ embeddings[start : start + _BLOCK].astype(np.float32, copy=False).T
         near[:, start : start + _BLOCK] = np.maximum.reduceat(cosines, firsts)
     return dict(zip(_KINDS, near, strict=True))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from albumtool.arrays import Floats, Mask, widened
+from albumtool.arrays import Floats, Mask
 
 _LEAST_FOR_WORDS = 0.06  # set on the `tuning` half of benchmarks/queries.toml
 _BEHIND_THE_BEST = 0.035
@@ -16,7 +16,10 @@ def cosines_to(vector: Floats, embeddings: Floats) -> Floats:
 
 def products(directions: Floats, embeddings: Floats) -> Floats:
     """(directions, photos). einsum, unlike BLAS, gives equal rows equal scores in any place."""
-    blocks = (widened(embeddings[at : at + _BLOCK]) for at in range(0, len(embeddings), _BLOCK))
+    blocks = (
+        embeddings[at : at + _BLOCK].astype(np.float32, copy=False)
+        for at in range(0, len(embeddings), _BLOCK)
+    )
     return np.hstack([np.einsum("ij,dj->di", block, directions) for block in blocks])
 
 

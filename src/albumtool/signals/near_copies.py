@@ -1,8 +1,14 @@
-"""Which photos are one shot taken again."""
+"""Which photos are one shot taken again, and which were taken at one moment."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from albumtool.arrays import Floats, Indices, Mask
+from albumtool.photos.photo import Photo
+from albumtool.photos.shots import Still
+from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.geometry import reduced
 
 # The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
@@ -11,6 +17,9 @@ _IN_A_BURST, _BURST_SECONDS = 0.88, 3.0
 _SOON_OR_UNDATED, _SOON_SECONDS = 0.925, 30.0
 _LATER = 0.945
 _ALIKE = _SOON_OR_UNDATED
+_AT_ONCE, _AT_ONCE_SECONDS = 0.7, 120.0
+_ONE_SCENE, _ONE_SCENE_SECONDS = 0.85, 900.0  # undated photos have only this
+_RETAKE_SECONDS = 10  # for `duplicates`, which also confirms each on its pixels
 _COMPARED_IN_FULL = 2000  # photos; a larger album is first compared in fewer dimensions
 _DIMENSIONS = 48
 _BLOCK = 4096
@@ -23,12 +32,19 @@ def least_cosines(seconds_apart: Floats) -> Floats:
     return least
 
 
+def same_moment(cosines: Floats, seconds_apart: Floats) -> Mask:
+    """Though they may be framed differently."""
+    apart = np.abs(seconds_apart)
+    at_once = (cosines >= _AT_ONCE) & (apart <= _AT_ONCE_SECONDS)
+    return at_once | ((cosines >= _ONE_SCENE) & ~(apart > _ONE_SCENE_SECONDS))
+
+
 class NearCopies:
     """Answers for one photo at a time. Nothing is grouped, so a slow pan or a whole concert
     never chains into one shot, and the cost is linear in the album."""
 
     def __init__(self, embeddings: Floats, seconds: Floats) -> None:
-        self._embeddings = embeddings
+        self.embeddings = embeddings = embeddings.astype(np.float32, copy=False)
         self._seconds = seconds
         self._points = embeddings[:, :0]
         if len(embeddings) > _COMPARED_IN_FULL:
@@ -49,7 +65,7 @@ class NearCopies:
         Without those, the frame of a burst that happens to lie furthest off would pass for new.
         """
         others = others.astype(np.float32)
-        blocks = np.array_split(self._embeddings, len(self._embeddings) // _BLOCK + 1)
+        blocks = np.array_split(self.embeddings, len(self.embeddings) // _BLOCK + 1)
         is_alike = np.concatenate([(block @ others.T >= _ALIKE).any(axis=1) for block in blocks])
         for index in np.flatnonzero(is_alike)[:_MOST_FOLLOWED]:
             is_alike[self.of(int(index))] = True
@@ -57,15 +73,57 @@ class NearCopies:
 
     def _within(self, index: int, least: Floats) -> Indices:
         if not self._points.size:
-            is_close = self._embeddings @ self._embeddings[index] >= least
+            is_close = self.embeddings @ self.embeddings[index] >= least
             is_close[index] = True
             return np.flatnonzero(is_close)
         # Reducing never lengthens a distance, so this first look misses nothing.
         gaps = self._lengths + self._lengths[index] - 2 * (self._points @ self._points[index])
         close = np.flatnonzero(gaps <= 2 * (1 - least) + 0.01)
-        photo = self._embeddings[index]
+        photo = self.embeddings[index]
         if len(close) > len(gaps) // 8:
-            cosines = (self._embeddings @ photo)[close]
+            cosines = (self.embeddings @ photo)[close]
         else:
-            cosines = self._embeddings[close] @ photo
+            cosines = self.embeddings[close] @ photo
         return close[(cosines >= least[close]) | (close == index)]
+
+
+def with_a_neighbour(photos: Sequence[Photo]) -> list[int]:
+    """Those that the same camera took within seconds of another. `photos` all have a time."""
+    order = sorted(
+        range(len(photos)), key=lambda row: (photos[row].camera or "", photos[row].moment)
+    )
+    pairs = ((a, b) for a, b in pairwise(order) if _at_once(photos[a], photos[b]))
+    return sorted({row for pair in pairs for row in pair})
+
+
+def find_bursts(
+    photos: Sequence[Photo],
+    stills: Sequence[Still],
+    embeddings: Floats,
+    best_first: Sequence[int],
+    evidence: Evidence,
+) -> Iterator[tuple[int, list[int]]]:
+    """Each shot to keep, with its retakes. Rows are in the order taken.
+
+    A retake is compared with the shot that stays for it, so that a slow pan does not chain.
+    """
+    moments = np.array([photo.moment for photo in photos], float)
+    is_free = np.ones(len(photos), bool)
+    for best in best_first:
+        if not is_free[best]:
+            continue
+        is_free[best] = False
+        first = np.searchsorted(moments, moments[best] - _RETAKE_SECONDS)
+        last = np.searchsorted(moments, moments[best] + _RETAKE_SECONDS, "right")
+        near = first + np.flatnonzero(is_free[first:last])
+        cosines = embeddings[near].astype(np.float32) @ embeddings[best].astype(np.float32)
+        alike = (row for row in near[cosines >= _IN_A_BURST].tolist())
+        rows = {stills[row]: row for row in alike if _at_once(photos[best], photos[row])}
+        if retakes := [rows[b] for _, b in evidence.retakes([(stills[best], b) for b in rows])]:
+            is_free[retakes] = False
+            yield best, retakes
+
+
+def _at_once(first: Photo, second: Photo) -> bool:
+    pause = abs((first.moment or 0) - (second.moment or 0))
+    return first.camera == second.camera and pause <= _RETAKE_SECONDS

@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices, widened
-from albumtool.signals.album_signals import Signals, standardised
-from albumtool.signals.geometry import k_means, nearest, spread
+from albumtool.arrays import Floats, Indices, standardised
+from albumtool.signals.album_signals import Signals
+from albumtool.signals.geometry import evenly_spaced, k_means, nearest
+from albumtool.signals.globe import points_of
 from albumtool.summary.sketch import LANDMARKS, Sketch, whole
 
 SCENE_WORDS = "scene"
-_EARTH_KM = 6371.0
 _MOST_CLUSTERS = 256
 _SCENE_WIDTH = 0.1  # in cosine about the album's mean: how fast a neighbour's weight falls
 _SCENE_SHARE = 0.45
-_MOMENT_SHARE = 0.4
+_TRAIT_SHARE = 0.4
 
 # How much each photo is worth taking; never negative. Appeal is not turned into a rank or a
 # probability: those flatten at the top, where a large album's picks are.
@@ -46,7 +46,7 @@ class GroundSet:
     def __init__(self, signals: Signals, k: int, sketch: Sketch | None = None) -> None:
         self.signals: Signals = signals
         self.k = min(k, len(signals))
-        self.sketch = sketch or whole(widened(signals.embeddings))
+        self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
         self.rows: Indices = self.sketch.candidates
         self._rewards: dict[str, Floats] = {}
         self._similarities: dict[tuple[str, float], Similarity] = {}
@@ -79,18 +79,18 @@ class GroundSet:
         return (self.appeal - _SCENE_SHARE * around) / (1 - _SCENE_SHARE / 2)
 
     def _centred_cosines_to(self, photos: Indices) -> Floats:
-        others = widened(self.signals.embeddings[photos])
+        others = self.signals.embeddings[photos].astype(np.float32, copy=False)
         mean = others.mean(axis=0)
         others = _unit(others - mean)
         # One array times itself takes half as long.
         own = others if np.array_equal(photos, self.rows) else _unit(self._embeddings - mean)
         return own @ others.T
 
-    def appeal_leaning_to(self, moment: str) -> Floats:
-        """Appeal, in the album and in the scene, plus a share of one of `Signals.moments`."""
-        scores = self.signals.moments.get(moment)
+    def appeal_leaning_to(self, trait: str) -> Floats:
+        """Appeal, in the album and in the scene, plus a share of one of `Signals.traits`."""
+        scores = self.signals.traits.get(trait)
         leaning = 0 if scores is None else standardised(scores)[self.rows]
-        return (self.appeal + self.appeal_within_scene) / 2 + _MOMENT_SHARE * leaning
+        return (self.appeal + self.appeal_within_scene) / 2 + _TRAIT_SHARE * leaning
 
     def similarity(self, feature: str, width: float) -> Similarity:
         """How alike two photos are in `feature`; a smaller `width` asks for a closer match."""
@@ -140,7 +140,7 @@ class GroundSet:
         known = ~np.isnan(points[:, 0])
         if not known.any():
             return np.zeros((len(self.rows), 1), np.float32)
-        sample: Indices = np.flatnonzero(known)[spread(int(known.sum()), LANDMARKS)]
+        sample: Indices = np.flatnonzero(known)[evenly_spaced(int(known.sum()), LANDMARKS)]
         count = min(max(2, round(per_pick * self.k)), _MOST_CLUSTERS)
         centres = k_means(points[sample].astype(np.float32), count)
         labels = nearest(np.nan_to_num(points[self.rows]).astype(np.float32), centres)
@@ -159,15 +159,12 @@ class GroundSet:
             before = np.searchsorted(dated, seconds) * self.k / max(len(dated), 1)
             return np.where(np.isnan(seconds), np.nan, before)[:, None]
         if feature == "km":
-            north, east = np.radians(self.signals.positions.astype(np.float64)).T
-            across = np.cos(north)
-            axes = [across * np.cos(east), across * np.sin(east), np.sin(north)]
-            return _EARTH_KM * np.stack(axes, axis=1)
+            return points_of(self.signals.positions)
         return np.sqrt(self.signals.words[feature].astype(np.float32))
 
     @cached_property
     def _embeddings(self) -> Floats:
-        return widened(self.signals.embeddings[self.rows])
+        return self.signals.embeddings[self.rows].astype(np.float32, copy=False)
 
     @cached_property
     def _scene_words(self) -> Floats:
@@ -204,7 +201,7 @@ def intersections(first: Floats, second: Floats) -> Floats:
 
 def scene_words(embeddings: Floats) -> Floats:
     """Words that need no pixels: kernel codebook encoding, with the album's photos as codebook."""
-    embeddings = widened(embeddings)
-    codebook = embeddings[spread(len(embeddings), 256)]
+    embeddings = embeddings.astype(np.float32, copy=False)
+    codebook = embeddings[evenly_spaced(len(embeddings), 256)]
     closeness = np.exp((embeddings @ codebook.T - 1) / np.float32(0.07))
     return closeness / closeness.sum(axis=1, keepdims=True)

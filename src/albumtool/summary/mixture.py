@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from albumtool.errors import AlbumtoolError
-from albumtool.storage import shipped, write_atomically
 from albumtool.summary.components import BANK, PIXEL_WORDS
 from albumtool.summary.functions import Coverage
 from albumtool.summary.ground_set import GroundSet
+from albumtool.system.storage import shipped, write_atomically
 
 FORMAT = "albumtool-mixture"
 VERSION = 1

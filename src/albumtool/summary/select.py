@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices, Mask, widened
+from albumtool.arrays import Floats, Indices, Mask
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total, modular
@@ -31,7 +31,11 @@ class Choice:
 
 
 def select(
-    signals: Signals, mixture: Mixture, k: int, preferences: Preferences = NO_PREFERENCES
+    signals: Signals,
+    mixture: Mixture,
+    k: int,
+    preferences: Preferences = NO_PREFERENCES,
+    copies: NearCopies | None = None,
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
@@ -39,8 +43,8 @@ def select(
     near-copies, then junk, only fill places that nothing else can. No pick stands for junk, or for
     an excluded or dismissed photo.
     """
-    signals = replace(signals, embeddings=widened(signals.embeddings))
-    copies = NearCopies(signals.embeddings, signals.seconds)
+    copies = copies or NearCopies(signals.embeddings, signals.seconds)  # an album has its own
+    signals = replace(signals, embeddings=copies.embeddings)
     keep = sorted(set(preferences.keep))
     allowed = np.ones(len(signals), bool)
     allowed[list(preferences.exclude)] = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from albumtool.arrays import Floats, Indices
-from albumtool.signals.geometry import group_means, nearest, reduced, spread
+from albumtool.signals.geometry import evenly_spaced, group_means, nearest, reduced
 
 EXACT_UP_TO = 2000
 LANDMARKS = 1024
@@ -34,7 +34,7 @@ def sketch(embeddings: Floats, merits: Sequence[Floats], needed: Indices) -> Ske
     if len(embeddings) <= EXACT_UP_TO:
         return whole(embeddings)
     points = reduced(embeddings, _DIMENSIONS)
-    landmarks = spread(len(points), LANDMARKS)
+    landmarks = evenly_spaced(len(points), LANDMARKS)
     centres = group_means(points, nearest(points, points[landmarks]))[0]
     cell_of = np.unique(nearest(points, centres), return_inverse=True)[1]
     cells, sizes = group_means(embeddings, cell_of)

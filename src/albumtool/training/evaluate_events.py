@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, Options, PathLike
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.dataset_loading import each_album, find_albums
-from albumtool.training.datasets.entries import Entry
+from albumtool.training.datasets.entries import ListedAlbum
 from albumtool.training.datasets.held_out import Novelty, entries_to_test
 from albumtool.training.events.event_measures import EventMeasures, measure_events
 from albumtool.training.events.label_spelling import label_key, places_by_key
@@ -80,8 +80,8 @@ def evaluate_events(
 
 
 def _true_labels(
-    entries: Sequence[Entry], labels: Sequence[str], progress: Progress
-) -> dict[Entry, tuple[str, ...]]:
+    entries: Sequence[ListedAlbum], labels: Sequence[str], progress: Progress
+) -> dict[ListedAlbum, tuple[str, ...]]:
     """Each album's labels that the model has, for the albums with any."""
     places = places_by_key(labels)
     given = {label for entry in entries for label in entry.labels}

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.api.album import Album
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, Options, PathLike
+from albumtool.album.album import Album
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores

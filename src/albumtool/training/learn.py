@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, Options, PathLike
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, Options, PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress

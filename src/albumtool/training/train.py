@@ -9,21 +9,21 @@ from pathlib import Path
 import numpy as np
 import safetensors
 
-from albumtool.api.loader import AlbumLoader
-from albumtool.api.options import DEFAULTS, Options, PathLike
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import DEFAULTS, Options, PathLike
 from albumtool.backbone.backbones import SIGLIP_NAME, backbone_named
 from albumtool.backbone.devices import choose_device
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import FORMAT, SHIPPED_FILE, save_model
 from albumtool.events.naming import event_scores
 from albumtool.events.peta import EventModel
-from albumtool.paths import real_path
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
-from albumtool.storage import shipped
+from albumtool.system.paths import real_path
+from albumtool.system.storage import shipped
 from albumtool.training.datasets.dataset_layouts import read_dataset
 from albumtool.training.datasets.dataset_loading import SEEN, Loaded, load_sides
-from albumtool.training.datasets.entries import Dataset, Entry, Side
+from albumtool.training.datasets.entries import Dataset, ListedAlbum, Side
 from albumtool.training.datasets.split_lists import read_parts
 from albumtool.training.events.bank_extension import sentences_to_embed
 from albumtool.training.events.event_measures import EventMeasures, measure_events
@@ -80,7 +80,7 @@ def train(
     fit = fit_events(
         _examples(training), _examples(held), start, backbone, recipe, device, progress
     )
-    seen = [album.marks for album in training]
+    seen = [album.fingerprints for album in training]
     seen += [start.extras[SEEN]] if start and SEEN in start.extras else []
     extras = {**fit.model.extras, SEEN: np.unique(np.concatenate(seen))}
     _save(replace(fit.model, extras=extras), Path(out))
@@ -146,7 +146,7 @@ def _start_and_backbone(recipe: Recipe, loader: AlbumLoader) -> tuple[EventModel
 
 def _sides(
     dataset: Dataset, split: PathLike | None, validation: PathLike | None, progress: Progress
-) -> dict[Side, Sequence[Entry]]:
+) -> dict[Side, Sequence[ListedAlbum]]:
     parts = read_parts(dataset, {"training": split, "validation": validation})
     for side, part in parts.items():
         progress.note(f"{part.source} lists the {side} albums: {len(part.entries)}")

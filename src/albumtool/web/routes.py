@@ -12,19 +12,19 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from albumtool.api.review.session import Review
+from albumtool.album.review.session import Review
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.output.pages.page import legible
 from albumtool.output.pages.thumbnails import encoded, reduced
 from albumtool.photos.photo import Photo
-from albumtool.web.desk import Desk, described
+from albumtool.web.review_state import ReviewState, described
 
 _SIDES = {"small": 480, "large": 1600, "full": 8192}
 _A_PAGE = 200
 _POLLS, _POLL_SECONDS = 200, 0.05
 
 
-def application(desk: Desk) -> Starlette:
+def application(state: ReviewState) -> Starlette:
     app = Starlette(
         routes=[
             Route("/state", _state),
@@ -38,23 +38,23 @@ def application(desk: Desk) -> Starlette:
         ],
         exception_handlers={AlbumtoolError: _explained},
     )
-    app.state.desk = desk
+    app.state.state = state
     return app
 
 
 async def _state(request: Request) -> Response:
     """Waits for news, so that each tab learns at once of a change, and of the end."""
-    desk: Desk = request.app.state.desk
+    state: ReviewState = request.app.state.state
     for _ in range(_POLLS):
-        if desk.ending or desk.state["stamp"] != request.query_params.get("after"):
+        if state.ending or state.state["stamp"] != request.query_params.get("after"):
             break
         await asyncio.sleep(_POLL_SECONDS)
-    return JSONResponse(desk.ending or desk.state)
+    return JSONResponse(state.ending or state.state)
 
 
 async def _change(request: Request) -> Response:
     try:
-        act = request.app.state.desk.act
+        act = request.app.state.state.act
         return JSONResponse(await run_in_threadpool(act, _review(request), await request.json()))
     except (ValueError, KeyError, TypeError):
         raise HTTPException(400) from None
@@ -91,7 +91,7 @@ def _picture(request: Request) -> Response:
 
 
 def _slideshow(request: Request) -> Response:
-    page = request.app.state.desk.shared(_review(request))
+    page = request.app.state.state.shared(_review(request))
     return Response(page, media_type="text/html", headers={"Content-Disposition": "attachment"})
 
 
@@ -101,7 +101,7 @@ def _explained(_: Request, error: Exception) -> Response:
 
 
 def _review(request: Request) -> Review:
-    review: Review | None = request.app.state.desk.review
+    review: Review | None = request.app.state.state.review
     if review is None:
         raise HTTPException(503, "The album is still being read.")
     return review

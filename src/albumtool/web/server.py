@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import uvicorn
 
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.web.desk import Desk
 from albumtool.web.gate import LOOPBACK, Gate
+from albumtool.web.review_state import ReviewState
 from albumtool.web.routes import application
 
 
@@ -32,10 +32,10 @@ class Server:
 
 
 @contextmanager
-def serving(desk: Desk, port: int) -> Iterator[Server]:
+def serving(state: ReviewState, port: int) -> Iterator[Server]:
     """The server has a thread of its own, so that Ctrl-C reaches the reading of the album."""
     with _listening(port) as listener:
-        gate = Gate(application(desk), listener.getsockname()[1])
+        gate = Gate(application(state), listener.getsockname()[1])
         config = uvicorn.Config(
             gate,
             log_level="error",
@@ -50,10 +50,10 @@ def serving(desk: Desk, port: int) -> Iterator[Server]:
         try:
             yield Server(gate, thread)
         except AlbumtoolError as error:
-            desk.end(str(error))
+            state.end(str(error))
             raise
         finally:
-            desk.end()
+            state.end()
             server.should_exit = True
             thread.join(30)  # a save that is under way may finish
 

@@ -4,12 +4,14 @@ import dataclasses
 import itertools
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from support.folders import (
     album_of,
     contents,
     organize,
+    outcome,
     photo_at,
     put,
     stamps,
@@ -23,7 +25,7 @@ from albumtool.output.folders.manifest import written_files
 
 pytestmark = pytest.mark.slow
 
-WAYS = ["kill", "interrupt", "full"]
+WAYS = {"kill": "killed", "interrupt": "KeyboardInterrupt", "full": "AlbumtoolError: Cannot"}
 
 
 @pytest.fixture(autouse=True)
@@ -38,12 +40,11 @@ def stopped_runs(how, template, out, function, *arguments):
     for stop_at in itertools.count(1, 1 if how == "kill" else 5):
         shutil.rmtree(out, ignore_errors=True)
         shutil.copytree(template, out, symlinks=True)
-        output, errors = start(function, out, *arguments, stop_at=stop_at, how=how).communicate()
-        if output.startswith(b"finished"):
+        said = outcome(function, out, *arguments, stop_at=stop_at, how=how)
+        if said == "finished":
             assert stop_at > 10
             return
-        if how == "full" and errors:
-            assert b"AlbumtoolError: Cannot" in errors
+        assert said.startswith((WAYS[how], "went on"))
         yield
 
 
@@ -118,13 +119,12 @@ def test_a_disk_that_fills_in_the_middle_of_a_file_leaves_the_old_summary(tmp_pa
 def test_a_second_run_is_refused_until_the_first_is_killed(tmp_path):
     album, out = tmp_path / "trip", tmp_path / "best"
     photos = album_of(album, 4)
-    with start(summarize, out, album, photos, stop_at=6, how="wait") as first:
-        assert first.stdout.readline().strip() == b"waiting"
+    with start(summarize, out, album, photos, stop_at=6, how="wait") as said:
+        assert said() == "waiting"
         partials = contents(out)
         with pytest.raises(AlbumtoolError, match="Another albumtool run"):
             summarize(out, album, photos[:1])
         assert contents(out) == partials != {}
-        first.kill()
     summarize(out, album, photos[:1])
     assert list(contents(out)) == ["01_IMG_0.jpg"]
 
@@ -133,9 +133,9 @@ def test_of_four_runs_at_once_one_whole_summary_is_left(tmp_path):
     album, out = tmp_path / "trip", tmp_path / "best"
     photos = album_of(album, 40)
     summaries = [photos[n::4] for n in range(4)]
-    runs = [start(summarize, out, album, picks) for picks in summaries]
-    for run in runs:
-        errors = run.communicate()[1]
-        assert run.returncode == 0 or b"Another albumtool run" in errors
+    with ExitStack() as stack:
+        runs = [stack.enter_context(start(summarize, out, album, picks)) for picks in summaries]
+        for said in runs:
+            assert said().startswith(("went on", "AlbumtoolError: Another albumtool run"))
     left = [data for _, data in sorted(contents(out).items())]
     assert left in [[photo.path.read_bytes() for photo in picks] for picks in summaries]

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from support.folders import stamps, start
+from support.folders import outcome, stamps
 from support.pictures import encode, picture, save_takeout, xmp_packet
 from support.videos import save_video
 
@@ -202,7 +202,7 @@ class History:
         organize, chance, result = self.organizer(), self.rng.random(), None
         with self.losing_nothing():
             if chance < 0.1:
-                start(organize, stop_at=self.rng.randrange(1, 60)).communicate()
+                outcome(organize, stop_at=self.rng.randrange(1, 60))
             elif chance < 0.3:
                 with failing_at(self.rng.randrange(1, 80)), suppress(albumtool.AlbumtoolError):
                     organize()

@@ -12,9 +12,9 @@ from support.browser import (  # noqa: F401
 )
 from support.pictures import save_photo
 
-from albumtool.library_results import Event, Organization
 from albumtool.output.pages.timeline import write_timeline
 from albumtool.photos.photo import Photo
+from albumtool.results import Event, Organization
 
 
 def library(folder, names, days_apart=200, place="Florence"):

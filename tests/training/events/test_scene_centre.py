@@ -6,7 +6,7 @@ import pytest
 
 from albumtool.events.model_file import load_model
 from albumtool.events.naming import event_scores
-from albumtool.training.events.scene_centre import centred_on
+from benchmarks.scene_centre import centred_on
 
 
 def test_a_large_album_counts_no_more_than_a_small_one():

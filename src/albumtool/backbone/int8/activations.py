@@ -9,7 +9,7 @@ import numpy as np
 from albumtool.backbone.numpy_layers import Array
 from albumtool.backbone.siglip import DEPTH
 from albumtool.backbone.vector_file import read_vectors, write_vectors
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 
 ACTIVATIONS_FILE = "int8.safetensors"
 _LAYERS = [

@@ -25,11 +25,11 @@ from albumtool.output.folders.manifest import (
 )
 from albumtool.output.folders.observe import Ledger
 from albumtool.output.folders.origins import recent_libraries
-from albumtool.paths import real_path
 from albumtool.photos.files import names_in
 from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER, is_photo_or_video
 from albumtool.photos.photo import Photo
+from albumtool.system.paths import real_path
 
 _NO_EVENT: dict[str, Holds] = dict.fromkeys((EVERYDAY, SCREENSHOTS, PRIVATE_FOLDER), "loose")
 _NO_EVENT[UNDATED] = "undated"

@@ -22,11 +22,11 @@ from albumtool.output.folders.diff import Add, Move, Plan, Remove, Replace
 from albumtool.output.folders.manifest import File, Item
 from albumtool.output.folders.observe import Ledger, settled
 from albumtool.output.folders.wanted import Place, Wanted, make
-from albumtool.photos.inventory import is_plain_folder
 from albumtool.progress import Progress
 from albumtool.results import FileChange
-from albumtool.rights import narrow
-from albumtool.storage import PARTIAL_PREFIX, sync_folder
+from albumtool.system.rights import narrow
+from albumtool.system.storage import PARTIAL_PREFIX, sync_folder
+from albumtool.system.trees import is_plain_folder
 
 _LARGEST_ON_FAT32 = 2**32 - 1
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from albumtool.photos.inventory import Entry
 from albumtool.progress import Progress
-from albumtool.workers import core_count, map_ahead
+from albumtool.system.workers import core_count, map_ahead
 
 _MOST_THREADS = 4  # more would only make a hard disk seek
 _BATCH = 64  # small files go to a thread together, or handing them over would take longest

@@ -10,9 +10,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from albumtool.errors import PhotoError
-from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders import guard
-from albumtool.output.folders.file_names import folded, names_under, stem_of
+from albumtool.output.folders.file_names import names_under, stem_of
 from albumtool.output.folders.free_names import FreeNames
 from albumtool.output.folders.manifest import File, Folder, Form, Item, Role, spanning
 from albumtool.output.folders.observe import Ledger
@@ -25,9 +24,11 @@ from albumtool.output.folders.wanted import (
     renamed,
     untouched,
 )
-from albumtool.paths import real_path
 from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER
 from albumtool.photos.photo import Omission, Photo
+from albumtool.results import WhyMissing
+from albumtool.system.paths import real_path
+from albumtool.system.spelling import folded
 
 UNREADABLE = "Unreadable"
 EARLIER = "Earlier versions"

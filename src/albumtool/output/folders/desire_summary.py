@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from albumtool.output.folders import guard
 from albumtool.output.folders.diff import removable
-from albumtool.output.folders.file_names import Names, folded, names_under, stem_for, stem_of
+from albumtool.output.folders.file_names import Names, names_under, stem_for, stem_of
 from albumtool.output.folders.manifest import File, Item
 from albumtool.output.folders.observe import Ledger
 from albumtool.output.folders.pick_numbers import number_picks
 from albumtool.output.folders.wanted import Place, Wanted, as_it_is, own_names, renamed
 from albumtool.progress import Progress
+from albumtool.system.spelling import folded
 
 _TAKEN_NAME = re.compile(r" \(\d+\)")
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders import guard
-from albumtool.output.folders.file_names import folded
 from albumtool.output.folders.guard import WhyStaying
 from albumtool.output.folders.manifest import File, Item
 from albumtool.output.folders.observe import Ledger
 from albumtool.output.folders.wanted import Place, Wanted
 from albumtool.photos.names import SIDECAR, split_suffix
+from albumtool.results import WhyMissing
+from albumtool.system.spelling import folded
 
 
 class Add(NamedTuple):

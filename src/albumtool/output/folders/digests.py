@@ -8,10 +8,10 @@ from pathlib import Path
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, is_settled, stamp_of
 from albumtool.indexing.kinds import HEADER
-from albumtool.paths import file_status
 from albumtool.photos.header import Header
 from albumtool.photos.retagged import header_at
-from albumtool.storage import bypass_memory
+from albumtool.system.paths import file_status
+from albumtool.system.storage import bypass_memory
 
 
 def read_digest(path: Path, from_the_disk: bool = False) -> str:

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from albumtool.output.folders.digests import Digests
-from albumtool.output.folders.file_names import folded
 from albumtool.output.folders.manifest import File
-from albumtool.paths import link_target, real_path
-from albumtool.photos.inventory import is_plain_folder
 from albumtool.photos.names import is_clutter
+from albumtool.system.paths import link_target, real_path
+from albumtool.system.spelling import folded
+from albumtool.system.trees import is_plain_folder, walk
 
 
 class Disk:
@@ -22,18 +22,19 @@ class Disk:
         self.inside = os.path.join(real_path(path), "")  # how the real paths in it begin
         self.files: dict[str, os.stat_result] = {}  # links too, by their names in the folder
         self.folders: set[str] = set()
-        waiting = [""] if path.exists() else []
-        while waiting:
-            prefix = waiting.pop()
-            # Such as lost+found, or a file that the user deletes meanwhile.
-            with suppress(PermissionError), os.scandir(path / prefix) as entries:
-                for entry in (entry for entry in entries if not is_clutter(entry.name)):
-                    with suppress(FileNotFoundError):
-                        if is_plain_folder(status := entry.stat(follow_symlinks=False)):
-                            self.folders.add(prefix + entry.name)
-                            waiting += [f"{prefix}{entry.name}/"] if deep else []
-                        else:
-                            self.files[prefix + entry.name] = status
+        for folder in walk(path, is_clutter):
+            # Such as lost+found, or what the user deletes meanwhile.
+            if folder.error and not isinstance(folder.error, PermissionError | FileNotFoundError):
+                raise folder.error
+            prefix = "".join(f"{part}/" for part in folder.path.parts[len(path.parts) :])
+            for entry in (*folder.subfolders, *folder.others):
+                with suppress(PermissionError, FileNotFoundError):
+                    if is_plain_folder(status := entry.stat(follow_symlinks=False)):
+                        self.folders.add(prefix + entry.name)
+                    else:
+                        self.files[prefix + entry.name] = status
+            plain = [entry for entry in folder.subfolders if prefix + entry.name in self.folders]
+            folder.subfolders = plain if deep else []
 
     @cached_property
     def folded_files(self) -> set[str]:

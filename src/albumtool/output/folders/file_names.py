@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from albumtool.photos import names
 from albumtool.photos.metadata import flickr, takeout
+from albumtool.system.spelling import folded
 
 # Three levels of these stay under Windows' 260 characters, with room for the output's own path.
 MAX_NAME_BYTES = 80
@@ -22,11 +23,6 @@ def safe_name(text: str) -> str:
     name = _valid(text.lstrip(". ")).encode()[:MAX_NAME_BYTES].decode(errors="ignore")
     name = name.rstrip(". ") or "_"
     return f"_{name}" if _DEVICE.match(name) else name
-
-
-def folded(name: str) -> str:
-    """Equal for names that some file system takes for the same."""
-    return unicodedata.normalize("NFC", name).upper().casefold()
 
 
 def stem_of(name: str) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from albumtool.output.folders.apply import not_a_folder
-from albumtool.output.folders.file_names import Names, folded
+from albumtool.output.folders.file_names import Names
 from albumtool.output.folders.observe import Ledger
 from albumtool.photos.names import HIGHLIGHTS
+from albumtool.system.spelling import folded
 
 
 class FreeNames:

@@ -13,9 +13,9 @@ from pathlib import Path
 from albumtool.output.folders.disk import Disk
 from albumtool.output.folders.manifest import File, Item
 from albumtool.output.folders.observe import Ledger
-from albumtool.paths import link_target, real_path
 from albumtool.photos.names import is_photo_or_video
 from albumtool.photos.retagged import fingerprint_at, is_retagged
+from albumtool.system.paths import link_target, real_path
 
 
 class WhyStaying(Enum):

@@ -22,14 +22,13 @@ from albumtool.library.filing import (
     Written,
     WrittenFolder,
 )
-from albumtool.missing_copies import WhyMissing
 from albumtool.output.folders.adoption import adopt
 from albumtool.output.folders.apply import changes_of
 from albumtool.output.folders.comparison import without_copy
 from albumtool.output.folders.desire_library import EARLIER, UNREADABLE, LibraryDesire
 from albumtool.output.folders.diff import Plan
 from albumtool.output.folders.disk import Disk
-from albumtool.output.folders.file_names import Names, folded, safe_name
+from albumtool.output.folders.file_names import Names, safe_name
 from albumtool.output.folders.manifest import VERSION, Folder, Manifest, read_manifest, spanning
 from albumtool.output.folders.observe import follow_retagged
 from albumtool.output.folders.opening import explained
@@ -37,12 +36,13 @@ from albumtool.output.folders.origins import remember_library
 from albumtool.output.folders.output import Output, open_output
 from albumtool.output.folders.sources import Given
 from albumtool.output.folders.wanted import CopyOptions, FileChooser, SidecarStyle
-from albumtool.paths import folder_of, real_path
 from albumtool.photos.inventory import Entry, every_file
 from albumtool.photos.names import PRIVATE_FOLDER
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.results import FileChange
+from albumtool.results import FileChange, WhyMissing
+from albumtool.system.paths import folder_of, real_path
+from albumtool.system.spelling import folded
 
 _RESERVED = (EVERYDAY, UNDATED, SCREENSHOTS, PRIVATE_FOLDER, UNREADABLE, EARLIER)
 _NEAR_DAYS = range(-3, 4)

@@ -13,10 +13,10 @@ from albumtool.output.folders.manifest import File, Item, Manifest
 from albumtool.output.folders.owners_moves import follow
 from albumtool.output.folders.sources import Sources
 from albumtool.output.folders.wanted import Wanted
-from albumtool.paths import real_path
 from albumtool.photos.names import is_photo_or_video
 from albumtool.photos.photo import Photo
 from albumtool.photos.retagged import looks_retagged
+from albumtool.system.paths import real_path
 
 
 @dataclass

@@ -11,9 +11,9 @@ from albumtool.output.folders.apply import sweep
 from albumtool.output.folders.locking import LOCK_FILE, locked
 from albumtool.output.folders.manifest import written_files
 from albumtool.output.folders.sources import Given, folders_in
-from albumtool.paths import real_path
 from albumtool.photos.names import MANIFEST_NAME
-from albumtool.storage import PARTIAL_PREFIX, sync_folder
+from albumtool.system.paths import real_path
+from albumtool.system.storage import PARTIAL_PREFIX, sync_folder
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from albumtool.indexing.cache import ORIGINS, Cache
 from albumtool.output.folders.manifest import File, Manifest, Source
-from albumtool.paths import link_target, real_path
 from albumtool.progress import Progress
-from albumtool.rights import Rights
-from albumtool.storage import data_folder, write_atomically
+from albumtool.system.paths import link_target, real_path
+from albumtool.system.rights import Rights
+from albumtool.system.storage import data_folder, write_atomically
 
 VERSION = 1
 _LIBRARIES, _MOST_LIBRARIES = "libraries", 20

@@ -31,8 +31,8 @@ from albumtool.output.folders.origins import hide_origins, restore_origins
 from albumtool.output.folders.sources import Given, Sources
 from albumtool.output.folders.wanted import CopyOptions, Place
 from albumtool.photos.names import MANIFEST_NAME
-from albumtool.rights import UNLIMITED, Rights, common_rights, narrow
-from albumtool.storage import sync_folder, write_atomically
+from albumtool.system.rights import UNLIMITED, Rights, common_rights, narrow
+from albumtool.system.storage import sync_folder, write_atomically
 
 _WRITTEN_BY = {"summary": "summarize", "library": "organize"}
 

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from albumtool.output.folders.disk import Disk
 from albumtool.output.folders.file_names import names_under, stem_of
 from albumtool.output.folders.manifest import File, Folder, Item, Manifest, spanning
-from albumtool.paths import link_target
 from albumtool.photos.names import HIGHLIGHTS, PRIVATE_FOLDER
+from albumtool.system.paths import link_target
 
 _LEAST_FOR_AN_EVENT = 2
 _LEAST_FOR_A_MERGE = 3  # fewer are a correction, which says nothing of the whole event

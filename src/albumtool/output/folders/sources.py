@@ -9,9 +9,9 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import Source
-from albumtool.paths import real_path
 from albumtool.photos.inventory import every_file
 from albumtool.photos.names import is_clutter
+from albumtool.system.paths import real_path
 
 _NAMESAKES_TRIED = 4
 

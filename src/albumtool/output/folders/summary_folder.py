@@ -19,11 +19,11 @@ from albumtool.output.folders.opening import explained
 from albumtool.output.folders.output import Output, open_output
 from albumtool.output.folders.sources import Given
 from albumtool.output.folders.wanted import CopyOptions, FileChooser, Mode, Place, SidecarStyle
-from albumtool.paths import real_path
 from albumtool.photos import names
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import FileChange
+from albumtool.system.paths import real_path
 
 
 @contextmanager

@@ -16,12 +16,14 @@ from msgspec.structs import replace
 from albumtool.errors import PhotoError
 from albumtool.output import sidecars
 from albumtool.output.folders.digests import Digests
-from albumtool.output.folders.file_names import folded, names_under, stem_of
+from albumtool.output.folders.file_names import names_under, stem_of
 from albumtool.output.folders.manifest import File, Form, Item, Source
-from albumtool.paths import folder_of, real_path
+from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
-from albumtool.rights import UNLIMITED, Rights, created
+from albumtool.system.paths import folder_of, real_path
+from albumtool.system.rights import UNLIMITED, Rights, created
+from albumtool.system.spelling import folded
 
 Mode = Literal["copy", "link", "jpeg"]
 SidecarStyle = Literal["full", "short"]
@@ -190,8 +192,8 @@ def _sidecar(
     if base is not None:
         with _explained():
             status = base.stat()
-        if status.st_size > sidecars.MAX_SIDECAR_BYTES:
-            raise PhotoError(f"it is larger than {sidecars.MAX_SIDECAR_BYTES >> 20} MB")
+        if status.st_size > MAX_SIDECAR_BYTES:
+            raise PhotoError(f"it is larger than {MAX_SIDECAR_BYTES >> 20} MB")
         with _explained():
             own = base.read_bytes()
         source = Source(real_path(base), len(own), hashlib.sha256(own).hexdigest())

@@ -13,8 +13,8 @@ from albumtool.errors import AlbumtoolError
 from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
-from albumtool.rights import common_rights
-from albumtool.storage import PARTIAL_PREFIX, write_atomically
+from albumtool.system.rights import common_rights
+from albumtool.system.storage import PARTIAL_PREFIX, write_atomically
 
 # How every page starts, by which a later run knows that it may replace the file.
 SIGNATURE = "<!doctype html>\n<!-- albumtool page"

@@ -11,7 +11,7 @@ from albumtool.output.wording import date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import NamedResult
-from albumtool.workers import map_ahead
+from albumtool.system.workers import map_ahead
 
 MOST_PICKS = 1000
 _SIDE = 2048

@@ -15,7 +15,7 @@ from albumtool.photos.decode import load
 from albumtool.photos.photo import Photo, Video
 from albumtool.photos.video import poster
 from albumtool.progress import SILENT, Progress
-from albumtool.workers import map_ahead
+from albumtool.system.workers import map_ahead
 
 LARGE, MEDIUM, SMALL = 1400, 900, 400  # longest sides
 MOST_PICTURES = 10_000  # on one page; a browser would labour under more

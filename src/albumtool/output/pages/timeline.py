@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from albumtool.library_results import Event, Organization
 from albumtool.output.pages.page import rendered, write_page
 from albumtool.output.pages.thumbnails import MEDIUM, MOST_PICTURES, SMALL, short_names, thumbnails
 from albumtool.output.wording import date_span
 from albumtool.photos.photo import Photo, Video
 from albumtool.progress import SILENT, Progress
+from albumtool.results import Event, Organization
 
 _POSTERS_PER_EVENT, _MOST_POSTERS, _MOST_LOOSE = 8, 600, 60
 

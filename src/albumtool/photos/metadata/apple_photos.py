@@ -10,7 +10,7 @@ from pathlib import Path
 from albumtool.photos.bundles import bundle_around
 from albumtool.photos.metadata.facts import UNREAD, Facts
 from albumtool.photos.metadata.surroundings import Finding, Findings, Surroundings
-from albumtool.photos.names import fold
+from albumtool.system.spelling import lowered
 
 # The newest first: macOS 10.15 and later leave an empty photos.db beside their own.
 _DATABASES = (
@@ -38,7 +38,7 @@ def read(around: Surroundings) -> Findings:
         below_masters = folder.relative_to(bundle).parts[1:]
         for subject in subjects:
             name = subject.path.name
-            path = fold("/".join((*below_masters, name)))
+            path = lowered("/".join((*below_masters, name)))
             if facts := UNREAD if marks is None else marks.get(path) or marks.get(_asset(name)):
                 yield Finding(subject, facts)
 
@@ -69,7 +69,7 @@ def _marks(database: Path) -> dict[str, Facts]:
             rows = connection.execute(_QUERIES[table].format(favourite=favourite)).fetchall()
     versions = defaultdict(list)
     for name, *said in rows:
-        versions[fold(str(name)) if table == "RKVersion" else _asset(str(name))].append(said)
+        versions[lowered(str(name)) if table == "RKVersion" else _asset(str(name))].append(said)
     marks = {}
     for key, said in versions.items():
         liked, hidden, gone = zip(*said, strict=True)

@@ -15,10 +15,10 @@ from albumtool.photos.metadata.spelled_dates import (
     Order,
     Readings,
     month_of,
-    normalised,
     readings_of,
 )
 from albumtool.photos.metadata.surroundings import Finding, Findings, Surroundings
+from albumtool.system.spelling import lowered
 
 _SOURCE = DateSource.FOLDER
 # The date in such a name is that of the copying.
@@ -69,7 +69,7 @@ def read(around: Surroundings) -> Findings:
 
 def in_folder(folder: Path) -> Readings:
     """What its own name says, with the year and month from around it if it has only the rest."""
-    name = normalised(folder.name)
+    name = lowered(folder.name)
     if COPYING.search(name):
         return {}
     if span := re.search(_RANGE, name):  # no one day, but perhaps one month
@@ -91,7 +91,7 @@ def _month_in(name: str) -> Stamp | None:
 
 
 def _completed(folder: Path) -> Stamp | None:
-    name, outer = normalised(folder.name), folder.parent
+    name, outer = lowered(folder.name), folder.parent
     if re.fullmatch(YEAR, outer.name):
         match = next(filter(None, (re.match(pattern, name) for pattern in _IN_A_YEAR)), None)
         day = match and match.groupdict().get("day")

@@ -13,8 +13,9 @@ from albumtool.photos.metadata.facts import UNREAD, DateSource, Facts, KnownTo, 
 from albumtool.photos.metadata.precedence import is_within_a_zone
 from albumtool.photos.metadata.spelled_dates import Order, readings_of
 from albumtool.photos.metadata.surroundings import Finding, Findings, Subject, Surroundings
-from albumtool.photos.names import fold, is_photo_or_video, unnumbered
-from albumtool.spreadsheet import read_rows
+from albumtool.photos.names import is_photo_or_video, unnumbered
+from albumtool.system.spelling import lowered
+from albumtool.system.spreadsheet import read_rows
 
 DETAILS = re.compile(r"photo[ _-]?details[-_ ()\d]*\.csv", re.IGNORECASE)
 _COLUMNS = {
@@ -68,7 +69,7 @@ def parse_details(file: Path) -> Table:
         if None in (said["hidden"], said["deleted"]):
             raise row.error("hidden and deleted must each be yes or no")
         marks = {key: bool(said[key]) for key in ("hidden", "deleted", "favorite")}
-        table[fold(row.cells["imgName"])].append(
+        table[lowered(row.cells["imgName"])].append(
             Facts(
                 stated(stamp),
                 favourite=marks["favorite"],
@@ -90,7 +91,7 @@ def _read_table(file: Path, around: Surroundings) -> Table | None:
 
 
 def _rows_of(subject: Subject, tables: Sequence[Table | None]) -> list[Facts]:
-    stem, suffix = fold(subject.name.stem), subject.name.suffix
+    stem, suffix = lowered(subject.name.stem), subject.name.suffix
     if rows := [row for table in tables if table for row in table.get(stem + suffix, ())]:
         return rows
     # Photos that share a name are numbered as files, but not in the table.

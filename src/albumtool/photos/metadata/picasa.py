@@ -9,7 +9,7 @@ from albumtool.photos.files import read_file
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.metadata.facts import UNREAD, Facts
 from albumtool.photos.metadata.surroundings import Finding, Findings, Surroundings
-from albumtool.photos.names import fold
+from albumtool.system.spelling import lowered
 
 _NAMES = (".picasa.ini", "Picasa.ini", "picasa.ini", ".Picasa.ini")
 
@@ -28,7 +28,7 @@ def read(around: Surroundings) -> Findings:
                 continue
             hides_all = ("p2category", "hidden folders") in sections["picasa"]
             for subject in subjects:
-                said = sections[fold(subject.path.name)]
+                said = sections[lowered(subject.path.name)]
                 hidden, starred = hides_all or ("hidden", "yes") in said, ("star", "yes") in said
                 if hidden or starred:
                     yield Finding(subject, Facts(favourite=starred, hidden=hidden))
@@ -38,7 +38,7 @@ def _sections(content: bytes) -> dict[str, set[tuple[str, str]]]:
     """Each one's keys and values, folded. Picasa repeats sections, and leaves stray lines."""
     sections: dict[str, set[tuple[str, str]]] = defaultdict(set)
     name = ""
-    for line in map(str.strip, fold(content.decode("utf-8-sig", "replace")).splitlines()):
+    for line in map(str.strip, lowered(content.decode("utf-8-sig", "replace")).splitlines()):
         if line.startswith("[") and line.endswith("]"):
             name = line[1:-1]
         else:

@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from albumtool.paths import real_path
 from albumtool.photos.metadata.facts import Facts
 from albumtool.photos.metadata.icloud import DETAILS
 from albumtool.photos.metadata.surroundings import Finding, Findings, Subject, Surroundings
-from albumtool.photos.names import MANIFEST_NAME, PRIVATE_FOLDER, fold
+from albumtool.photos.names import MANIFEST_NAME, PRIVATE_FOLDER
+from albumtool.system.paths import real_path
+from albumtool.system.spelling import lowered
 
 _HIDDEN, _DELETED, _NO_MEDIA = Facts(hidden=True), Facts(deleted=True), Facts(no_media=True)
 
 
 def _named(facts: Facts, names: str) -> dict[str, Facts]:
-    return dict.fromkeys(fold(names).split(", "), facts)
+    return dict.fromkeys(lowered(names).split(", "), facts)
 
 
 # Only an export has a folder of such a name.
@@ -53,7 +54,7 @@ _BESIDE_PRIVATE = re.compile(r"\d{4}-\d\d\b.*|Everyday|Undated|Screenshots and r
 def read(around: Surroundings) -> Findings:
     def is_export(folder: Path) -> bool:
         beside = (*around.names_in(folder), *around.names_in(folder / "Photos"))
-        is_named = any(_EXPORT.match(fold(part)) for part in folder.parts[-3:])
+        is_named = any(_EXPORT.match(lowered(part)) for part in folder.parts[-3:])
         return is_named or any(map(DETAILS.fullmatch, beside))
 
     def is_output(folder: Path) -> bool:
@@ -62,7 +63,7 @@ def read(around: Surroundings) -> Findings:
 
     @cache
     def own_marks(folder: Path) -> frozenset[Facts]:
-        name, outer = fold(folder.name), folder.parent
+        name, outer = lowered(folder.name), folder.parent
         found = {_NO_MEDIA} if os.path.lexists(folder / ".nomedia") else set()
         # albumtool's has its photos directly in it. A camera's, or a home folder's, has not.
         if folder.name == PRIVATE_FOLDER and (folder in around.folders or is_output(outer)):

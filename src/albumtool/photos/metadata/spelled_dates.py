@@ -1,7 +1,6 @@
 """Dates as people and apps write them into names."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -10,6 +9,7 @@ from functools import cache
 
 from albumtool.photos.metadata.dates import stamp_at
 from albumtool.photos.metadata.facts import DateSource, Stamp
+from albumtool.system.spelling import lowered
 
 
 class Order(Enum):
@@ -66,10 +66,6 @@ def _patterns() -> list[re.Pattern[str]]:
     return [re.compile(spelling + _CLOCK) for spelling in _SPELLINGS]
 
 
-def normalised(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
-
-
 def month_of(text: str) -> int:
     return MONTHS.get(text) or int(text)
 
@@ -77,7 +73,7 @@ def month_of(text: str) -> int:
 def readings_of(text: str, source: DateSource) -> Readings:
     """The day, with its time if one follows, that `text` spells: once, twice or not at all."""
     if _ANY_YEAR.search(text):
-        text = normalised(text)
+        text = lowered(text)
         for pattern in _patterns():
             for match in pattern.finditer(text):
                 if readings := _readings(match.groupdict(), source):

@@ -6,6 +6,7 @@ from albumtool.photos import names
 from albumtool.photos.metadata.dates import from_unix
 from albumtool.photos.metadata.facts import DateSource, Facts, position_of, stated
 from albumtool.photos.metadata.records import number_at, parse_json
+from albumtool.system.spelling import lowered
 
 CLIPPED_LENGTH = 46  # of a sidecar's name, before its "(1)" and ".json"
 _SUPPLEMENT = "supplemental-metadata"
@@ -36,7 +37,7 @@ def parse_takeout(content: bytes) -> tuple[Facts, str]:
 
 def sidecar_key(stem: str) -> Key:
     """("x.jpg", "(1)") for x.jpg(1).json, x.jpg.supplemental-metadata(1).json and clipped forms."""
-    name, counter = split_counter(names.fold(stem))
+    name, counter = split_counter(lowered(stem))
     head, dot, tail = name.rpartition(".")
     return head if dot and _SUPPLEMENT.startswith(tail) else name, counter
 
@@ -44,7 +45,7 @@ def sidecar_key(stem: str) -> Key:
 def photo_keys(name: names.Name) -> set[Key]:
     """The keys of the sidecars that could be this file's. An edit goes by its original's."""
     keys = set()
-    for stem in {names.fold(name.stem), name.shot}:
+    for stem in {lowered(name.stem), name.shot}:
         bare, counter = split_counter(stem)
         keys.add((bare, counter))  # some exports drop the photo's suffix
         for whole, number in ((stem + name.suffix, ""), (bare + name.suffix, counter)):

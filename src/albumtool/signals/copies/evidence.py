@@ -17,7 +17,7 @@ from albumtool.photos.frame_verdict import Verdict
 from albumtool.photos.holdings import Holdings, read_holdings
 from albumtool.photos.shots import Still
 from albumtool.progress import Progress
-from albumtool.workers import map_ahead
+from albumtool.system.workers import map_ahead
 
 if TYPE_CHECKING:
     from albumtool.photos.same_frame import Comparer

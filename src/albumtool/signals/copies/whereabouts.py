@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from albumtool.paths import file_status
 from albumtool.photos import names
 from albumtool.photos.find import Listing
-from albumtool.photos.inventory import is_plain_folder
 from albumtool.photos.photo import Catalog
 from albumtool.photos.shots import Shot
+from albumtool.system.paths import file_status
+from albumtool.system.spelling import lowered
+from albumtool.system.trees import is_plain_folder
 
 
 class Whereabouts:
@@ -28,7 +29,7 @@ class Whereabouts:
         for path in {each.path for each in (*catalog.left_out, *catalog.skipped)} - owned:
             if not names.is_video(path.name):
                 stem = names.parse_name(path.name).stem
-                for shot in {names.fold(stem), names.parse_name(stem).shot}:
+                for shot in {lowered(stem), names.parse_name(stem).shot}:
                     self._described.add((os.path.abspath(path.parent), shot))
 
     def taking_part(self, shots: list[Shot]) -> list[Shot]:
@@ -74,7 +75,7 @@ class Whereabouts:
         """Its identity; its name and times; and those on its own device."""
         if (status := self._status(path)) is None:
             return ()
-        times = names.fold(path.name), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        times = lowered(path.name), status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return _identity(status) or times, (times,), (times, status.st_dev)
 
     def _has_another_name(self, path: Path, counts: Mapping[object, int]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.names import STILL
-from albumtool.training.datasets.entries import Entry
+from albumtool.training.datasets.entries import ListedAlbum
 
 EVENT_TYPES, IMPORTANCE = "event_type.json", "image_importance.json"
 
@@ -16,7 +16,7 @@ def is_cufed(root: Path) -> bool:
     return (root / EVENT_TYPES).exists() or (root / IMPORTANCE).exists()
 
 
-def read_event_types(root: Path) -> list[Entry]:
+def read_event_types(root: Path) -> list[ListedAlbum]:
     file = root / EVENT_TYPES
     entries = []
     for album, listed in _read(file).items():
@@ -27,7 +27,7 @@ def read_event_types(root: Path) -> list[Entry]:
             and all(isinstance(label, str) and label.strip() for label in labels)
         ):
             raise AlbumtoolError(f"{file}: the album {album} needs a list of one or more labels")
-        entries.append(Entry(root / "images" / album, frozenset(labels)))
+        entries.append(ListedAlbum(root / "images" / album, frozenset(labels)))
     return entries
 
 

@@ -9,15 +9,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from albumtool.api.options import PathLike
+from albumtool.album.options import PathLike
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
-from albumtool.paths import real_path
 from albumtool.photos.names import STILL, is_clutter
 from albumtool.progress import SILENT, Progress
-from albumtool.spreadsheet import Row, plain_number, read_rows
+from albumtool.system.paths import real_path
+from albumtool.system.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.datasets.cufed import is_cufed, read_event_types
-from albumtool.training.datasets.entries import SIDES, Dataset, Entry, Side
+from albumtool.training.datasets.entries import SIDES, Dataset, ListedAlbum, Side
 from albumtool.training.datasets.picks_csv import find_folder
 from albumtool.training.events.label_spelling import label_key, places_by_key
 
@@ -44,7 +44,7 @@ def read_dataset(dataset: PathLike, progress: Progress = SILENT) -> Dataset:
         raise AlbumtoolError(f"cannot read {error.filename}: {error.strerror}") from error
 
 
-def _from_folders(root: Path, progress: Progress) -> list[Entry]:
+def _from_folders(root: Path, progress: Progress) -> list[ListedAlbum]:
     entries = []
     for label in _subfolders(root):
         albums = _subfolders(label)
@@ -55,7 +55,7 @@ def _from_folders(root: Path, progress: Progress) -> list[Entry]:
             )
         if _holds_photos(label):
             progress.warn(f"the photos directly in {label} are in no album, and are not used")
-        entries += [Entry(album, frozenset([label.name])) for album in albums]
+        entries += [ListedAlbum(album, frozenset([label.name])) for album in albums]
     if not entries:
         raise AlbumtoolError(
             f"{root} holds no labelled album; lay it out as <Label>/<album>/<photos>, "
@@ -77,12 +77,14 @@ def _holds_photos(folder: Path) -> bool:
 def _from_csv(file: Path) -> Dataset:
     rows = read_rows(file, _COLUMNS | _OPTIONAL, optional=_OPTIONAL)
     known = places_by_key(load_model().config.labels)
-    entries = [Entry(find_folder(row, row.cells["album"]), _labels_in(row, known)) for row in rows]
+    entries = [
+        ListedAlbum(find_folder(row, row.cells["album"]), _labels_in(row, known)) for row in rows
+    ]
     merged = _each_once(entries)
     if not any(row.cells.get("split") for row in rows):
         return Dataset(file, merged)
     entry_at = {place: entry for entry in merged for place in (entry.folder, *entry.aliases)}
-    sides: defaultdict[Side, dict[Entry, None]] = defaultdict(dict)
+    sides: defaultdict[Side, dict[ListedAlbum, None]] = defaultdict(dict)
     for row, entry in zip(rows, entries, strict=True):
         if (side := SIDES.get(label_key(row.cells["split"]))) is None:
             raise row.error(f"the split is {row.cells['split']!r}; write train, validation or test")
@@ -107,10 +109,10 @@ def _words_apart(piece: str, known: Collection[str]) -> list[str]:
     return [plain_number(" ".join(words))]
 
 
-def _each_once(entries: Sequence[Entry]) -> tuple[Entry, ...]:
+def _each_once(entries: Sequence[ListedAlbum]) -> tuple[ListedAlbum, ...]:
     """One spelling for each label, and one entry for an album that is filed under several."""
     spelling = _spellings(label for entry in entries for label in entry.labels)
-    merged: dict[str, Entry] = {}  # by real path
+    merged: dict[str, ListedAlbum] = {}  # by real path
     namesakes: defaultdict[tuple[str, ...], list[str]] = defaultdict(list)
     for entry in entries:
         labels = frozenset(spelling[label] for label in entry.labels)
@@ -124,7 +126,7 @@ def _each_once(entries: Sequence[Entry]) -> tuple[Entry, ...]:
             aliases = (*first.aliases, entry.folder)
             merged[place] = replace(first, labels=first.labels | labels, aliases=aliases)
         else:
-            merged[place] = Entry(entry.folder, labels)
+            merged[place] = ListedAlbum(entry.folder, labels)
     return tuple(merged.values())
 
 

@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.api.loader import AlbumFiles, AlbumLoader
+from albumtool.album.files import AlbumFiles, find_files
+from albumtool.album.loader import AlbumLoader
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import Progress
-from albumtool.training.datasets.entries import Entry, Side
+from albumtool.training.datasets.entries import ListedAlbum, Side
 from albumtool.training.events.labelled_albums import LabelledAlbum
 
-SEEN = "seen"  # among a model's extras: the marks of the photos that it was trained on
+SEEN = "seen"  # among a model's extras: the fingerprints of the photos that it was trained on
 
-Marks = NDArray[np.uint64]
+Fingerprints = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,20 +27,20 @@ class Loaded:
     folder: Path
     side: Side
     example: LabelledAlbum
-    marks: Marks  # its photos, by content
+    fingerprints: Fingerprints  # its photos, by content
 
 
-def marks_of(photos: Iterable[Photo]) -> Marks:
+def fingerprints_of(photos: Iterable[Photo]) -> Fingerprints:
     return np.sort(np.array([int(photo.digest[:16], 16) for photo in photos], np.uint64))
 
 
-def find_albums(entries: Iterable[Entry], loader: AlbumLoader) -> list[AlbumFiles]:
+def find_albums(entries: Iterable[ListedAlbum], loader: AlbumLoader) -> list[AlbumFiles]:
     """List every album's files, so that a missing one is named before any photo is embedded."""
     folders = [entry.folder for entry in entries]
     if missing := [folder for folder in folders if not os.path.isdir(folder)]:
         more = f", and {len(missing) - 1} more" if missing[1:] else ""
         raise AlbumtoolError(f"the album {missing[0]} is missing{more}")
-    found = [loader.find(folder) for folder in folders]
+    found = [find_files(folder) for folder in folders]
     for album in found:
         if not album.listing.stills:
             raise AlbumtoolError(f"the album {album.name} holds no photo; fill it or remove it")
@@ -63,7 +64,7 @@ def each_album(found: Sequence[AlbumFiles], loader: AlbumLoader) -> Iterator[Alb
 
 
 def load_sides(
-    sides: Mapping[Side, Sequence[Entry]], backbone: str, loader: AlbumLoader
+    sides: Mapping[Side, Sequence[ListedAlbum]], backbone: str, loader: AlbumLoader
 ) -> tuple[list[Loaded], tuple[Omission, ...]]:
     """Every photo of every album, in an order that names do not change, and the skipped files."""
     listed = [(side, entry) for side, entries in sides.items() for entry in entries]
@@ -72,9 +73,9 @@ def load_sides(
     for files, (side, entry) in zip(each_album(found, loader), listed, strict=True):
         album = loader.load_for_events(files, backbone, whole=True)
         example = LabelledAlbum(album.event_embeddings, entry.labels)
-        loaded.append(Loaded(entry.folder, side, example, marks_of(album.photos)))
+        loaded.append(Loaded(entry.folder, side, example, fingerprints_of(album.photos)))
         skipped += album.catalog.skipped
-    loaded.sort(key=lambda album: (album.marks.tobytes(), sorted(album.example.labels)))
+    loaded.sort(key=lambda album: (album.fingerprints.tobytes(), sorted(album.example.labels)))
     return _without_copies(loaded, loader.progress), tuple(skipped)
 
 
@@ -82,22 +83,30 @@ def _without_copies(albums: Sequence[Loaded], progress: Progress) -> list[Loaded
     """Albums that are mostly the same photos count once, with the labels of both."""
     kept: list[Loaded] = []
     holder: dict[int, int] = {}
-    for album in sorted(albums, key=lambda album: -len(album.marks)):
-        marks = album.marks.tolist()
-        shared = Counter(holder[mark] for mark in marks if mark in holder).most_common(1)
-        if shared and kept[shared[0][0]].side != album.side and 2 * shared[0][1] > len(marks):
+    for album in sorted(albums, key=lambda album: -len(album.fingerprints)):
+        fingerprints = album.fingerprints.tolist()
+        shared = Counter(
+            holder[fingerprint] for fingerprint in fingerprints if fingerprint in holder
+        ).most_common(1)
+        if (
+            shared
+            and kept[shared[0][0]].side != album.side
+            and 2 * shared[0][1] > len(fingerprints)
+        ):
             first = kept[shared[0][0]]
             raise AlbumtoolError(
                 f"one album is on both sides of the split: {first.folder} ({first.side}) and "
                 f"{album.folder} ({album.side}) hold the same photos; keep it on one"
             )
-        if shared and 2 * shared[0][1] > len(kept[shared[0][0]].marks):
+        if shared and 2 * shared[0][1] > len(kept[shared[0][0]].fingerprints):
             first = kept[at := shared[0][0]]
             labels = first.example.labels | album.example.labels
             kept[at] = replace(first, example=replace(first.example, labels=labels))
             progress.note(f"{album.folder} repeats {first.folder}, so the two count as one album")
         else:
-            holder |= {mark: len(kept) for mark in marks if mark not in holder}
+            holder |= {
+                fingerprint: len(kept) for fingerprint in fingerprints if fingerprint not in holder
+            }
             kept.append(album)
     return kept
 

@@ -11,7 +11,7 @@ import numpy as np
 from albumtool.arrays import Floats
 from albumtool.errors import AlbumtoolError
 from albumtool.signals.appeal import load_appeal
-from albumtool.spreadsheet import Row, plain_number, read_rows
+from albumtool.system.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.datasets.picks_csv import COLUMNS
 
 

@@ -19,7 +19,7 @@ SIDES: dict[str, Side] = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedAlbum:
     """One album."""
 
     folder: Path
@@ -30,8 +30,8 @@ class Entry:
 @dataclass(frozen=True)
 class Dataset:
     path: Path
-    entries: tuple[Entry, ...]
-    sides: Mapping[Side, tuple[Entry, ...]] = field(default_factory=dict)  # a CSV's own split
+    entries: tuple[ListedAlbum, ...]
+    sides: Mapping[Side, tuple[ListedAlbum, ...]] = field(default_factory=dict)  # a CSV's own split
 
     @property
     def labels(self) -> set[str]:

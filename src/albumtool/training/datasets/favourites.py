@@ -4,8 +4,11 @@ import re
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
+from albumtool.photos.names import is_clutter
 from albumtool.progress import Progress
-from albumtool.training.datasets.album_search import loose, photo_files, walk
+from albumtool.system.spelling import as_typed
+from albumtool.system.trees import walk
+from albumtool.training.datasets.album_search import photo_files
 from albumtool.training.datasets.picked_album import PickedAlbum
 
 # "Anna's favourites" and "_best 2" are favourites; "Best man" is not.
@@ -17,9 +20,10 @@ _FAVOURITES = re.compile(
 
 def picks_from_favourites(root: Path, progress: Progress) -> list[PickedAlbum]:
     albums = []
-    for folder, subfolders, _ in walk(root):
-        names = [name for name in subfolders if _FAVOURITES.fullmatch(loose(name))]
-        subfolders[:] = [name for name in subfolders if name not in names]
+    for listed in walk(root, is_clutter):
+        folder, entries = listed.path, (*listed.subfolders, *listed.others)
+        names = [e.name for e in entries if _FAVOURITES.fullmatch(as_typed(e.name)) and e.is_dir()]
+        listed.subfolders = [entry for entry in listed.subfolders if entry.name not in names]
         chosen = {folder / name: tuple(photo_files(folder / name)) for name in names}
         if chosen := {favourites: paths for favourites, paths in chosen.items() if paths}:
             name = folder.relative_to(root).as_posix() if folder != root else root.resolve().name

@@ -10,8 +10,8 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.spreadsheet import Row
-from albumtool.training.datasets.album_search import loose
+from albumtool.system.spelling import as_typed
+from albumtool.system.spreadsheet import Row
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ class PickedAlbum:
             if any(Path(os.path.abspath(photo.path)).is_relative_to(f) for f in folders):
                 inside.append(at)
             else:
-                outside[loose(photo.path.stem)].append(at)
+                outside[as_typed(photo.path.stem)].append(at)
         originals = {}
         for at in inside:
-            namesakes = outside[loose(photos[at].path.stem)]
+            namesakes = outside[as_typed(photos[at].path.stem)]
             namesakes = [other for other in namesakes if _may_be_one(photos[at], photos[other])]
             if len(namesakes) == 1:
                 originals[at] = namesakes[0]

@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from albumtool.photos.names import STILL
-from albumtool.spreadsheet import Row, plain_number, read_rows
-from albumtool.training.datasets.album_search import loose, photo_files
+from albumtool.system.spelling import as_typed
+from albumtool.system.spreadsheet import Row, plain_number, read_rows
+from albumtool.training.datasets.album_search import photo_files
 from albumtool.training.datasets.picked_album import PickedAlbum
 
 COLUMNS = {
@@ -43,7 +44,7 @@ def find_folder(row: Row, name: str) -> Path:
 def _child(row: Row, folder: Path, name: str) -> Path:
     if os.path.exists(folder / name) or not os.path.isdir(folder):
         return folder / name
-    matches = [child for child in folder.iterdir() if loose(child.name) == loose(name)]
+    matches = [child for child in folder.iterdir() if as_typed(child.name) == as_typed(name)]
     return _only(row, name, matches) if matches else folder / name
 
 
@@ -52,7 +53,7 @@ def _listed_album(folder: Path, rows: Sequence[Row]) -> PickedAlbum:
     named = any(row.cells.get("picker") for row in rows)
     references: defaultdict[str, dict[Path, Row]] = defaultdict(dict)
     for row in rows:
-        picker, path = loose(plain_number(row.cells.get("picker", ""))), files.find(row)
+        picker, path = as_typed(plain_number(row.cells.get("picker", ""))), files.find(row)
         if any(Path(cell).suffix.lower() in STILL for cell in row.spill):
             raise row.error("there is more than one photo here; give each a row of its own")
         if named and not picker:
@@ -83,7 +84,7 @@ class _PhotoFinder:
             inside = Path(os.path.abspath(path)).is_relative_to(os.path.abspath(self.folder))
             if os.path.isfile(path) and (inside or os.path.isabs(slashed)):
                 return path
-        wanted = loose(plain_number(slashed.removeprefix("./")))
+        wanted = as_typed(plain_number(slashed.removeprefix("./")))
         for index in self._indexes:
             if wanted in index:
                 return _only(row, name, index[wanted])
@@ -95,7 +96,7 @@ class _PhotoFinder:
         for path in photo_files(self.folder):
             keys = (path.relative_to(self.folder).as_posix(), path.name, plain_number(path.stem))
             for index, key in zip(indexes, keys, strict=True):
-                index.setdefault(loose(key), []).append(path)
+                index.setdefault(as_typed(key), []).append(path)
         return indexes
 
 

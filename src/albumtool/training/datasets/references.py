@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from albumtool.api.album import Album
-from albumtool.api.loader import AlbumFiles, AlbumLoader
-from albumtool.api.options import PathLike
-from albumtool.api.picking import signals_of
+from albumtool.album.album import Album
+from albumtool.album.files import AlbumFiles, find_files
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.options import PathLike
+from albumtool.album.picking import signals_of
 from albumtool.arrays import Indices
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError, UsageError
@@ -21,8 +22,8 @@ from albumtool.photos.photo import Omission
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.appeal import AppealModel, load_appeal
 from albumtool.signals.visual_words import WORD_KINDS, visual_words
-from albumtool.spreadsheet import Row, plain_number, read_rows
 from albumtool.summary.preferences import Preferences
+from albumtool.system.spreadsheet import Row, plain_number, read_rows
 from albumtool.training.datasets.embedded_picks import holds_embedded_picks, read_embedded_picks
 from albumtool.training.datasets.picked_album import PickedAlbum
 from albumtool.training.datasets.picks import read_picks
@@ -84,7 +85,7 @@ def read_references(
         raise UsageError(f"stored embeddings are {SIGLIP_NAME}'s, which --model does not use")
     rejected = _read_rejects(Path(rejects), pictured) if rejects is not None else {}
 
-    found = [loader.find(one.folder) for one in pictured]
+    found = [find_files(one.folder) for one in pictured]
     loader.check_shifts(found)
     albums = [
         _from_photos(one, files, rejected.get(one.folder, ()), model, loader)
@@ -98,7 +99,7 @@ def read_references(
             attention=attention_scores(model, one.embeddings, appeal),
             seconds=one.seconds,
             positions=np.full((len(appeal), 2), np.nan),
-            moments=load_appeal().moments(one.embeddings),
+            traits=load_appeal().trait_scores(one.embeddings),
         )
         example = ReferencedAlbum(one.file.stem, signals, one.references)
         albums.append(LoadedReferences(example, np.zeros(len(appeal), int)))

@@ -2,17 +2,17 @@
 
 import os
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from albumtool.api.options import PathLike
+from albumtool.album.options import PathLike
 from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.spreadsheet import Row, plain_number, read_text
-from albumtool.training.datasets.entries import SIDES, Dataset, Entry, Side
+from albumtool.system.spelling import as_typed
+from albumtool.system.spreadsheet import Row, plain_number, read_text
+from albumtool.training.datasets.entries import SIDES, Dataset, ListedAlbum, Side
 from albumtool.training.events.label_spelling import label_key
 
 _LIST_NAME = re.compile(rf"({'|'.join(SIDES)})(?:[_-](?:split|list))?\.txt")
@@ -20,16 +20,16 @@ _HEADINGS = {"album", "albums", "albumid", "albumname", "folder", "id", "name", 
 
 
 @dataclass(frozen=True)
-class Part:
+class SplitList:
     source: Path  # the file that lists these albums
-    entries: tuple[Entry, ...]
+    entries: tuple[ListedAlbum, ...]
 
 
-def read_parts(dataset: Dataset, given: Mapping[Side, PathLike | None]) -> dict[Side, Part]:
+def read_parts(dataset: Dataset, given: Mapping[Side, PathLike | None]) -> dict[Side, SplitList]:
     """The lists that are given, or if none is, the data set's own. No album is in two."""
     files = {side: Path(file) for side, file in given.items() if file is not None}
     if not files and dataset.sides:
-        parts = {side: Part(dataset.path, entries) for side, entries in dataset.sides.items()}
+        parts = {side: SplitList(dataset.path, entries) for side, entries in dataset.sides.items()}
     else:
         names = _Names(dataset)
         parts = {side: names.read(file) for side, file in (files or _lists_in(dataset)).items()}
@@ -58,8 +58,8 @@ class _Names:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self._labels = {"", *map(label_key, dataset.labels)}
-        self._exact: defaultdict[str, set[Entry]] = defaultdict(set)
-        self._loose: defaultdict[tuple[str, str], set[Entry]] = defaultdict(set)
+        self._exact: defaultdict[str, set[ListedAlbum]] = defaultdict(set)
+        self._loose: defaultdict[tuple[str, str], set[ListedAlbum]] = defaultdict(set)
         for entry in dataset.entries:
             for folder in map(Path, map(os.path.abspath, (entry.folder, *entry.aliases))):
                 for depth in range(1, len(folder.parts) + 1):
@@ -67,12 +67,12 @@ class _Names:
                 for parent in ("", folder.parent.name, *entry.labels):
                     self._loose[label_key(parent), _loosely(folder.name)].add(entry)
 
-    def read(self, file: Path) -> Part:
+    def read(self, file: Path) -> SplitList:
         if not os.path.exists(file):
             raise UsageError(f"the split list {file} does not exist")
         lines = [(n, line.strip()) for n, line in enumerate(read_text(file).splitlines(), 1)]
         filled = [(n, line) for n, line in lines if line.strip(",;\t ")]
-        entries: dict[Entry, None] = {}
+        entries: dict[ListedAlbum, None] = {}
         for number, line in filled:
             row, names = Row(file, number, {}), self._readings(line)
             found = next(filter(None, map(self._find, names)), set())
@@ -85,9 +85,9 @@ class _Names:
             entries |= dict.fromkeys(found)
         if not entries:
             raise AlbumtoolError(f"the split list {file} names no album")
-        return Part(file, tuple(entries))
+        return SplitList(file, tuple(entries))
 
-    def _find(self, name: str) -> set[Entry]:
+    def _find(self, name: str) -> set[ListedAlbum]:
         path = Path(name.replace("\\", "/"))
         loose = label_key(path.parent.name), _loosely(path.name)
         return self._exact.get(path.as_posix()) or self._loose.get(loose, set())
@@ -103,4 +103,4 @@ class _Names:
 
 
 def _loosely(name: str) -> str:
-    return unicodedata.normalize("NFKC", plain_number(name)).casefold()
+    return as_typed(plain_number(name))

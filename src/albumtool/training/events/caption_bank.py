@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from albumtool.events.occasions import Occasion
-from albumtool.storage import shipped
+from albumtool.system.storage import shipped
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 
 from albumtool.events.labels import everyday
+from albumtool.system.spelling import as_typed
 
 
 def label_key(label: str) -> str:
     """The same for `BeachTrip`, `beach trip` and `Beach_Trip`."""
-    folded = unicodedata.normalize("NFKC", label).casefold()
+    folded = as_typed(label)
     return "".join(c for c in folded if unicodedata.category(c)[0] not in "PZC") or folded
 
 

@@ -21,7 +21,7 @@ def truth_of(examples: Sequence[LabelledAlbum], labels: Sequence[str]) -> Truth:
     return np.array([[label in example.labels for label in labels] for example in examples], bool)
 
 
-def moments(examples: Sequence[LabelledAlbum]) -> tuple[NDArray[np.float32], float]:
+def mean_and_deviation(examples: Sequence[LabelledAlbum]) -> tuple[NDArray[np.float32], float]:
     """The mean embedding, and the deviation of one number from it. Albums count equally."""
     means = [example.embeddings.mean(0, dtype=np.float32) for example in examples]
     mean = np.mean(means, axis=0)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from albumtool.events.peta import EventModel, PetaConfig, tokens_of
 from albumtool.training.events.label_spelling import label_key, places_by_key
-from albumtool.training.events.labelled_albums import LabelledAlbum, moments
+from albumtool.training.events.labelled_albums import LabelledAlbum, mean_and_deviation
 from albumtool.training.events.peta_torch import Peta
 from albumtool.training.events.recipe import Recipe
 
@@ -33,7 +33,7 @@ class Learner(nn.Module):
         recipe: Recipe,
     ) -> None:
         super().__init__()
-        mean, self.deviation = moments(examples)
+        mean, self.deviation = mean_and_deviation(examples)
         self.register_buffer("mean", torch.from_numpy(mean))
         # The starting model, if it can read this backbone's embeddings.
         self.base_model = start if start and start.config.backbone == backbone else None

@@ -14,7 +14,7 @@ from albumtool.backbone.numpy_layers import sigmoid
 from albumtool.errors import AlbumtoolError
 from albumtool.events.peta import EventModel, scene_shares
 from albumtool.training.events.caption_bank import Bank, load_bank
-from albumtool.training.events.labelled_albums import LabelledAlbum, moments, truth_of
+from albumtool.training.events.labelled_albums import LabelledAlbum, mean_and_deviation, truth_of
 
 LINEAR, VOTES = "baseline.linear", "baseline.votes"
 _STEPS, _ALBUMS_PER_STEP, _PHOTOS_PER_ALBUM = 600, 64, 8
@@ -29,7 +29,7 @@ def fit_baseline(
     import torch
 
     rng = np.random.default_rng(seed)
-    mean, deviation = moments(examples)
+    mean, deviation = mean_and_deviation(examples)
     truth = torch.from_numpy(truth_of(examples, labels)).float()
     sizes = np.array([len(example.embeddings) for example in examples])
     weight = torch.zeros(len(labels), len(mean), requires_grad=True)

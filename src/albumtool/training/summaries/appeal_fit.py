@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from albumtool.arrays import Floats
-from albumtool.signals.appeal import AppealModel, centred, load_appeal, standardised, whiten
+from albumtool.arrays import Floats, standardised
+from albumtool.signals.appeal import AppealModel, centred, load_appeal, whiten
 
 # The prior, in standard deviations of the votes: what the prompts are expected to explain, and
 # how far votes may move the probe by reweighting traits, or in any direction.

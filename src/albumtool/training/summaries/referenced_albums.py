@@ -7,7 +7,7 @@ import numpy as np
 
 from albumtool.arrays import Floats, Indices
 from albumtool.signals.album_signals import Signals
-from albumtool.signals.geometry import spread
+from albumtool.signals.geometry import evenly_spaced
 from albumtool.summary.ground_set import scene_words
 
 
@@ -32,7 +32,7 @@ class ReferencedAlbum:
         """The rows in any reference, and at most `others` more from all over the album."""
         referenced = np.unique(np.concatenate(self.references))
         rest = np.setdiff1d(np.arange(len(self.signals)), referenced)
-        return np.union1d(referenced, rest[spread(len(rest), others)])
+        return np.union1d(referenced, rest[evenly_spaced(len(rest), others)])
 
     def subset(self, rows: Indices) -> "ReferencedAlbum":
         """These ascending rows as an album, with what is left of each reference."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from albumtool.arrays import Floats
-from albumtool.signals.geometry import spread
+from albumtool.signals.geometry import evenly_spaced
 from albumtool.summary.components import BANK
 from albumtool.summary.functions import Coverage, Total
 from albumtool.summary.ground_set import GroundSet
@@ -24,7 +24,7 @@ class TrainingExample:
     def __init__(self, example: ReferencedAlbum, names: Sequence[str]) -> None:
         example = _shortened(example)
         rows = example.referenced_and_sample(_UNPICKED_CANDIDATES)
-        landmarks = spread(len(example.signals), _LANDMARKS)
+        landmarks = evenly_spaced(len(example.signals), _LANDMARKS)
         cells = example.signals.embeddings[landmarks].astype(np.float32)
         small = Sketch(rows, landmarks, cells, np.ones_like(landmarks))
         ground = GroundSet(example.signals, example.k, small)
@@ -73,5 +73,5 @@ def _shortened(example: ReferencedAlbum) -> ReferencedAlbum:
         return example
     picked = example.referenced_and_sample(0)
     rest = np.setdiff1d(np.arange(len(example.signals)), picked)
-    parts = [part[spread(len(part), round(share * len(part)))] for part in (picked, rest)]
+    parts = [part[evenly_spaced(len(part), round(share * len(part)))] for part in (picked, rest)]
     return example.subset(np.union1d(*parts))

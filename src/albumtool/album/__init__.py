@@ -1,0 +1,1 @@
+"""The loaded album, and how it is filtered, picked from and filed."""

@@ -1,0 +1,201 @@
+"""From a folder or a list of paths to an `Album`."""
+
+import copy
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Self
+
+from albumtool.album.album import Album, UnusableAlbum, result_fields
+from albumtool.album.files import FROM_LIST, AlbumFiles
+from albumtool.album.filters import Filter, filtered
+from albumtool.album.options import Options, optional_path
+from albumtool.backbone.backbones import SIGLIP_NAME
+from albumtool.backbone.embedder import Embedder, choose_embedder, unload_towers
+from albumtool.errors import AlbumtoolError
+from albumtool.events.model_file import load_model
+from albumtool.events.peta import EventModel
+from albumtool.events.sampling import spread
+from albumtool.indexing.cache import Cache
+from albumtool.indexing.extract import Extractor
+from albumtool.photos.catalog import build_catalog, content_order
+from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
+from albumtool.photos.photo import Catalog, Omission, Photo
+from albumtool.progress import SILENT, OnceEach, Progress
+from albumtool.signals.copies.evidence import Evidence
+from albumtool.signals.copies.identity import identified, without_resaves
+
+# Past this many photos the backbone is unloaded, as the later steps need its memory.
+_LARGE_ALBUM = 2000
+
+
+class AlbumLoader:
+    """Loads albums, using one run's options and cache."""
+
+    def __init__(self, options: Options, progress: Progress) -> None:
+        self.options = options
+        self.progress = progress
+        self.weights = optional_path(options.weights)
+        self._shifts = [parse_shift(shift) for shift in options.shifts]
+        self._shifts_are_checked = not self._shifts
+        self.cache = Cache(options.cache, progress)
+        self.evidence = Evidence(self.cache, progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cache.__exit__()
+
+    def quietly(self) -> "AlbumLoader":
+        """With the same cache, for photos that are only looked at: their faults are no news."""
+        other = copy.copy(self)
+        other.options, other.progress = replace(self.options, strict=False), SILENT
+        return other
+
+    def model(self) -> EventModel:
+        return load_model(optional_path(self.options.model))
+
+    def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
+        return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
+
+    def check_shifts(
+        self, albums: Sequence[AlbumFiles], extractor: Extractor | None = None
+    ) -> None:
+        """Match each shift to a camera of `albums`, from headers: a typo must cost no embedding."""
+        if self._shifts_are_checked:
+            return
+        extractor = extractor or Extractor(None, self.cache, self.progress)
+        files = (p for album in albums for p in (*album.listing.stills, *album.listing.videos))
+        extractor.extract([*files], ())
+        headers = extractor.headers()
+        catalogs = [build_catalog(album.listing, headers, ()) for album in albums]
+        photos = [photo for catalog in catalogs for photo in (*catalog.photos, *catalog.videos)]
+        if photos:  # or else that is the error to report
+            self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
+            self._shifts_are_checked = True
+
+    def catalog(self, found: AlbumFiles) -> Catalog:
+        """Every photo and copy, decoded but not embedded."""
+        extractor = Extractor(None, self.cache, self.progress)
+        return self.extract(found, [extractor], lambda read: identified(read, self.evidence))[0]
+
+    def load(
+        self,
+        found: AlbumFiles,
+        backbone: str = SIGLIP_NAME,
+        only: Filter | None = None,
+        *,
+        with_resaves: bool = False,
+    ) -> Album:
+        """Those that pass, with the default backbone's features and `backbone`'s embeddings."""
+
+        def settle(catalog: Catalog) -> Catalog:
+            catalog = identified(catalog, self.evidence)
+            catalog = catalog if with_resaves else without_resaves(catalog)
+            return filtered(catalog, only) if only and catalog.photos else catalog
+
+        names = dict.fromkeys((SIGLIP_NAME, backbone))
+        extractors = [Extractor(self.embedder(name), self.cache, self.progress) for name in names]
+        catalog, photos = self.extract(found, extractors, settle, _all_rows if only else None)
+        if len(photos) > _LARGE_ALBUM:
+            unload_towers()
+        return _album(found, catalog, photos, extractors)
+
+    def embedded(self, found: AlbumFiles, catalog: Catalog) -> Album:
+        """Of photos that have been read already."""
+        extractor = Extractor(self.embedder(), self.cache, self.progress)
+        paths = [photo.path for photo in catalog.photos]
+        extractor.extract(paths, set(paths))
+        photos = [p for p in catalog.photos if extractor.digests.get(p.path) == p.digest]
+        if not photos:
+            raise AlbumtoolError(f"{found.name} changed while it was being read; run again")
+        return _album(found, catalog, tuple(photos[i] for i in content_order(photos)), [extractor])
+
+    def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
+        """Only `backbone`'s embeddings, and unless `whole`, only of the photos that name it."""
+        extractor = Extractor(self.embedder(backbone), self.cache, self.progress)
+        catalog, photos = self.extract(found, [extractor], choose=None if whole else spread)
+        if not whole:  # looking at the rest would take longer than naming the event
+            catalog = identified(catalog, self.evidence, among=photos)
+            now = {photo.digest: photo for photo in catalog.photos}
+            originals = [now[p.digest] for p in photos if p.digest not in catalog.resaves]
+            catalog = without_resaves(catalog)
+            photos = tuple(originals[index] for index in content_order(originals))
+        return _album(found, catalog, photos, [extractor])
+
+    def extract(
+        self,
+        found: AlbumFiles,
+        extractors: Sequence[Extractor],
+        settle: Callable[[Catalog], Catalog] = lambda catalog: catalog,
+        choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
+    ) -> tuple[Catalog, tuple[Photo, ...]]:
+        """Decode all photos or, given `choose`, only those that it chooses of those that `settle`
+        leaves. One that fails changes the catalog, and the choice."""
+        listing, first = found.listing, extractors[0]
+        anchors = found.anchors()
+        self.check_shifts([found], first)
+        files = [*dict.fromkeys((*listing.stills, *listing.videos, *listing.maybe_live))]
+        companions = listing.likely_companions.union(listing.maybe_live)
+        first.extract(files, () if choose else set(files) - companions)
+        warnings = OnceEach(self.progress)
+        while True:
+            failures = {path: why for each in extractors for path, why in each.failures.items()}
+            failed = [Omission(path, reason) for path, reason in failures.items()]
+            catalog = build_catalog(listing, first.headers(), failed, self._shifts, warnings)
+            self.evidence.learn(first.outlines)
+            catalog = settle(catalog)
+            media = (*catalog.photos, *catalog.videos)
+            photos = tuple(media[index] for index in content_order(media))
+            if choose:
+                photos = tuple(photos[index] for index in sorted(choose(photos)))
+            digests = [photo.digest for photo in photos]
+            lacking = [(e, some) for e in extractors if (some := e.lacking_pixels(digests))]
+            if not lacking:
+                break
+            extractor, some = lacking[0]
+            paths = [photo.path for photo in photos if photo.digest in some]
+            extractor.extract(paths, set(paths))
+            first.digests |= extractor.digests  # a photo may have been edited in between
+        if catalog.skipped and found.anchors() != anchors:
+            raise AlbumtoolError(
+                f"{found.name} went away while it was being read. Reconnect it and run again; "
+                "the photos embedded so far are kept"
+            )
+        self._check(found, catalog)
+        for video in catalog.videos:
+            if not video.width:
+                self.progress.warn(
+                    f"{video.path} is damaged or of an unknown kind, so it is undated"
+                )
+        return catalog, photos
+
+    def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
+        where = "the list of paths" if found.name == FROM_LIST else found.name
+        if not (catalog.photos or catalog.videos):
+            raise UnusableAlbum(
+                f"no usable photo in {where}; "
+                "give a folder with JPEG, HEIC, AVIF, JPEG XL, WebP, PNG, TIFF or RAW files",
+                result_fields(found.name, catalog),
+            )
+        if catalog.skipped and self.options.strict:
+            raise UnusableAlbum(
+                f"files in {where} were skipped, which --strict forbids",
+                result_fields(found.name, catalog),
+            )
+
+
+def _all_rows(photos: Sequence[Photo]) -> range:
+    return range(len(photos))
+
+
+def _album(
+    found: AlbumFiles, catalog: Catalog, photos: tuple[Photo, ...], extractors: Sequence[Extractor]
+) -> Album:
+    default, for_events = extractors[0], extractors[-1]
+    digests = [photo.digest for photo in photos]
+    columns = default.columns(digests)
+    if for_events is not default:
+        columns["event_embeddings"] = for_events.embeddings(digests)
+    places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
+    return Album(found.name, catalog, default.digests, places, photos, columns, found.listing.top)

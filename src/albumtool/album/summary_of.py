@@ -1,0 +1,123 @@
+"""A loaded album's summary: of one event, of many, or of each group."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from albumtool.album.album import Album, UnusableAlbum
+from albumtool.album.chapter_picks import of_chapters
+from albumtool.album.checks import check_room, note_undated
+from albumtool.album.filters import Filter
+from albumtool.album.grouping import Per, groups_of, periods_spanned
+from albumtool.album.loader import AlbumLoader
+from albumtool.album.picking import Picker, Request, as_taken
+from albumtool.arrays import Mask
+from albumtool.events.peta import EventModel
+from albumtool.library.chapters import chapters_of
+from albumtool.output.wording import counted
+from albumtool.progress import Progress
+from albumtool.results import Pick, Summary
+from albumtool.signals.marks import praise
+from albumtool.summary.preferences import Preferences
+from albumtool.summary.shares import Part
+
+
+def summary_of(
+    album: Album,
+    model: EventModel,
+    request: Request,
+    loader: AlbumLoader,
+    per: Per | None = None,
+    only: Filter | None = None,
+) -> Summary:
+    if per is None:
+        check_room(len({*request.keep, *request.staying}), request.k)
+    note_undated(album.name, album.catalog.photos, loader.progress)
+    picker, named = Picker(album, model, request, loader), album.named_fields(model)
+    if per is not None:
+        groups = groups_of(album, per, model, loader.cache)
+        picks = _of_each_group(picker, groups, per, only, loader.progress)
+    elif named["several"] and not picker.has_subject:
+        picks = _of_many_events(picker)
+    else:
+        picks = picker.pick(album, request.k, every_day=not named["several"])
+    if per is None or not picks:
+        _explain_shortfall(album, len(picks), request.k, loader.progress)
+    return Summary(**named, picks=as_taken(picks, album))
+
+
+def _of_each_group(
+    picker: Picker, groups: dict[str, list[int]], per: Per, only: Filter | None, progress: Progress
+) -> list[Pick]:
+    album, request = picker.album, picker.request
+    if not groups:
+        raise UnusableAlbum(f"no photo of {album.name} belongs to any {per}", album.result_fields)
+    is_wanted = _wanted(picker)
+    picks: list[Pick] = []
+    for name, rows in groups.items():
+        if usable := int(is_wanted[rows].sum()):
+            chosen = picker.pick(album.subset(rows), min(request.k, usable))
+            picks += (replace(pick, group=name) for pick in chosen)
+    grouped = {row for rows in groups.values() for row in rows}
+    rest = [row for row in range(len(album.photos)) if row not in grouped]
+    if kept := [row for row in rest if request.holds(album.photos[row])]:
+        picks += picker.pick(album.subset(kept), len(kept))
+    if rest:
+        progress.note(f"{counted(len(rest), 'photo')} in no {per}, and so not picked from")
+    shown = {pick.group for pick in picks}
+    if empty := [name for name in periods_spanned(album, per, only) if name not in shown]:
+        progress.warn(f"no photo to pick for {', '.join(empty)}")
+    return picks
+
+
+def _of_many_events(picker: Picker) -> list[Pick]:
+    album, request = picker.album, picker.request
+    is_wanted = _wanted(picker)
+    if request.k >= is_wanted.sum():
+        return picker.pick(album, request.k, every_day=False)
+    is_owed = np.array([*map(request.holds, album.photos)])
+    marks = Preferences(marks=np.array([*map(praise, album.photos)]))
+    for tier in marks.best_marked(is_wanted, request.k):
+        if (is_owed | tier).sum() <= request.k:
+            is_owed |= tier
+    twins = album.catalog.unused_versions
+    chapters = chapters_of(album.photos, album.embeddings, album.junk, album.top, twins)
+    parts = [
+        Part(
+            int(is_wanted[chapter.rows].sum()),
+            next((time.year for row in chapter.rows if (time := album.photos[row].taken)), 0),
+            chapter.is_event,
+            int(is_owed[chapter.rows].sum()),
+        )
+        for chapter in chapters
+    ]
+    picks = of_chapters(picker, chapters, parts)
+    if len(picks) < request.k:  # near-copies of dismissed photos left a part short
+        return picker.pick(album, request.k, every_day=False)
+    return picks
+
+
+def _wanted(picker: Picker) -> Mask:
+    album, request = picker.album, picker.request
+    marks = np.array([*map(praise, album.photos)])
+    is_junk = Preferences(junk=album.junk != "", marks=marks).unpraised_junk(len(marks))
+    is_barred, is_held = (
+        np.array([*map(test, album.photos)]) for test in (request.bars, request.holds)
+    )
+    return is_held | ~(is_barred | is_junk)
+
+
+def _explain_shortfall(album: Album, picked: int, k: int, progress: Progress) -> None:
+    count = len(album.photos)
+    if picked == 0:
+        raise UnusableAlbum(
+            f"every photo in {album.name} is excluded, rejected, private or archived",
+            album.result_fields,
+        )
+    if picked == count < k:
+        progress.warn(f"--k is {k}, but the album has only {count} photos: returning all of them")
+    elif picked < k:
+        progress.warn(
+            f"--k is {k}, but only {picked} of the album's {count} photos may be picked; "
+            "the rest are excluded, rejected, private, archived or were deleted from the summary"
+        )

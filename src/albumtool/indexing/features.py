@@ -1,0 +1,69 @@
+"""What is measured on each photo's pixels. A new feature is one entry in `FEATURES`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from albumtool.backbone.backbones import SIGLIP
+from albumtool.backbone.embedder import Embedder
+from albumtool.indexing import kinds
+from albumtool.indexing.quality import Quality, measure_quality, outline
+
+FAIR_SIDE = 336
+_SOFT = 0.5
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image  # upright RGB, with at least the feature's side if the photo has that much
+    larger: Callable[[int], Image.Image | None]  # decoded anew at a side, if that shows more
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str  # of its column in an album
+    kind: str  # in the cache
+    side: int  # the shorter side of the picture that it needs
+    measure: Callable[[Picture], NDArray[Any]]
+    dtype: type[np.generic]
+    row_width: int | None = None  # given, a photo has any number of rows; otherwise one
+    is_optional: bool = False  # kept when a photo is decoded anyway, and no column of an album
+
+    def column(self, values: Sequence[bytes]) -> NDArray[Any]:
+        """An item for each photo's stored value: its row, or an array of its rows."""
+        if self.row_width:
+            rows = (np.frombuffer(v, self.dtype).reshape(-1, self.row_width) for v in values)
+            return np.fromiter(rows, object, len(values))
+        # Into numpy's own memory, which the system hands out in large pages and so much sooner.
+        packed = np.fromiter(values, f"V{len(values[0])}", len(values))
+        return packed.view(self.dtype).reshape(len(values), -1)
+
+
+def _quality(picture: Picture) -> NDArray[np.float32]:
+    quality = measure_quality(picture.image)
+    # An iPhone's small thumbnail is softer than its photo, so look at a larger picture.
+    if quality[Quality.SHARPNESS] < _SOFT and (larger := picture.larger(FAIR_SIDE)):
+        return measure_quality(larger)
+    return quality
+
+
+def _outline(picture: Picture) -> NDArray[np.uint8]:
+    return np.frombuffer(outline(picture.image), np.uint8)
+
+
+FEATURES = [
+    Feature("quality", kinds.QUALITY, SIGLIP.side, _quality, np.float32),
+    Feature("outline", kinds.OUTLINE, SIGLIP.side, _outline, np.uint8, is_optional=True),
+]
+
+
+def embedding_by(embedder: Embedder) -> Feature:
+    """Its function only prepares the pixels: the model takes them in batches."""
+    backbone = embedder.backbone
+    return Feature(
+        "embeddings", embedder.kind, backbone.side, lambda p: backbone.prepare(p.image), np.float16
+    )

@@ -1,0 +1,1 @@
+"""Files, folders, threads and processes. Nothing here knows what a photo is."""
