@@ -38,6 +38,8 @@ def wants_cpu_torch() -> bool:
 
 def pip_install(*arguments: str) -> bool:
     pip = [PROGRAMS / "python", "-m", "pip", "install", *arguments]
+    if not sys.dont_write_bytecode:  # Python then compiles the few modules that are ever imported
+        pip.append("--no-compile")
     return not subprocess.call(pip, cwd=CLONE, stdin=subprocess.DEVNULL, stdout=sys.stderr)
 
 
@@ -67,7 +69,9 @@ def main(arguments: list[str]) -> int:
         )
     if arguments[:1] == ["test"]:
         install("[test]")
-        return subprocess.call([PROGRAMS / "python", "-m", "pytest", *arguments[1:]], cwd=CLONE)
+        pytest = [PROGRAMS / "python", "-m", "pytest", "-n", "logical", *arguments[1:]]
+        # Or torch, waiting in a loop, fights the other workers for a core.
+        return subprocess.call(pytest, cwd=CLONE, env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE"})
     install("")
     command = [str(PROGRAMS / "albumtool"), *arguments]
     if os.name != "nt":  # signals and pipes then reach albumtool directly

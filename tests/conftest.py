@@ -60,7 +60,9 @@ def shared():
 @pytest.fixture(scope="session", autouse=True)
 def session_cache(tmp_path_factory):
     """One cache for the whole run, so that each photo is embedded once and the user's is safe."""
-    folder = os.environ.get("ALBUMTOOL_TEST_CACHE") or tmp_path_factory.mktemp("cache")
+    own = tmp_path_factory.getbasetemp()
+    of_all_workers = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    folder = os.environ.get("ALBUMTOOL_TEST_CACHE") or of_all_workers / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ALBUMTOOL_CACHE_DIR", str(folder))
         patch.setenv("ALBUMTOOL_DATA_DIR", str(tmp_path_factory.mktemp("data")))

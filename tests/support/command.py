@@ -8,24 +8,30 @@ import subprocess
 import sysconfig
 from datetime import datetime, timedelta
 
+from support.in_process import run_here
 from support.pictures import save_photo
 
 ALBUMTOOL = shutil.which("albumtool", path=sysconfig.get_path("scripts"))
+_READ_AT_EACH_RUN = {"ALBUMTOOL_CACHE_DIR", "ALBUMTOOL_DATA_DIR"}
 
 
 def environment(**changes):
     return os.environ | {name: str(value) for name, value in changes.items()}
 
 
-def run(*arguments, status=0, env=None, **more):
-    """The finished process, with `out` and `err` as text. Checks the status and for tracebacks."""
-    done = subprocess.run(
-        [ALBUMTOOL, *map(str, arguments)],
-        capture_output=True,
-        env=environment(**(env or {})),
-        timeout=600,
-        **more,
-    )
+def run(*arguments, status=0, env=None, apart=False, **more):
+    """The finished command, with `out` and `err` as text. Checks the status and for tracebacks.
+
+    It runs in this process, which is twenty times sooner, unless it needs one `apart`.
+    """
+    words, env = [*map(str, arguments)], environment(**(env or {}))
+    changed = {name for name in env if env[name] != os.environ.get(name)}
+    if apart or not (changed <= _READ_AT_EACH_RUN and more.keys() <= {"cwd", "input"}):
+        done = subprocess.run(
+            [ALBUMTOOL, *words], capture_output=True, env=env, timeout=600, **more
+        )
+    else:
+        done = run_here(words, env, **more)
     done.out, done.err = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
     assert "Traceback" not in done.err, done.err
     assert done.returncode == status, done.err
