@@ -18,6 +18,8 @@ CLONE = Path(__file__).resolve().parent
 ENVIRONMENT = CLONE / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 CPU_TORCH = "https://download.pytorch.org/whl/cpu"
+# Or the maths libraries, waiting in loops, fight the other test workers for their cores.
+ONE_CORE_EACH = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 def has_nvidia_gpu() -> bool:
@@ -70,8 +72,7 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("[test]")
         pytest = [PROGRAMS / "python", "-m", "pytest", "-n", "logical", *arguments[1:]]
-        # Or torch, waiting in a loop, fights the other workers for a core.
-        return subprocess.call(pytest, cwd=CLONE, env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE"})
+        return subprocess.call(pytest, cwd=CLONE, env=ONE_CORE_EACH | os.environ)
     install("")
     command = [str(PROGRAMS / "albumtool"), *arguments]
     if os.name != "nt":  # signals and pipes then reach albumtool directly
