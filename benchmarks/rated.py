@@ -70,7 +70,7 @@ class Rated:
             attention=attention_scores(model, self.embeddings, appeal),
             seconds=self.seconds,
             positions=np.full((len(appeal), 2), np.nan),
-            moments=probe.moments(self.embeddings),
+            traits=probe.trait_scores(self.embeddings),
         )
 
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from numpy.typing import NDArray
+from onnx import ModelProto, TensorProto, helper
 
 RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
@@ -16,6 +17,7 @@ class Graph:
             opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)],
         )
         self._graph = self._model.graph
+        self._constants: list[bytes] = []
 
     def input(self, name: str, *shape: int | str) -> str:
         self._graph.input.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
@@ -29,7 +31,7 @@ class Graph:
             names.append(source if isinstance(source, str) else f"{output}.{place}")
             if not isinstance(source, str):
                 constant = np.asarray(np.float32(source) if isinstance(source, float) else source)
-                self._graph.initializer.append(numpy_helper.from_array(constant, names[-1]))
+                self._constants.append(_as_a_model(names[-1], constant))
         node = helper.make_node(operator, names, [output], domain=domain, **attributes)
         self._graph.node.append(node)
         return output
@@ -38,4 +40,13 @@ class Graph:
         for name, source in outputs.items():
             self._graph.node.append(helper.make_node("Identity", [source], [name]))
             self._graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
-        return bytes(self._model.SerializeToString())
+        return b"".join([self._model.SerializeToString(), *self._constants])
+
+
+def _as_a_model(name: str, constant: NDArray[Any]) -> bytes:
+    """Protobuf merges messages that follow each other, and writes small ones much sooner."""
+    model, element = ModelProto(), helper.np_dtype_to_tensor_dtype(constant.dtype)
+    model.graph.initializer.add(
+        name=name, dims=constant.shape, data_type=element, raw_data=constant.tobytes()
+    )
+    return model.SerializeToString()
