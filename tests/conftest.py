@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+_LONGEST = {"test_train", "test_ray_cluster", "test_faults", "test_new_events"}
+
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="no backbone, browser or Ray")
@@ -33,6 +35,8 @@ def pytest_collection_modifyitems(config, items):
     def is_slow(item):
         return bool(item.get_closest_marker("slow")) or "browser" in item.fixturenames
 
+    # The longest files go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: item.path.stem not in _LONGEST)
     wanted = config.getoption("--slow")
     if wanted or config.getoption("--quick"):
         config.hook.pytest_deselected(items=[item for item in items if is_slow(item) != wanted])
