@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from albumtool.photos.find import Listing
-from albumtool.photos.marks import fingerprints_of
+from albumtool.photos.marks import marks_of
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
 from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
 from albumtool.photos.metadata.precedence import CAMERA, most_trusted
@@ -88,7 +88,7 @@ def describe(
                 companions=own,
                 dated_by=stamp.source if stamp else None,
                 known_to=stamp.known_to if stamp else KnownTo.TIME,
-                **fingerprints_of(group).fields,
+                **marks_of(group).fields,
             )
         )
     return photos

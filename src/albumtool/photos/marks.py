@@ -35,7 +35,7 @@ class Marks:
 UNMARKED = Marks()
 
 
-def fingerprints_of(shots: Sequence[Shot]) -> Marks:
+def marks_of(shots: Sequence[Shot]) -> Marks:
     """Of the copies of one photo."""
     return _of_one(shots[0]) if len(shots) == 1 else merged([*map(_of_one, shots)])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from albumtool.photos.describing import camera_of, timing_of
 from albumtool.photos.frame_verdict import Verdict
-from albumtool.photos.marks import fingerprints_of
+from albumtool.photos.marks import marks_of
 from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.metadata.facts import DateSource, KnownTo, Stamp
 from albumtool.photos.metadata.folder_names import in_folder
@@ -48,7 +48,7 @@ class ExtraFinder:
         movable = self._places.free_to_go(shots)
 
         def worth(shot: Shot) -> tuple[object, ...]:
-            header, marks = shot.main.header, fingerprints_of([shot])
+            header, marks = shot.main.header, marks_of([shot])
             stamp, known = timing_of([shot])
             facts = stamp, known.position, marks.stars > 0, marks.favourite, marks.hidden
             held = self._evidence.holdings(
@@ -112,7 +112,7 @@ def _is_a_still(still: Still) -> bool:
 
 def _knows_as_much(keeper: Shot, extra: Shot) -> bool:
     """Its marks, camera, position and date."""
-    ours, theirs = fingerprints_of([keeper]), fingerprints_of([extra])
+    ours, theirs = marks_of([keeper]), marks_of([extra])
     (date, known), (other_date, other) = timing_of([keeper]), timing_of([extra])
     places = zip(known.position or (1e3, 1e3), other.position or (), strict=False)
     return (

@@ -16,7 +16,7 @@ from albumtool.photos.companions import LONGEST_LIVE
 from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.find import in_path_order
 from albumtool.photos.frame_verdict import Verdict
-from albumtool.photos.marks import fingerprints_of, merged
+from albumtool.photos.marks import marks_of, merged
 from albumtool.photos.metadata.facts import DateSource
 from albumtool.photos.photo import (
     Catalog,
@@ -214,7 +214,7 @@ def _standing(photo: Photo, twins: _Twins, shots: Shots) -> tuple[object, ...]:
     header = own[0].main.header
     is_native = any(still.name.suffix in names.RAW | names.HEIF for still in own[0].stills)
     return (
-        not fingerprints_of(own).withdrawn,
+        not marks_of(own).withdrawn,
         not twins.is_derived and _picture(own[0].main) == _picture(twins.still),
         own[0].main.name.edited,
         is_native,
@@ -227,14 +227,12 @@ def _standing(photo: Photo, twins: _Twins, shots: Shots) -> tuple[object, ...]:
 
 
 def _is_hidden(twins: _Twins, shots: Shots) -> bool:
-    return any(
-        photo.private and fingerprints_of(shots[photo.digest]).hidden for photo in twins.photos
-    )
+    return any(photo.private and marks_of(shots[photo.digest]).hidden for photo in twins.photos)
 
 
 def _as_one(original: Photo, copies: Sequence[Photo], shots: Shots) -> Iterator[Photo]:
     """The original gains what its copies know, and all are withheld if one is."""
-    own = [fingerprints_of(shots[photo.digest]) for photo in (original, *copies)]
+    own = [marks_of(shots[photo.digest]) for photo in (original, *copies)]
     # People archive a chat app's copy because they have the photo.
     marks = replace(merged(own), archived=original.archived)
     dated = next((p for p in (original, *copies) if p.dated_by not in _GUESSED), None)
