@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 import warnings
 from contextlib import ExitStack, chdir
 from unittest import mock
@@ -13,6 +14,7 @@ from albumtool.cli.app import app
 
 
 def run_here(words, env, cwd=".", input=b""):
+    time.sleep(0.025)  # as starting would: the cache remembers no file that was written just now
     with ExitStack() as stack:
         out, err = _caught(stack, "stdout", 1), _caught(stack, "stderr", 2)
         stack.enter_context(mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(input))))
