@@ -23,7 +23,7 @@ _TURNS_BACK = {6: 8, 8: 6}
 _COSINES = np.cos(np.pi * np.outer(np.arange(8), 2 * np.arange(8) + 1) / 16).astype("f") / 2
 _COSINES[0] /= np.sqrt(2)
 # Of the misfit the other way round. Measured on resized copies and enlarged exports.
-_FAR_LESS, _CLEARLY_LESS, _LESS, _ROUNDING = 0.4, 0.6, 0.9, 0.01
+_BEYOND_DOUBT, _FAR_LESS, _CLEARLY_LESS, _LESS, _ROUNDING = 0.15, 0.4, 0.6, 0.9, 0.01
 _NEWS, _NOISY, _AS_NOISY = 0.25, 0.65, 0.9  # of what its own compression adds
 _WITHIN_ITS_STEPS = 0.15  # of the whole difference
 
@@ -91,6 +91,8 @@ def _is_made_from(source: Saved, copy: Saved, forward: _Misfit, back: _Misfit) -
     is_sharper = source.image.width > copy.image.width and forward.whole <= _LESS * back.whole
     if source.has_known_loss and copy.has_known_loss:
         share = (forward.beyond_steps + _ROUNDING) / (back.beyond_steps + _ROUNDING)
+        if source.image.width > copy.image.width and not is_sharper:
+            return share <= _BEYOND_DOUBT  # sharpening gives an enlargement false detail
         return share <= (_CLEARLY_LESS if is_sharper else _FAR_LESS)
     # How much a WebP or AVIF has lost is not known, so its size must tell.
     times_larger = source.file_size / copy.file_size
