@@ -5,13 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
 from support.command import run_json
 from support.folders import stamps
-from support.pictures import save_photo
+from support.pictures import save_photo, shoot
 from support.planted import chat
 from support.systems import posix_only
 from support.videos import save_video
@@ -19,12 +18,6 @@ from support.videos import save_video
 import albumtool
 
 pytestmark = pytest.mark.slow
-
-
-def shoot(folder, numbers, day=1):
-    """Five minutes apart, from ten o'clock."""
-    times = {n: datetime(2024, 5, day, 10) + timedelta(minutes=5 * n) for n in numbers}
-    return [save_photo(folder / f"IMG_{n:04}.jpg", seed=n, taken=time) for n, time in times.items()]
 
 
 def layout(out):

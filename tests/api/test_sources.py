@@ -3,12 +3,11 @@
 import os
 import shutil
 import subprocess
-from datetime import datetime, timedelta
 
 import pytest
 from support.command import contents, digest, run, run_json
 from support.folders import stamps
-from support.pictures import save_photo, save_takeout, xmp_packet
+from support.pictures import save_photo, save_takeout, shoot, xmp_packet
 from support.systems import linux_only, posix_only
 from support.videos import save_video
 
@@ -18,13 +17,6 @@ from albumtool import WhyMissing, organize, summarize
 pytestmark = pytest.mark.slow
 
 
-def shoot(folder, numbers, day=1):
-    times = {n: datetime(2024, 5, day, 10) + timedelta(minutes=5 * n) for n in numbers}
-    for number, time in times.items():
-        save_photo(folder / f"IMG_{number:04}.jpg", seed=number, taken=time)
-    return folder
-
-
 @pytest.fixture(autouse=True)
 def own_data(tmp_path, monkeypatch):
     monkeypatch.setenv("ALBUMTOOL_DATA_DIR", str(tmp_path / "data"))
@@ -32,12 +24,15 @@ def own_data(tmp_path, monkeypatch):
 
 @pytest.fixture
 def phone(tmp_path):
-    return shoot(tmp_path / "Anna's phone", range(8))
+    shoot(folder := tmp_path / "Anna's phone", range(8))
+    return folder
 
 
 @pytest.fixture
 def camera(tmp_path):
-    return shoot(shoot(tmp_path / "camera", range(8, 14)), range(20, 26), day=20)
+    shoot(folder := tmp_path / "camera", range(8, 14))
+    shoot(folder, range(20, 26), day=20)
+    return folder
 
 
 @pytest.fixture

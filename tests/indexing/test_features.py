@@ -12,6 +12,7 @@ from albumtool.progress import SILENT
 
 @pytest.mark.slow
 def test_an_entry_in_the_list_is_measured_once_and_becomes_a_column(tmp_path, monkeypatch):
+    monkeypatch.setenv("ALBUMTOOL_CACHE_DIR", str(tmp_path / ".cache"))
     sides = []
 
     def spots(picture):

@@ -54,7 +54,7 @@ def test_one_shot_of_a_burst_is_picked_and_it_is_the_best(count):
     sharpness, marks = np.full(count, 0.5), np.zeros(count)
     sharpness[4], marks[1] = 0.8, 0.3
     assert set(picks(signals, 10, sharpness=sharpness)) & set(range(5)) == {4}
-    assert set(picks(signals, 10, sharpness=sharpness, marks=marks)) & set(range(5)) == {1}
+    assert set(picks(signals, 10, sharpness=sharpness, praise=marks)) & set(range(5)) == {1}
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_two_nearly_identical_selfies_taken_minutes_apart_give_one_pick():
     assert len(NearCopies(signals.embeddings, signals.seconds).of(5)) == 1
     assert len({5, 9} & set(picks(signals, 40))) == 1
     starred = np.isin(np.arange(120), [5, 9]) * 0.6
-    assert {5, 9} <= set(picks(signals, 40, marks=starred))
+    assert {5, 9} <= set(picks(signals, 40, praise=starred))
 
 
 def test_a_slow_pan_does_not_chain_into_one_shot():
@@ -173,7 +173,7 @@ def test_marks_raise_a_photo():
     signals, _ = album(60)
     middling = int(np.argsort(signals.appeal)[30])
     assert middling not in picks(signals, 8)
-    assert middling in picks(signals, 8, marks=(np.arange(60) == middling) * 1.0)
+    assert middling in picks(signals, 8, praise=(np.arange(60) == middling) * 1.0)
 
 
 @pytest.mark.parametrize("count", [120, 2500])

@@ -19,14 +19,14 @@ def environment(**changes):
     return os.environ | {name: str(value) for name, value in changes.items()}
 
 
-def run(*arguments, status=0, env=None, apart=False, **more):
+def run(*arguments, status=0, env=None, **more):
     """The finished command, with `out` and `err` as text. Checks the status and for tracebacks.
 
-    It runs in this process, which is twenty times sooner, unless it needs one `apart`.
+    It runs in this process, which is twenty times sooner, unless it needs its own.
     """
     words, env = [*map(str, arguments)], environment(**(env or {}))
     changed = {name for name in env if env[name] != os.environ.get(name)}
-    if apart or not (changed <= _READ_AT_EACH_RUN and more.keys() <= {"cwd", "input"}):
+    if not (changed <= _READ_AT_EACH_RUN and more.keys() <= {"cwd", "input"}):
         done = subprocess.run(
             [ALBUMTOOL, *words], capture_output=True, env=env, timeout=600, **more
         )

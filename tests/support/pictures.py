@@ -2,7 +2,7 @@
 
 import io
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -241,3 +241,9 @@ def save_takeout(path, utc=None, position=(0.0, 0.0), **fields):
         record["photoTakenTime"] = {"timestamp": str(int(seconds))}
     Path(path).write_text(json.dumps(record))
     return Path(path)
+
+
+def shoot(folder, numbers, day=1):
+    """Five minutes apart, from ten o'clock."""
+    times = {n: datetime(2024, 5, day, 10) + timedelta(minutes=5 * n) for n in numbers}
+    return [save_photo(folder / f"IMG_{n:04}.jpg", seed=n, taken=time) for n, time in times.items()]

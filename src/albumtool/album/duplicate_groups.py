@@ -104,7 +104,7 @@ def _bursts(
 
 def _best_first(album: Album) -> list[int]:
     marks = np.array([*map(praise, album.photos)])
-    preferences = Preferences(marks=marks, sharpness=album.quality[:, Quality.SHARPNESS])
+    preferences = Preferences(praise=marks, sharpness=album.quality[:, Quality.SHARPNESS])
     return np.argsort(-preferences.standing(album.appeal), kind="stable").tolist()
 
 

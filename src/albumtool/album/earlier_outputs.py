@@ -1,6 +1,5 @@
 """Output folders inside a library: their files are passed over, unless they are the last copies."""
 
-import os
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +12,7 @@ from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.output.folders.manifest import File, written_files, written_items
 from albumtool.photos.find import Listing
-from albumtool.system.paths import folder_of, real_path
+from albumtool.system.paths import folder_of, real_path, real_prefix
 
 
 def with_last_copies(
@@ -59,7 +58,7 @@ def with_last_copies(
 
 def without_copies(found: AlbumFiles, folder: LibraryFolder) -> AlbumFiles:
     """Copies that the user moved within an output inside the library are still not originals."""
-    listing, real_folder = found.listing, cache(lambda at: os.path.join(real_path(at), ""))
+    listing, real_folder = found.listing, cache(real_prefix)
     inside = real_folder(str(folder.path))
     omitted = (each.path for each in (*listing.skipped, *listing.left_out))
     files = (*listing.stills, *listing.extras, *omitted)

@@ -87,7 +87,7 @@ class Picker:
             junk=part.junk != "",
             days=part.days if every_day else None,
             sharpness=part.quality[:, Quality.SHARPNESS],
-            marks=np.array([praise(photo) for photo in photos]),
+            praise=np.array([praise(photo) for photo in photos]),
             about=np.array([self._subject.get(photo.digest, 0.0) for photo in photos]),
             shown=shown,
         )

@@ -76,7 +76,7 @@ def _of_many_events(picker: Picker) -> list[Pick]:
     if request.k >= is_wanted.sum():
         return picker.pick(album, request.k, every_day=False)
     is_owed = np.array([*map(request.holds, album.photos)])
-    marks = Preferences(marks=np.array([*map(praise, album.photos)]))
+    marks = Preferences(praise=np.array([*map(praise, album.photos)]))
     for tier in marks.best_marked(is_wanted, request.k):
         if (is_owed | tier).sum() <= request.k:
             is_owed |= tier
@@ -100,7 +100,7 @@ def _of_many_events(picker: Picker) -> list[Pick]:
 def _wanted(picker: Picker) -> Mask:
     album, request = picker.album, picker.request
     marks = np.array([*map(praise, album.photos)])
-    is_junk = Preferences(junk=album.junk != "", marks=marks).unpraised_junk(len(marks))
+    is_junk = Preferences(junk=album.junk != "", praise=marks).unpraised_junk(len(marks))
     is_barred, is_held = (
         np.array([*map(test, album.photos)]) for test in (request.bars, request.holds)
     )

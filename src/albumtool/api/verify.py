@@ -43,9 +43,8 @@ def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) 
         raise AlbumtoolError(f"{name} holds no file to verify; check that it is connected")
     copies = every_file(Path(out), follow_links=False)
     copy_paths = {copy.path for copy in copies.files}
-    for folder in {
-        folder for path in copy_paths for folder in path.parents if folder.is_relative_to(out)
-    }:
+    parents = {path.parent for path in copy_paths}
+    for folder in {f for each in parents for f in (each, *each.parents) if f.is_relative_to(out)}:
         sync_folder(folder)
     failures: dict[Path, str] = {}
 

@@ -17,7 +17,7 @@ from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
 from albumtool.indexing.features import FEATURES, Feature, embedding_by
 from albumtool.indexing.kinds import HEADER, OUTLINE
-from albumtool.indexing.reading import Reading, Wanted, read_file
+from albumtool.indexing.reading import Lacking, Reading, open_once
 from albumtool.photos.files import stat_photo
 from albumtool.photos.header import Header
 from albumtool.progress import SILENT, Progress
@@ -156,11 +156,11 @@ class Extractor:
         return feature.column([*map(self._values[feature.kind].__getitem__, digests)])
 
     def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
-        def wanted_of(digest: str) -> Wanted:
+        def wanted_of(digest: str) -> Lacking:
             features = self._claim_features(path, digest) if decode else []
-            return Wanted(not self._is_known(HEADER, digest), features)
+            return Lacking(not self._is_known(HEADER, digest), features)
 
-        reading, measured = read_file(path, self.digests.get(path), wanted_of)
+        reading, measured = open_once(path, self.digests.get(path), wanted_of)
         pixels = measured.pop(self._embedding, None) if self._embedding else None
         reading.values |= {feature.kind: rows.tobytes() for feature, rows in measured.items()}
         return reading, pixels

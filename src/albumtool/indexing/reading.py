@@ -35,13 +35,13 @@ class Reading:
     failure: str | None = None
 
 
-class Wanted(NamedTuple):
+class Lacking(NamedTuple):
     header: bool
     features: Sequence[Feature]
 
 
-def read_file(
-    path: Path, known_digest: str | None, wanted_of: Callable[[str], Wanted]
+def open_once(
+    path: Path, known_digest: str | None, wanted_of: Callable[[str], Lacking]
 ) -> tuple[Reading, Measured]:
     """`wanted_of` is asked once the digest is known, so a renamed file is not decoded."""
     try:
@@ -53,7 +53,7 @@ def read_file(
         return Reading(path, failure=error.reason), {}
 
 
-def _read_still(path: Path, wanted_of: Callable[[str], Wanted]) -> tuple[Reading, Measured]:
+def _read_still(path: Path, wanted_of: Callable[[str], Lacking]) -> tuple[Reading, Measured]:
     read_at = time.time_ns()
     file = read_photo(path)
     stamp = stamp_of(file.stat) if is_settled(file.stat, read_at) else None
@@ -79,7 +79,7 @@ def _read_still(path: Path, wanted_of: Callable[[str], Wanted]) -> tuple[Reading
 
 
 def _read_video(
-    path: Path, known_digest: str | None, wanted_of: Callable[[str], Wanted]
+    path: Path, known_digest: str | None, wanted_of: Callable[[str], Lacking]
 ) -> tuple[Reading, Measured]:
     """Its poster frame stands for it. Without one it is plain grey, and is still filed."""
     from albumtool.photos.video import poster, read_video_header

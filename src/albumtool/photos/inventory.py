@@ -12,7 +12,7 @@ from typing import NamedTuple
 from albumtool.photos import names
 from albumtool.photos.files import FileFault, reason_for
 from albumtool.photos.photo import Omission
-from albumtool.system.paths import real_path
+from albumtool.system.paths import real_path, real_prefix
 from albumtool.system.trees import Folder, is_plain_folder, walk
 
 LEADS_UP = "a link to a folder above, which is not followed"
@@ -74,7 +74,7 @@ def every_file(
     found = Inventory()
     roots = [source] if isinstance(source, Path) else [*without_parts(source, passed_over)]
     top = roots if isinstance(source, Path) else []
-    outside = os.path.join(real_path(apart), "") if apart else None
+    outside = real_prefix(apart) if apart else None
     walked: set[str] = set()
     waiting, links = roots[::-1], list[Path]()
 

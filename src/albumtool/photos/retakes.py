@@ -12,7 +12,7 @@ from PIL import Image, ImageFilter
 
 from albumtool.arrays import Floats
 from albumtool.photos.decode import load
-from albumtool.photos.same_frame import pooled
+from albumtool.photos.same_frame import deviation, pooled
 
 _COARSE_SIDE, _COARSE_BLOCK, _CAMERA_MOVE = 96, 12, 8  # in pixels, as are the next
 _SIDE, _BLOCK, _SUBJECT_MOVE = 192, 8, 4
@@ -44,8 +44,7 @@ def unexplained(first: Image.Image, second: Image.Image) -> float:
     ]
     worst = 0.0
     for one, other in ((ours, theirs), (theirs, ours)):
-        grey = one.mean(axis=0)
-        detail = np.sqrt((pooled(grey**2, _BLOCK) - pooled(grey, _BLOCK) ** 2).clip(0))
+        detail = deviation(one.mean(axis=0), _BLOCK)
         left = np.sqrt(_misfits(one, other, _BLOCK, _SUBJECT_MOVE).min(axis=0))
         worst = max(worst, float((left / (_NOISE + _NOISE_PER_DETAIL * detail))[is_shared].max()))
     return worst

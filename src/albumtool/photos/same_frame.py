@@ -125,7 +125,7 @@ def shows_one_frame(first: Image.Image, second: Image.Image) -> bool:
     if abs(grey.mean()) > _MOST_OVERALL or np.abs(pooled(grey, 2)).max() > _MOST_IN_A_SPOT:
         return False
     tint = np.abs([pooled(a[..., at] - b[..., at], 8) for at in (1, 2)])
-    detail = np.maximum(_deviation(a[..., 0]), _deviation(b[..., 0]))
+    detail = np.maximum(deviation(a[..., 0]), deviation(b[..., 0]))
     noise = np.sqrt(pooled(grey**2, 4)) / (_NOISE + _NOISE_PER_DETAIL * detail)
     return bool(
         noise.max() <= _MOST_NOISE
@@ -146,7 +146,7 @@ def agrees_in_detail(first: Image.Image, second: Image.Image) -> bool:
         a, b = (np.asarray(grey.crop(band), "f") for grey in greys)
         gap = (a - b)[1:] + (a - b)[:-1]
         gap = (gap[:, 1:] + gap[:, :-1]) / 4
-        details.append(np.maximum(_deviation(a[1:, 1:]), _deviation(b[1:, 1:])))
+        details.append(np.maximum(deviation(a[1:, 1:]), deviation(b[1:, 1:])))
         allowed = _FINE_NOISE + _FINE_NOISE_PER_DETAIL * details[-1]
         noises.append(np.sqrt(pooled(gap**2, 4)) / allowed)
     noise, detail = np.concatenate(noises), np.concatenate(details)
@@ -161,5 +161,5 @@ def pooled(values: Floats, side: int) -> Floats:
     return np.asarray(sum(np.asarray(strips)[:, at::side] for at in range(side))) / side**2
 
 
-def _deviation(grey: Floats) -> Floats:
-    return np.sqrt((pooled(grey**2, 4) - pooled(grey, 4) ** 2).clip(0))
+def deviation(grey: Floats, side: int = 4) -> Floats:
+    return np.sqrt((pooled(grey**2, side) - pooled(grey, side) ** 2).clip(0))

@@ -27,19 +27,19 @@ class Preferences:
     junk: Mask | None = None  # in only when no other photos remain
     days: Indices | None = None  # local calendar day or -1; each of a trip appears if k allows
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
-    marks: Floats | None = None  # 0 to 1, from stars and favourites
+    praise: Floats | None = None  # 0 to 1, from stars and favourites
     about: Floats | None = None  # cosine to a sentence; 0 for a photo that does not show it
     shown: Floats | None = None  # the embeddings of other parts' picks, whose look-alikes wait
 
     def unpraised_junk(self, count: int) -> Mask:
         junk = np.zeros(count, bool) if self.junk is None else self.junk
-        return junk if self.marks is None else junk & (self.marks < FAVOURITE)
+        return junk if self.praise is None else junk & (self.praise < FAVOURITE)
 
     def best_marked(self, wanted: Mask, k: int) -> list[Mask]:
         """Those of five stars, and then the favourites, as long as they leave half the places."""
-        if self.marks is None:
+        if self.praise is None:
             return []
-        tiers = (wanted & (self.marks >= least) for least in (FIVE_STARS, FAVOURITE))
+        tiers = (wanted & (self.praise >= least) for least in (FIVE_STARS, FAVOURITE))
         return [tier for tier in tiers if 0 < tier.sum() <= max(1, k // 2)]
 
     def days_to_show(self, wanted: Mask, k: int) -> Indices:
@@ -63,14 +63,14 @@ class Preferences:
 
     def bonus(self, rows: Indices) -> Floats:
         """What marks and the subject add to each photo's gain, in average picks."""
-        marks = 0 if self.marks is None else self.marks[rows]
+        marks = 0 if self.praise is None else self.praise[rows]
         return _MARK_BONUS * marks + _SUBJECT_BONUS * self.subject_match(rows)
 
     def standing(self, appeal: Floats) -> Floats:
         """Among near-copies, the highest is the one to show."""
         standing = appeal.astype(np.float64)
-        if self.marks is not None:
-            standing += _MARK_OVER_COPIES * self.marks
+        if self.praise is not None:
+            standing += _MARK_OVER_COPIES * self.praise
         if self.sharpness is not None:
             standing += _TWICE_AS_SHARP * np.log2(np.fmax(self.sharpness, 1e-6))
         return standing

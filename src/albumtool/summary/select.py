@@ -99,7 +99,7 @@ class _Picking:
         self._fresh = np.ones(len(signals), bool)  # not even a look-alike of a pick
         if preferences.shown is not None:
             self._fresh = ~copies.resembling(preferences.shown)
-        self._is_marked = False if preferences.marks is None else preferences.marks > 0
+        self._is_marked = False if preferences.praise is None else preferences.praise > 0
         self._standing = preferences.standing(signals.appeal)
         days = preferences.days_to_show(wanted, k)
         self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated

@@ -71,3 +71,8 @@ def link_target(path: Path) -> str | None:
         return None
     # Windows gives \\?\C:\photo and \\?\UNC\server\share\photo.
     return target.replace("\\\\?\\UNC\\", "\\\\", 1).removeprefix("\\\\?\\")
+
+
+def real_prefix(folder: str | os.PathLike[str]) -> str:
+    """How the real paths in `folder` begin."""
+    return os.path.join(real_path(folder), "")

@@ -80,7 +80,7 @@ def train(
     fit = fit_events(
         _examples(training), _examples(held), start, backbone, recipe, device, progress
     )
-    seen = [album.fingerprints for album in training]
+    seen = [album.digests for album in training]
     seen += [start.extras[SEEN]] if start and SEEN in start.extras else []
     extras = {**fit.model.extras, SEEN: np.unique(np.concatenate(seen))}
     _save(replace(fit.model, extras=extras), Path(out))

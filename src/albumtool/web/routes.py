@@ -38,13 +38,13 @@ def application(state: ReviewState) -> Starlette:
         ],
         exception_handlers={AlbumtoolError: _explained},
     )
-    app.state.state = state
+    app.state.review_state = state
     return app
 
 
 async def _state(request: Request) -> Response:
     """Waits for news, so that each tab learns at once of a change, and of the end."""
-    state: ReviewState = request.app.state.state
+    state: ReviewState = request.app.state.review_state
     for _ in range(_POLLS):
         if state.ending or state.state["stamp"] != request.query_params.get("after"):
             break
@@ -54,7 +54,7 @@ async def _state(request: Request) -> Response:
 
 async def _change(request: Request) -> Response:
     try:
-        act = request.app.state.state.act
+        act = request.app.state.review_state.act
         return JSONResponse(await run_in_threadpool(act, _review(request), await request.json()))
     except (ValueError, KeyError, TypeError):
         raise HTTPException(400) from None
@@ -91,7 +91,7 @@ def _picture(request: Request) -> Response:
 
 
 def _slideshow(request: Request) -> Response:
-    page = request.app.state.state.shared(_review(request))
+    page = request.app.state.review_state.shared(_review(request))
     return Response(page, media_type="text/html", headers={"Content-Disposition": "attachment"})
 
 
@@ -101,7 +101,7 @@ def _explained(_: Request, error: Exception) -> Response:
 
 
 def _review(request: Request) -> Review:
-    review: Review | None = request.app.state.state.review
+    review: Review | None = request.app.state.review_state.review
     if review is None:
         raise HTTPException(503, "The album is still being read.")
     return review

@@ -9,7 +9,7 @@ from pathlib import Path
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import File
 from albumtool.photos.names import is_clutter
-from albumtool.system.paths import link_target, real_path
+from albumtool.system.paths import link_target, real_prefix
 from albumtool.system.spelling import folded
 from albumtool.system.trees import is_plain_folder, walk
 
@@ -19,7 +19,7 @@ class Disk:
 
     def __init__(self, path: Path, digests: Digests, deep: bool) -> None:
         self.path, self.digests = path, digests
-        self.inside = os.path.join(real_path(path), "")  # how the real paths in it begin
+        self.inside = real_prefix(path)
         self.files: dict[str, os.stat_result] = {}  # links too, by their names in the folder
         self.folders: set[str] = set()
         for folder in walk(path, is_clutter):

@@ -1,6 +1,5 @@
 """`organize --out`: a folder per event, fed by any sources and kept up to date from run to run."""
 
-import os
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -41,7 +40,7 @@ from albumtool.photos.names import PRIVATE_FOLDER
 from albumtool.photos.photo import Omission, Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import FileChange, WhyMissing
-from albumtool.system.paths import folder_of, real_path
+from albumtool.system.paths import folder_of, real_prefix
 from albumtool.system.spelling import folded
 
 _RESERVED = (EVERYDAY, UNDATED, SCREENSHOTS, PRIVATE_FOLDER, UNREADABLE, EARLIER)
@@ -266,7 +265,7 @@ class LibraryFolder:
                 copied.add((file.source.path, file.size, wanted.mtime_ns))
                 digests.add(file.digest)
         # An original that is as it was when this run copied or checked it is not read again.
-        real = cache(lambda folder: os.path.join(real_path(folder), ""))
+        real = cache(real_prefix)
         sizes = {size for _, size, _ in copied}
         rest = [
             each

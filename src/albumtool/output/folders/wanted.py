@@ -21,7 +21,7 @@ from albumtool.output.folders.manifest import File, Form, Item, Source
 from albumtool.photos.limits import MAX_SIDECAR_BYTES
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
-from albumtool.system.paths import folder_of, real_path
+from albumtool.system.paths import folder_of, real_path, real_prefix
 from albumtool.system.rights import UNLIMITED, Rights, created
 from albumtool.system.spelling import folded
 
@@ -84,7 +84,7 @@ class FileChooser:
     def __init__(self, options: CopyOptions, digests: Digests, known: Mapping[Path, str]) -> None:
         """`known` has the digests of the files that the run has read."""
         self.options, self._digests, self._known = options, digests, known
-        self._real_folder = cache(lambda folder: os.path.join(real_path(folder), ""))
+        self._real_folder = cache(real_prefix)
 
     def file(self, path: Path, name: str, form: Form, digest: str = "") -> Wanted:
         """Raises PhotoError."""

@@ -17,9 +17,9 @@ from albumtool.progress import Progress
 from albumtool.training.datasets.entries import ListedAlbum, Side
 from albumtool.training.events.labelled_albums import LabelledAlbum
 
-SEEN = "seen"  # among a model's extras: the fingerprints of the photos that it was trained on
+SEEN = "seen"  # among a model's extras: the short digests of the photos that it was trained on
 
-Fingerprints = NDArray[np.uint64]
+ShortDigests = NDArray[np.uint64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,10 +27,10 @@ class Loaded:
     folder: Path
     side: Side
     example: LabelledAlbum
-    fingerprints: Fingerprints  # its photos, by content
+    digests: ShortDigests  # its photos, by content
 
 
-def fingerprints_of(photos: Iterable[Photo]) -> Fingerprints:
+def short_digests_of(photos: Iterable[Photo]) -> ShortDigests:
     return np.sort(np.array([int(photo.digest[:16], 16) for photo in photos], np.uint64))
 
 
@@ -73,9 +73,9 @@ def load_sides(
     for files, (side, entry) in zip(each_album(found, loader), listed, strict=True):
         album = loader.load_for_events(files, backbone, whole=True)
         example = LabelledAlbum(album.event_embeddings, entry.labels)
-        loaded.append(Loaded(entry.folder, side, example, fingerprints_of(album.photos)))
+        loaded.append(Loaded(entry.folder, side, example, short_digests_of(album.photos)))
         skipped += album.catalog.skipped
-    loaded.sort(key=lambda album: (album.fingerprints.tobytes(), sorted(album.example.labels)))
+    loaded.sort(key=lambda album: (album.digests.tobytes(), sorted(album.example.labels)))
     return _without_copies(loaded, loader.progress), tuple(skipped)
 
 
@@ -83,30 +83,22 @@ def _without_copies(albums: Sequence[Loaded], progress: Progress) -> list[Loaded
     """Albums that are mostly the same photos count once, with the labels of both."""
     kept: list[Loaded] = []
     holder: dict[int, int] = {}
-    for album in sorted(albums, key=lambda album: -len(album.fingerprints)):
-        fingerprints = album.fingerprints.tolist()
-        shared = Counter(
-            holder[fingerprint] for fingerprint in fingerprints if fingerprint in holder
-        ).most_common(1)
-        if (
-            shared
-            and kept[shared[0][0]].side != album.side
-            and 2 * shared[0][1] > len(fingerprints)
-        ):
+    for album in sorted(albums, key=lambda album: -len(album.digests)):
+        digests = album.digests.tolist()
+        shared = Counter(holder[digest] for digest in digests if digest in holder).most_common(1)
+        if shared and kept[shared[0][0]].side != album.side and 2 * shared[0][1] > len(digests):
             first = kept[shared[0][0]]
             raise AlbumtoolError(
                 f"one album is on both sides of the split: {first.folder} ({first.side}) and "
                 f"{album.folder} ({album.side}) hold the same photos; keep it on one"
             )
-        if shared and 2 * shared[0][1] > len(kept[shared[0][0]].fingerprints):
+        if shared and 2 * shared[0][1] > len(kept[shared[0][0]].digests):
             first = kept[at := shared[0][0]]
             labels = first.example.labels | album.example.labels
             kept[at] = replace(first, example=replace(first.example, labels=labels))
             progress.note(f"{album.folder} repeats {first.folder}, so the two count as one album")
         else:
-            holder |= {
-                fingerprint: len(kept) for fingerprint in fingerprints if fingerprint not in holder
-            }
+            holder |= {digest: len(kept) for digest in digests if digest not in holder}
             kept.append(album)
     return kept
 

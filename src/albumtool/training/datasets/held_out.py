@@ -7,7 +7,7 @@ from albumtool.album.options import PathLike
 from albumtool.errors import AlbumtoolError
 from albumtool.events.peta import EventModel
 from albumtool.progress import Progress
-from albumtool.training.datasets.dataset_loading import SEEN, fingerprints_of
+from albumtool.training.datasets.dataset_loading import SEEN, short_digests_of
 from albumtool.training.datasets.entries import Dataset, ListedAlbum
 from albumtool.training.datasets.split_lists import read_parts
 
@@ -33,12 +33,12 @@ class Novelty:
     """Counts the albums that a model was trained on, and if `unseen`, leaves them out."""
 
     def __init__(self, model: EventModel, unseen: bool) -> None:
-        self._fingerprints = set(np.ravel(model.extras.get(SEEN, ())).tolist())
+        self._digests = set(np.ravel(model.extras.get(SEEN, ())).tolist())
         self._unseen = unseen
         self._admitted = self.seen = 0
 
     def admits(self, album: Album) -> bool:
-        known = self._fingerprints.intersection(fingerprints_of(album.photos).tolist())
+        known = self._digests.intersection(short_digests_of(album.photos).tolist())
         is_seen = 2 * len(known) > len(album.photos)
         if is_seen and self._unseen:
             return False
