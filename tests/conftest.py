@@ -22,6 +22,13 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # The face models come with the development albums, and no test downloads them from the hub.
+    models = Path(os.environ.get("ALBUMTOOL_SHARED", ""), "face-models")
+    if models.is_dir():
+        os.environ.setdefault("ALBUMTOOL_FACE_WEIGHTS", str(models.resolve()))
+    if not os.environ.get("ALBUMTOOL_FACE_WEIGHTS"):
+        os.environ["ALBUMTOOL_NO_FACES"] = "1"
+    os.environ.pop("ALBUMTOOL_LIBRARY", None)
     if config.getoption("--quick"):
         # A test that needs the backbone and is not marked slow then fails.
         empty = tempfile.TemporaryDirectory()

@@ -12,6 +12,8 @@ from .api.junk import junk as junk
 from .api.load import LoadedAlbum as LoadedAlbum
 from .api.load import load as load
 from .api.organize import organize as organize
+from .api.people import forget_people as forget_people
+from .api.people import people as people
 from .api.rank import rank as rank
 from .api.scan import scan as scan
 from .api.summarize import summarize as summarize
@@ -39,6 +41,8 @@ from .results import JunkList as JunkList
 from .results import Match as Match
 from .results import MissingCopy as MissingCopy
 from .results import Organization as Organization
+from .results import People as People
+from .results import Person as Person
 from .results import Pick as Pick
 from .results import RankedPhoto as RankedPhoto
 from .results import Ranking as Ranking

@@ -103,6 +103,18 @@ class Found(AlbumResult):
 
 
 @dataclass(frozen=True)
+class Person:
+    id: str  # the same in the next run on the same photos
+    name: str | None
+    photos: tuple[Photo, ...]  # in the order taken
+
+
+@dataclass(frozen=True, kw_only=True)
+class People(AlbumResult):
+    people: tuple[Person, ...]  # those in two or more photos, the most photographed first
+
+
+@dataclass(frozen=True)
 class DuplicateGroup:
     kind: Literal["exact", "resaved", "burst"]
     keep: Path

@@ -147,8 +147,10 @@ def test_a_second_trip_shows_every_day_once_it_has_a_picks_share_of_the_photos()
 
 def test_look_alikes_of_another_parts_picks_wait_until_nothing_else_is_left():
     signals, burst = with_burst(), set(range(5))
-    assert burst & set(picks(signals, 5, shown=signals.embeddings[:0]))
-    shown = copies_of(signals.embeddings[0], 1, 0.99)
+    assert burst & set(
+        picks(signals, 5, shown=NearCopies(signals.embeddings[:0], signals.seconds[:0]))
+    )
+    shown = NearCopies(copies_of(signals.embeddings[0], 1, 0.99), signals.seconds[:1])
     assert not burst & set(picks(signals, 5, shown=shown))
     assert len(burst & set(picks(signals, 36, shown=shown))) == 1
 

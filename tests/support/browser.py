@@ -68,3 +68,26 @@ def picture_sizes(page, selector="img"):
 
 def scrolls_sideways(page):
     return page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a served page. The test fails on what is left in a page's `errors`."""
+    pages = []
+
+    def visit_(running, size=DESKTOP, scheme="light"):
+        viewport = {"width": size[0], "height": size[1]}
+        page = browser.new_page(viewport=viewport, color_scheme=scheme)
+        pages.append(page)
+        page.errors, page.asked = [], []
+        page.on("console", lambda message: page.errors.append(message.text))
+        page.on("pageerror", lambda error: page.errors.append(error.message))
+        page.on("request", lambda request: page.asked.append(request.url))
+        page.goto(running.address)
+        return page
+
+    yield visit_
+    for page in pages:
+        assert page.errors == []
+        assert all("//127.0.0.1:" in address for address in page.asked)
+        page.close()

@@ -12,7 +12,7 @@ from support.in_process import run_here
 from support.pictures import save_photo
 
 ALBUMTOOL = shutil.which("albumtool", path=sysconfig.get_path("scripts"))
-_READ_AT_EACH_RUN = {"ALBUMTOOL_CACHE_DIR", "ALBUMTOOL_DATA_DIR"}
+_READ_AT_EACH_RUN = {"ALBUMTOOL_CACHE_DIR", "ALBUMTOOL_DATA_DIR", "ALBUMTOOL_LIBRARY"}
 
 
 def environment(**changes):

@@ -1,4 +1,4 @@
-"""A running `albumtool review`. Import `album` and `review` into a test module."""
+"""A running page. Import `serve`, and for a review `album` and `review`, into a test module."""
 
 import http.client
 import json
@@ -36,7 +36,7 @@ class Running:
 
     def state(self):
         state = {"stamp": ""}
-        while "picks" not in state:
+        while "revision" not in state:
             state = self.json(f"state?after={state['stamp'].replace(' ', '+')}")
         return state
 
@@ -80,14 +80,19 @@ def album(park, tmp_path):
 
 
 @pytest.fixture
-def review(album):
+def review(album, serve):
+    return lambda *options, env=None: serve("review", album, *options, env=env)
+
+
+@pytest.fixture
+def serve():
     started = []
 
-    def review_(*options, env=None):
-        started.append(start("review", album, "--no-browser", *options, env=env))
+    def serve_(*arguments, env=None):
+        started.append(start(*arguments, "--no-browser", env=env))
         return Running(started[-1])
 
-    yield review_
+    yield serve_
     for process in started:
         process.kill()
         process.communicate()

@@ -10,36 +10,14 @@ from support.browser import (  # noqa: F401
     open_page,
     picture_sizes,
     scrolls_sideways,
+    visit,
     wait_until,
 )
 from support.command import own_cache
-from support.reviewing import MARKUP, album, park, review  # noqa: F401
+from support.reviewing import MARKUP, album, park, review, serve  # noqa: F401
 
 expect.set_options(timeout=60_000)
 CAR = {"IMG_4.jpg", "again.jpg"}
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens a review. The test fails on what is left in a page's `errors`."""
-    pages = []
-
-    def visit_(running, size=DESKTOP, scheme="light"):
-        viewport = {"width": size[0], "height": size[1]}
-        page = browser.new_page(viewport=viewport, color_scheme=scheme)
-        pages.append(page)
-        page.errors, page.asked = [], []
-        page.on("console", lambda message: page.errors.append(message.text))
-        page.on("pageerror", lambda error: page.errors.append(error.message))
-        page.on("request", lambda request: page.asked.append(request.url))
-        page.goto(running.address)
-        return page
-
-    yield visit_
-    for page in pages:
-        assert page.errors == []
-        assert all("//127.0.0.1:" in address for address in page.asked)
-        page.close()
 
 
 def names(page):
@@ -156,6 +134,8 @@ def test_each_action_touches_only_its_photo(review, visit, open_page, tmp_path, 
     assert set(names(page)) == {*kept, "IMG_7.jpg"}
     user.click("#add")
     expect(page.locator(".grid .tile")).to_have_count(12)
+    expect(page.locator("#words")).to_be_focused()
+    page.keyboard.press("ArrowDown")
     user.take_first_found()
     expect(page.locator(".pick")).to_have_count(4)
     user.click("dialog[open] .close")

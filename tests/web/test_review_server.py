@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from support.command import contents, digest, run, run_json, start
 from support.pictures import save_photo
-from support.reviewing import Running, album, park, review  # noqa: F401
+from support.reviewing import Running, album, park, review, serve  # noqa: F401
 
 pytestmark = pytest.mark.slow
 

@@ -17,10 +17,12 @@ from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
+from albumtool.persons.known import Known
 from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
+from albumtool.signals.faces import Faces
 from albumtool.signals.junk import find_junk
 from albumtool.signals.near_copies import NearCopies
 
@@ -59,6 +61,8 @@ class Album:
     photos: tuple[Photo, ...]  # those with features, in an order that file names do not change
     columns: Mapping[str, NDArray[Any]]  # by feature: an item for each of `photos`
     top: Path  # the absolute folder that holds it all
+    faces: Faces  # none if they are turned off
+    known: Sequence[Known] = ()  # by the numbers in `faces.persons`
     _named: dict[EventModel, Classification] = field(default_factory=dict, init=False)
     _attention: dict[EventModel, NDArray[np.float32]] = field(default_factory=dict, init=False)
 
@@ -84,7 +88,7 @@ class Album:
         ordered = sorted(rows)
         photos = tuple(self.photos[row] for row in ordered)
         columns = {name: column[ordered] for name, column in self.columns.items()}
-        part = replace(self, photos=photos, columns=columns, **changes)
+        part = replace(self, photos=photos, columns=columns, faces=self.faces[ordered], **changes)
         if "junk" in vars(self):  # each photo is judged alone, so the verdicts hold
             vars(part)["junk"] = self.junk[ordered]
         return part
@@ -111,7 +115,7 @@ class Album:
 
     @cached_property
     def near_copies(self) -> NearCopies:
-        return NearCopies(self.embeddings, self.seconds)
+        return NearCopies(self.embeddings, self.seconds, self.faces)
 
     @cached_property
     def days(self) -> Indices:

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from albumtool.album.album import Album
 from albumtool.album.picking import Picker, Request
-from albumtool.arrays import Floats
 from albumtool.library.chapters import Chapter
 from albumtool.results import Pick
 from albumtool.signals.marks import praise
+from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.select import GREEDY_PICKS
 from albumtool.summary.shares import Part, share_out
 
@@ -26,7 +26,7 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
         rows: list[int] = []
         for part, count in Counter(order).items():
             chapter = album.subset(chapters[part].rows)
-            shown = album.embeddings[rows[:GREEDY_PICKS]]
+            shown = album.subset(rows[:GREEDY_PICKS]).near_copies
             chosen = picker.pick(chapter, count, every_day=False, shown=shown)
             waiting[part] = [replace(pick, gain=pick.gain * count / len(order)) for pick in chosen]
             rows += (album.row_of[pick.photo.digest] for pick in chosen)
@@ -37,7 +37,7 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
     return [waiting[part].pop(0) for part in order if waiting[part]]
 
 
-def _repeats(chapter: Album, picks: Sequence[Pick], shown: Floats, request: Request) -> int:
+def _repeats(chapter: Album, picks: Sequence[Pick], shown: NearCopies, request: Request) -> int:
     """How many resemble an earlier pick, other than those that the user kept or marked."""
     copies = chapter.near_copies
     is_seen, count = copies.resembling(shown), 0

@@ -97,14 +97,16 @@ def _bursts(
     if album.photos:
         stills = [catalog.shots[photo.digest][0].main for photo in album.photos]
         rows = find_bursts(
-            album.photos, stills, album.embeddings, _best_first(album), loader.evidence
+            album.photos, stills, album.embeddings, album.faces, _best_first(album), loader.evidence
         )
         yield from ((album.photos[best], [album.photos[r] for r in rest]) for best, rest in rows)
 
 
 def _best_first(album: Album) -> list[int]:
     marks = np.array([*map(praise, album.photos)])
-    preferences = Preferences(praise=marks, sharpness=album.quality[:, Quality.SHARPNESS])
+    preferences = Preferences(
+        praise=marks, sharpness=album.quality[:, Quality.SHARPNESS], faces=album.faces.merit
+    )
     return np.argsort(-preferences.standing(album.appeal), kind="stable").tolist()
 
 

@@ -1,7 +1,9 @@
-"""`--since`, `--until`, `--orientation`, `--min-stars` and `--min-size`."""
+"""The options that let only some photos through, such as `--since` and `--person`."""
 
 import calendar
+import os
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -14,6 +16,7 @@ from albumtool.photos.metadata.folder_names import in_folder
 from albumtool.photos.photo import Catalog, Photo
 
 Orientation = Literal["landscape", "portrait", "square", "panorama"]
+Who = str | os.PathLike[str]  # a name, an id from `people`, or a photo with one face
 _SQUARE = 0.02
 
 
@@ -25,6 +28,8 @@ class Filters(TypedDict, total=False):
     orientation: Orientation | None
     min_stars: int | None
     min_size: int | None  # the short side, in pixels
+    person: Who | Sequence[Who] | None  # all of them together
+    without: Who | Sequence[Who] | None
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,12 @@ class Filter:
     orientation: Orientation | None = None
     min_stars: int = 0
     min_size: int = 0
+    person: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+
+    @property
+    def asks_who(self) -> bool:
+        return bool(self.person or self.without)
 
     @classmethod
     def of(cls, filters: Filters) -> Self | None:
@@ -47,6 +58,8 @@ class Filter:
             filters.get("orientation"),
             filters.get("min_stars") or 0,
             filters.get("min_size") or 0,
+            _each(filters.get("person")),
+            _each(filters.get("without")),
         )
         if made.since and made.until and made.since > made.until:
             raise UsageError(f"--since {since} is after --until {until}")
@@ -73,6 +86,11 @@ class Filter:
             return not (self.since or self.until)
         first, last = _span(photo.taken.date(), photo.known_to)
         return (self.since or first) <= first and last <= (self.until or last)
+
+
+def _each(who: Who | Sequence[Who] | None) -> tuple[str, ...]:
+    listed = [who] if isinstance(who, str | os.PathLike) else who or ()
+    return tuple(os.fspath(each) for each in listed)
 
 
 def _orientation(photo: Photo) -> Orientation:
@@ -105,11 +123,11 @@ def _span(day: date, known_to: KnownTo) -> tuple[date, date]:
     return day.replace(day=1), day.replace(day=calendar.monthrange(day.year, day.month)[1])
 
 
-def filtered(catalog: Catalog, only: Filter) -> Catalog:
-    passing = tuple(filter(only.passes, catalog.photos))
+def filtered(catalog: Catalog, passes: Callable[[Photo], bool], only: Filter) -> Catalog:
+    passing = tuple(filter(passes, catalog.photos))
     if not passing:
         undated = sum(photo.taken is None for photo in catalog.photos)
         hint = f" ({undated:,} have no date)" if undated and (only.since or only.until) else ""
         raise AlbumtoolError(f"none of the {len(catalog.photos):,} photos passes the filters{hint}")
-    others = tuple(photo for photo in catalog.photos if not only.passes(photo))
+    others = tuple(photo for photo in catalog.photos if not passes(photo))
     return replace(catalog, photos=passing, filtered_out=others)

@@ -95,7 +95,7 @@ def _earlier_photos(
         return None
     try:
         found = find_files(copies).read_with(with_videos=True)
-        album = loader.quietly().load(found, with_resaves=True)
+        album = loader.quietly().load(found, with_resaves=True, for_picking=False)
     except UnusableAlbum:
         return None
     album = album.subset(

@@ -1,28 +1,37 @@
 """From a folder or a list of paths to an `Album`."""
 
 import copy
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Self
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from albumtool.album.album import Album, UnusableAlbum, result_fields
 from albumtool.album.files import FROM_LIST, AlbumFiles
 from albumtool.album.filters import Filter, filtered
 from albumtool.album.options import Options, optional_path
+from albumtool.album.who import peopled, roster_of, showing
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.embedder import Embedder, choose_embedder, unload_towers
-from albumtool.errors import AlbumtoolError
+from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
 from albumtool.events.peta import EventModel
 from albumtool.events.sampling import spread
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
+from albumtool.indexing.face_finder import FaceFinder
 from albumtool.photos.catalog import build_catalog, content_order
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.progress import SILENT, OnceEach, Progress
 from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.copies.identity import identified, without_resaves
+from albumtool.signals.faces import Faces
 
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
 _LARGE_ALBUM = 2000
@@ -39,6 +48,9 @@ class AlbumLoader:
         self._shifts_are_checked = not self._shifts
         self.cache = Cache(options.cache, progress)
         self.evidence = Evidence(self.cache, progress)
+        self.faces = (
+            FaceFinder(options.face_folder, False, progress) if options.uses_faces else None
+        )
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +69,16 @@ class AlbumLoader:
 
     def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
         return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
+
+    def extractor(self, backbone: str = SIGLIP_NAME, for_picking: bool = False) -> Extractor:
+        """What only picking needs is still measured on any photo that is decoded anyway."""
+        more = [self.faces.feature(is_optional=not for_picking)] if self.faces else []
+        return Extractor(self.embedder(backbone), self.cache, self.progress, more)
+
+    def require_faces(self) -> None:
+        if self.faces is None:
+            raise UsageError("this needs faces, which --no-faces or ALBUMTOOL_NO_FACES turns off")
+        self.faces.insists = True
 
     def check_shifts(
         self, albums: Sequence[AlbumFiles], extractor: Extractor | None = None
@@ -86,16 +108,63 @@ class AlbumLoader:
         only: Filter | None = None,
         *,
         with_resaves: bool = False,
+        for_picking: bool = True,
     ) -> Album:
         """Those that pass, with the default backbone's features and `backbone`'s embeddings."""
+        if only and only.asks_who:
+            return self._of_people(found, backbone, only)
+        album = self.read(found, backbone, only, with_resaves, for_picking)
+        return peopled(album, roster_of(album, self.cache)) if len(album.faces) else album
+
+    def _of_people(self, found: AlbumFiles, backbone: str, only: Filter) -> Album:
+        """The other filters come last, so that who is who does not depend on them."""
+        self.require_faces()
+        example = cache(self._faces_of_file)
+        for who in filter(os.path.isfile, (*only.person, *only.without)):
+            example(Path(who))  # a bad one must cost no embedding
+        album = self.read(found, backbone)
+        roster, is_in = roster_of(album, self.cache), np.ones(len(album.photos), bool)
+        for who in only.person:
+            is_in &= showing(roster, who, found.name, example)
+        for who in only.without:
+            is_in &= ~showing(roster, who, found.name, example)
+        catalog = filtered(
+            album.catalog, lambda p: is_in[album.row_of[p.digest]] and only.passes(p), only
+        )
+        places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
+        album = peopled(album, roster)
+        return album.subset([album.row_of[d] for d in places], catalog=catalog, places=places)
+
+    def _faces_of_file(self, path: Path) -> tuple[str, Faces]:
+        digest, columns = self.example(path, for_picking=True)
+        return digest, Faces.of([*columns["faces"]])
+
+    def example(self, path: Path, for_picking: bool = False) -> tuple[str, dict[str, NDArray[Any]]]:
+        """The digest and features of a photo that need not be in the album."""
+        extractor = self.extractor(for_picking=for_picking)
+        extractor.extract([path], {path})
+        if path in extractor.failures:
+            raise AlbumtoolError(f"cannot use {path}: {extractor.failures[path]}")
+        return extractor.digests[path], extractor.columns([extractor.digests[path]])
+
+    def read(
+        self,
+        found: AlbumFiles,
+        backbone: str = SIGLIP_NAME,
+        only: Filter | None = None,
+        with_resaves: bool = False,
+        for_picking: bool = True,
+    ) -> Album:
+        """As `load`, but its faces are nobody's yet."""
 
         def settle(catalog: Catalog) -> Catalog:
             catalog = identified(catalog, self.evidence)
             catalog = catalog if with_resaves else without_resaves(catalog)
-            return filtered(catalog, only) if only and catalog.photos else catalog
+            return filtered(catalog, only.passes, only) if only and catalog.photos else catalog
 
-        names = dict.fromkeys((SIGLIP_NAME, backbone))
-        extractors = [Extractor(self.embedder(name), self.cache, self.progress) for name in names]
+        extractors = [
+            self.extractor(n, for_picking) for n in dict.fromkeys((SIGLIP_NAME, backbone))
+        ]
         catalog, photos = self.extract(found, extractors, settle, _all_rows if only else None)
         if len(photos) > _LARGE_ALBUM:
             unload_towers()
@@ -103,7 +172,7 @@ class AlbumLoader:
 
     def embedded(self, found: AlbumFiles, catalog: Catalog) -> Album:
         """Of photos that have been read already."""
-        extractor = Extractor(self.embedder(), self.cache, self.progress)
+        extractor = self.extractor(for_picking=True)
         paths = [photo.path for photo in catalog.photos]
         extractor.extract(paths, set(paths))
         photos = [p for p in catalog.photos if extractor.digests.get(p.path) == p.digest]
@@ -113,7 +182,7 @@ class AlbumLoader:
 
     def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
         """Only `backbone`'s embeddings, and unless `whole`, only of the photos that name it."""
-        extractor = Extractor(self.embedder(backbone), self.cache, self.progress)
+        extractor = self.extractor(backbone)
         catalog, photos = self.extract(found, [extractor], choose=None if whole else spread)
         if not whole:  # looking at the rest would take longer than naming the event
             catalog = identified(catalog, self.evidence, among=photos)
@@ -195,7 +264,10 @@ def _album(
     default, for_events = extractors[0], extractors[-1]
     digests = [photo.digest for photo in photos]
     columns = default.columns(digests)
+    faces = Faces.of([*columns.pop("faces")]) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:
         columns["event_embeddings"] = for_events.embeddings(digests)
     places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
-    return Album(found.name, catalog, default.digests, places, photos, columns, found.listing.top)
+    return Album(
+        found.name, catalog, default.digests, places, photos, columns, found.listing.top, faces
+    )

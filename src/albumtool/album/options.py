@@ -9,6 +9,8 @@ from typing import TypeAlias
 PathLike: TypeAlias = str | os.PathLike[str]
 AlbumSource: TypeAlias = PathLike | Iterable[PathLike]  # a folder, or the photos' paths
 
+_FALSE = ("", "0", "false", "no", "off")
+
 
 class PipedPaths(tuple[Path, ...]):
     """A list from stdin. It is one album, even if it names only folders."""
@@ -35,6 +37,17 @@ class Options:
     weights: PathLike | None = None  # a folder that holds the default backbone
     strict: bool = False  # fail if a photo is skipped
     shifts: Sequence[str] = ()  # clock corrections such as "Canon=+1h"
+    faces: bool = True  # ALBUMTOOL_NO_FACES turns them off too
+    face_weights: PathLike | None = None  # a folder with the two models; or ALBUMTOOL_FACE_WEIGHTS
+
+    @property
+    def uses_faces(self) -> bool:
+        is_off = os.environ.get("ALBUMTOOL_NO_FACES", "").strip().lower() not in _FALSE
+        return self.faces and not is_off
+
+    @property
+    def face_folder(self) -> Path | None:
+        return optional_path(self.face_weights or os.environ.get("ALBUMTOOL_FACE_WEIGHTS") or None)
 
 
 DEFAULTS = Options()

@@ -13,12 +13,14 @@ from albumtool.events.peta import EventModel
 from albumtool.indexing.quality import Quality
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.output.pick_reasons import reason_in_words
+from albumtool.persons.main_people import main_people
 from albumtool.photos.photo import Photo
 from albumtool.results import Pick
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.marks import is_ruled_out, praise
 from albumtool.signals.matching import cosines_to, matches_words
+from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.reasons import Reason, Why
@@ -72,9 +74,9 @@ class Picker:
         return bool(self._subject)
 
     def pick(
-        self, part: Album, k: int, *, every_day: bool = True, shown: Floats | None = None
+        self, part: Album, k: int, *, every_day: bool = True, shown: NearCopies | None = None
     ) -> list[Pick]:
-        """In the order chosen. `shown` are the embeddings of other parts' picks."""
+        """In the order chosen. `shown` are other parts' picks."""
         photos, request = part.photos, self.request
 
         def rows(test: Callable[[Photo], bool]) -> list[int]:
@@ -87,6 +89,8 @@ class Picker:
             junk=part.junk != "",
             days=part.days if every_day else None,
             sharpness=part.quality[:, Quality.SHARPNESS],
+            faces=part.faces.merit,
+            people=[*main_people(part.faces, part.known, part.junk == "").values()],
             praise=np.array([praise(photo) for photo in photos]),
             about=np.array([self._subject.get(photo.digest, 0.0) for photo in photos]),
             shown=shown,

@@ -8,11 +8,9 @@ from albumtool.album.loader import AlbumLoader
 from albumtool.album.matches import best_matches
 from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.album.picking import sentence_vector
-from albumtool.arrays import Floats
-from albumtool.errors import AlbumtoolError, UsageError
-from albumtool.indexing.extract import Extractor
+from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
-from albumtool.results import Found
+from albumtool.results import Found, Match
 
 DEFAULT_TOP = 20
 
@@ -22,7 +20,7 @@ def find(
     album: AlbumSource,
     *,
     like: PathLike | None = None,
-    top: int = DEFAULT_TOP,
+    top: int | None = None,
     all: bool = False,
     html: PathLike | None = None,
     title: str | None = None,
@@ -32,34 +30,32 @@ def find(
 ) -> Found:
     """The photos that show what `text` says or, if that is None, what the photo `like` shows.
 
-    With `all`, the nearest come back whether or not they match.
+    With `all`, the nearest come back whether or not they match. `top` is 20 by default. Given
+    only `person` or `without`, it is all the photos that pass, in the order taken.
     """
-    if (text is None) == (like is None):
-        raise UsageError("give either a few words or --like PHOTO")
+    only = Filter.of(filters)
+    is_only_who = text is None and like is None
+    if (text is not None and like is not None) or (is_only_who and not (only and only.asks_who)):
+        raise UsageError("give a few words, --like PHOTO or --person WHO, but not the first two")
     check_words(text, "the search")
     check_top(top)
-    only = Filter.of(filters)
+    if like is not None and not Path(like).is_file():
+        raise UsageError(f"--like needs a photo, and {like} is no file")
     if html is not None:
         from albumtool.output.pages import album_pages, page
 
         page.check_page_target(Path(html))
     with AlbumLoader(options, progress) as loader:
         files = find_files(album)
-        own, vector = _example(Path(like), loader) if like is not None else (None, None)
-        loaded = loader.load(files, only=only)
-        vector = sentence_vector(text or "", loader) if vector is None else vector
-    found = Found(**loaded.result_fields, matches=best_matches(loaded, vector, top, all, own))
+        own, columns = (None, {}) if like is None else loader.example(Path(like))
+        loaded = loader.load(files, only=only, for_picking=False)
+        if is_only_who:
+            matches = tuple(Match(p, 1.0) for p in loaded.catalog.photos if not p.is_withheld)[:top]
+        else:
+            vector = columns["embeddings"][0] if columns else sentence_vector(text or "", loader)
+            matches = best_matches(loaded, vector, top or DEFAULT_TOP, all, own)
+    found = Found(**loaded.result_fields, matches=matches)
     if html is not None:
-        heading = title or text or f"Like {Path(like or '').name}"
+        heading = title or text or (f"Like {Path(like).name}" if like else "People")
         album_pages.write_matches_page(found, Path(html), heading, progress)
     return found
-
-
-def _example(path: Path, loader: AlbumLoader) -> tuple[str, Floats]:
-    if not path.is_file():
-        raise UsageError(f"--like needs a photo, and {path} is no file")
-    extractor = Extractor(loader.embedder(), loader.cache, loader.progress)
-    extractor.extract([path], {path})
-    if path in extractor.failures:
-        raise AlbumtoolError(f"cannot use {path}: {extractor.failures[path]}")
-    return extractor.digests[path], extractor.embeddings([extractor.digests[path]])[0]

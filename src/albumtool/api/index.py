@@ -25,12 +25,14 @@ def index(
         found = find_files(library)
         custom = [loader.model().config.backbone] if options.model else []
         backbones = dict.fromkeys([SIGLIP_NAME, *custom])
-        if ray is None:
-            indexers = [Indexer(loader.embedder(b), loader.cache, progress) for b in backbones]
-        else:
-            cluster = stack.enter_context(connect(ray, options.device))
-            embedders = (cluster.embedder(b, options.exact, loader.weights) for b in backbones)
-            indexers = [Indexer(each, loader.cache, progress, cluster) for each in embedders]
+        cluster = None if ray is None else stack.enter_context(connect(ray, options.device))
+        embedders = (
+            cluster.embedder(name, options.exact, loader.weights)
+            if cluster
+            else loader.embedder(name)
+            for name in backbones
+        )
+        indexers = [Indexer(e, loader.cache, progress, loader.faces, cluster) for e in embedders]
         catalog, photos = loader.extract(found, indexers)
         for indexer in indexers:
             indexer.require_stored()

@@ -20,7 +20,7 @@ def junk(
     With `documents`, also receipts and other pages. Never a photo that its owner starred.
     """
     with AlbumLoader(options, progress) as loader:
-        loaded = loader.load(find_files(album), with_resaves=True)
+        loaded = loader.load(find_files(album), with_resaves=True, for_picking=False)
     reasons = fit_to_delete(loaded.junk, loaded.embeddings, loaded.quality).tolist()
     spared = ("",) if documents else ("", Junk.DOCUMENT)
     found = (

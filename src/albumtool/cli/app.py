@@ -16,6 +16,7 @@ from albumtool.cli import (
     junk,
     learn,
     organize,
+    people,
     rank,
     review,
     scan,
@@ -54,6 +55,7 @@ app.command(cls=PlainCommand)(review.review)
 app.command(cls=PlainCommand)(classify.classify)
 app.command(cls=PlainCommand)(rank.rank)
 app.command(cls=PlainCommand)(find.find)
+app.command(cls=PlainCommand)(people.people)
 app.command(cls=PlainCommand)(duplicates.duplicates)
 app.command(cls=PlainCommand)(junk.junk)
 app.command(cls=PlainCommand)(organize.organize)

@@ -6,14 +6,14 @@ import typer
 import albumtool
 from albumtool.album.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import command, one_album_of
-from albumtool.cli.shared_options import PathsArgument
+from albumtool.cli.frame import command, library_of
+from albumtool.cli.shared_options import LibraryPaths
 from albumtool.output.wording import counted
 
 
 @command(without=("model", "shift"))
 def duplicates(
-    paths: PathsArgument,
+    paths: LibraryPaths = None,
     extras: Annotated[
         bool, typer.Option("--extras", help="List only the files that can go without loss.")
     ] = False,
@@ -23,7 +23,7 @@ def duplicates(
     options: Options,
 ) -> None:
     """List exact and re-saved copies, each group with the one to keep first. Deletes nothing."""
-    album = one_album_of(paths, console)
+    album = library_of(paths, console)
     result = albumtool.duplicates(album, bursts=bursts, options=options, progress=console)
     copies = [path for group in result.groups for path in group.extras]
     if console.json:

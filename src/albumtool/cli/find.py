@@ -1,3 +1,4 @@
+import os
 from typing import Annotated
 
 import typer
@@ -5,7 +6,7 @@ import typer
 import albumtool
 from albumtool.album.options import Options
 from albumtool.cli.console import Console
-from albumtool.cli.frame import command, one_album_of
+from albumtool.cli.frame import command, expanded, library_of
 from albumtool.cli.shared_options import HtmlOption, TitleOption, filter_options
 from albumtool.errors import UsageError
 from albumtool.output.wording import counted, when
@@ -14,16 +15,20 @@ from albumtool.output.wording import counted, when
 @command(without=("model",), filters=filter_options)
 def find(
     arguments: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
-            metavar="TEXT PATH...",
-            help="What to look for, in English, and then folders or photos; - for paths on stdin.",
+            metavar="TEXT [PATH...]",
+            help="What to look for, in English, and then folders or photos; - for paths on stdin. "
+            "With --person, TEXT may be left out.  [default PATH: ALBUMTOOL_LIBRARY]",
         ),
-    ],
+    ] = None,
     like: Annotated[
         str | None, typer.Option(metavar="PHOTO", help="Look for photos like this; give no TEXT.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="At most this many.")] = 20,
+    top: Annotated[
+        int | None,
+        typer.Option("--top", "--k", "-k", metavar="N", help="At most this many.  [default: 20]"),
+    ] = None,
     nearest: Annotated[
         bool, typer.Option("--all", help="The nearest photos, whether or not they match.")
     ] = False,
@@ -34,13 +39,18 @@ def find(
     console: Console,
     options: Options,
 ) -> None:
-    """Find photos by words, or by a photo like them."""
-    text, paths = (arguments[0], arguments[1:]) if like is None else (None, arguments)
-    if not paths:
+    """Find photos by words, by who is in them, or by a photo like them."""
+    paths = arguments or []
+    is_about_people = filters["person"] or filters["without"]
+    has_no_words = like or (
+        is_about_people and all(p == "-" or os.path.exists(p) for p in expanded(paths))
+    )
+    text, paths = (None, paths) if has_no_words or not paths else (paths[0], paths[1:])
+    if not (paths or os.environ.get("ALBUMTOOL_LIBRARY")):
         raise UsageError('give words and then a folder, as in: find "a red tent" ~/Pictures')
     result = albumtool.find(
         text,
-        one_album_of(paths, console),
+        library_of(paths, console),
         like=like,
         top=top,
         all=nearest,

@@ -120,6 +120,13 @@ def one_album_of(paths: Sequence[str], console: Console) -> AlbumSource:
     return several
 
 
+def library_of(paths: Sequence[str] | None, console: Console) -> AlbumSource:
+    """What `one_album_of` takes or, given nothing, the folder in ALBUMTOOL_LIBRARY."""
+    if not (paths or (library := os.environ.get("ALBUMTOOL_LIBRARY"))):
+        raise UsageError("give a folder of photos, or set ALBUMTOOL_LIBRARY")
+    return one_album_of(paths or [os.path.expanduser(library or "")], console)
+
+
 def folders_of(sources: Sequence[str], console: Console) -> AlbumSource:
     """Several folders, or what `album_source` takes."""
     if len(sources := expanded(sources)) == 1:

@@ -6,6 +6,7 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 _RESEARCH = ("train", "learn", "evaluate")
 _RARE = {"device", "exact", "model", "weights", "no_cache", "strict", "shift", "mixture", "help"}
+_RARE |= {"no_faces", "face_weights"}
 
 
 class PlainCommand(TyperCommand):

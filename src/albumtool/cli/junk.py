@@ -5,13 +5,13 @@ import typer
 import albumtool
 from albumtool.album.options import Options
 from albumtool.cli.console import Console, omissions
-from albumtool.cli.frame import command, one_album_of
-from albumtool.cli.shared_options import PathsArgument
+from albumtool.cli.frame import command, library_of
+from albumtool.cli.shared_options import LibraryPaths
 
 
 @command(without=("model", "shift"))
 def junk(
-    paths: PathsArgument,
+    paths: LibraryPaths = None,
     documents: Annotated[
         bool, typer.Option("--documents", help="Add receipts, letters and other pages.")
     ] = False,
@@ -20,7 +20,7 @@ def junk(
     options: Options,
 ) -> None:
     """List screenshots, memes, and black or badly blurred shots. Deletes nothing."""
-    album = one_album_of(paths, console)
+    album = library_of(paths, console)
     result = albumtool.junk(album, documents=documents, options=options, progress=console)
     if console.json:
         console.print_result(result, {"junk": omissions(result.junk)})

@@ -13,7 +13,9 @@ from albumtool.output.wording import heading
 @command(filters=filter_options)
 def rank(
     paths: PathsArgument,
-    top: Annotated[int | None, typer.Option(metavar="N", help="Only the best N.")] = None,
+    top: Annotated[
+        int | None, typer.Option("--top", "--k", "-k", metavar="N", help="Only the best N.")
+    ] = None,
     html: HtmlOption = None,
     title: TitleOption = None,
     *,

@@ -10,19 +10,25 @@ from albumtool.cli.shared_options import (
     AlbumArgument,
     Jpeg,
     MixtureOption,
+    PageOptions,
     Replace,
     TitleOption,
     filter_options,
+    page_options,
 )
 
 
-@command(without=("json",), filters=filter_options)
+@command(without=("json",), filters=filter_options, page=page_options)
 def review(
     album: AlbumArgument,
     k: Annotated[
         int | None,
         typer.Option(
-            "--k", "-k", metavar="N", help="How many photos.  [default: 10, or as you left it]"
+            "--k",
+            "-k",
+            "--top",
+            metavar="N",
+            help="How many photos.  [default: 10, or as you left it]",
         ),
     ] = None,
     out: Annotated[
@@ -33,14 +39,8 @@ def review(
     mixture: MixtureOption = None,
     jpeg: Jpeg = False,
     replace: Replace = False,
-    port: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Listen on this port.  [default: a free one]"),
-    ] = None,
-    no_browser: Annotated[
-        bool, typer.Option("--no-browser", help="Only print the page's address.")
-    ] = False,
     *,
+    page: PageOptions,
     filters: "albumtool.Filters",
     console: Console,
     options: Options,
@@ -48,19 +48,13 @@ def review(
     """Look at the picks in a browser, and swap, add or remove some."""
     from albumtool.album.review.session import ReviewSettings
     from albumtool.api.review import open_review
-    from albumtool.web.review_state import ReviewState
-    from albumtool.web.server import serving
+    from albumtool.web.review_page import ReviewPage
 
     settings = ReviewSettings(k, out, jpeg, replace, title, mixture, options, filters)
-    state = ReviewState(console)
+    state = ReviewPage(console)
     with (
         open_review(album_source(album, console), settings, state) as opened,
-        serving(state, port or 0) as server,
+        page.serving(state, console),
     ):
-        console.print_fields(server.address)
-        if not no_browser:
-            server.open_browser()
         state.load(opened)
         console.count_files_of(opened.offers.named)
-        console.note("Your choices are stored as you make them. Press Ctrl-C to end.")
-        server.wait()

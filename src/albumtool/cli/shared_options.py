@@ -1,5 +1,8 @@
 """The arguments and options that several commands take."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,6 +13,7 @@ from albumtool.cli.console import Console
 
 if TYPE_CHECKING:
     from albumtool.album.filters import Filters
+    from albumtool.web.page import Page
 
 AlbumArgument = Annotated[
     str, typer.Argument(metavar="DIR", help="A folder of photos, or - for paths on stdin.")
@@ -18,6 +22,13 @@ PathsArgument = Annotated[
     list[str],
     typer.Argument(
         metavar="PATH...", help="Folders or photos, as one album; - for paths on stdin."
+    ),
+]
+LibraryPaths = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[PATH...]",
+        help="Folders or photos, as one album; - for paths on stdin.  [default: ALBUMTOOL_LIBRARY]",
     ),
 ]
 TitleOption = Annotated[str | None, typer.Option(metavar="TEXT", help="The heading of the page.")]
@@ -58,6 +69,19 @@ def album_options(
             help="Read the backbone from here instead of downloading it.",
         ),
     ] = None,
+    no_faces: Annotated[
+        bool,
+        typer.Option(
+            "--no-faces", help="Neither look for faces nor use them.  [env var: ALBUMTOOL_NO_FACES]"
+        ),
+    ] = False,
+    face_weights: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Read the face models from here.  [env var: ALBUMTOOL_FACE_WEIGHTS]",
+        ),
+    ] = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither read nor store embeddings.")
     ] = False,
@@ -75,6 +99,8 @@ def album_options(
         cache=not no_cache,
         strict=strict,
         shifts=tuple(shift or ()),
+        faces=not no_faces,
+        face_weights=face_weights,
     )
 
 
@@ -95,6 +121,13 @@ def filter_options(
     min_size: Annotated[
         int | None, typer.Option(metavar="PIXELS", help="Only with a short side of this much.")
     ] = None,
+    person: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHO", help="Only with this name, id or face in a photo. Repeats."),
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="WHO", help="Only without this person. Repeats.")
+    ] = None,
 ) -> "Filters":
     return {
         "since": since,
@@ -102,10 +135,42 @@ def filter_options(
         "orientation": orientation,
         "min_stars": min_stars,
         "min_size": min_size,
+        "person": person,
+        "without": without,
     }
 
 
-MODEL_OPTIONS = ("device", "exact", "model", "weights")
+@dataclass(frozen=True)
+class PageOptions:
+    port: int
+    opens_browser: bool
+
+    @contextmanager
+    def serving(self, page: "Page", console: Console) -> Iterator[None]:
+        """The page shows the block's progress, and is then served until Ctrl-C."""
+        from albumtool.web.server import serving
+
+        with serving(page, self.port) as server:
+            console.print_fields(server.address)
+            if self.opens_browser:
+                server.open_browser()
+            yield
+            console.note("Your choices are stored as you make them. Press Ctrl-C to end.")
+            server.wait()
+
+
+def page_options(
+    port: Annotated[
+        int | None, typer.Option(metavar="N", help="Listen on this port.  [default: a free one]")
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the page's address.")
+    ] = False,
+) -> PageOptions:
+    return PageOptions(port or 0, not no_browser)
+
+
+MODEL_OPTIONS = ("device", "exact", "model", "weights", "no_faces", "face_weights")
 
 Link = Annotated[bool, typer.Option("--link", help="Make symbolic links instead of copies.")]
 MixtureOption = Annotated[

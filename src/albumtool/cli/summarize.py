@@ -28,7 +28,8 @@ from albumtool.output.wording import heading, when
 def summarize(
     paths: PathsArgument,
     k: Annotated[
-        int | None, typer.Option("--k", "-k", metavar="N", help="How many photos.  [default: 10]")
+        int | None,
+        typer.Option("--k", "-k", "--top", metavar="N", help="How many photos.  [default: 10]"),
     ] = None,
     out: Annotated[
         str | None, typer.Option("--out", "-o", metavar="FOLDER", help="Copy the picks here.")

@@ -95,7 +95,7 @@ class Cache:
         self._lock = threading.RLock()
         self._database: sqlite3.Connection | None = None
         self._opened_inode: int | None = None
-        self._readable = self._writable = enabled
+        self.is_enabled = self._readable = self._writable = enabled
         self._may_restart = True
         self._wait = LOCK_WAIT_SECONDS
         self._warned_of_lock = False

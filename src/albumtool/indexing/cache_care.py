@@ -62,6 +62,22 @@ def prune_cache() -> int:
     return len(gone)
 
 
+def forget_faces() -> None:
+    """And the names that were read from photos' tags. No free page of the file keeps any."""
+    from albumtool.photos.header import REGIONS_KEY
+
+    if cache_file().exists():
+        with _database() as database:
+            database.execute("PRAGMA secure_delete = ON")
+            with database:
+                database.execute(
+                    "DELETE FROM features WHERE kind GLOB 'faces/*' "
+                    "OR (kind GLOB 'header/*' AND instr(value, ?))",
+                    [f'{{"{REGIONS_KEY}":'.encode()],
+                )
+            database.execute("VACUUM")
+
+
 def clear_cache() -> int:
     """Returns the bytes freed. The backbone stays in the Hugging Face cache."""
     freed = 0

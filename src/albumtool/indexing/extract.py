@@ -30,7 +30,13 @@ _CHECKED_AT_ONCE = 64
 class Extractor:
     """Collects features by content. Without an embedder it still decodes, but loads no model."""
 
-    def __init__(self, embedder: Embedder | None, cache: Cache, progress: Progress = SILENT):
+    def __init__(
+        self,
+        embedder: Embedder | None,
+        cache: Cache,
+        progress: Progress = SILENT,
+        more: Sequence[Feature] = (),
+    ):
         self.embedder = embedder
         self.digests: dict[Path, str] = {}
         self.failures: dict[Path, str] = {}
@@ -39,18 +45,23 @@ class Extractor:
         self._claims: dict[str, Path] = {}
         self._embedding = embedding_by(embedder) if embedder else None
         # The list is measured in the default backbone's pass, so that a second pass only embeds.
-        self._features = [*FEATURES] if not embedder or embedder.is_default else []
+        self._features = [*FEATURES, *more] if not embedder or embedder.is_default else []
         self._features += [self._embedding] if self._embedding else []
-        self._pixel_kinds = [each.kind for each in self._features if not each.is_optional]
         # Embeddings from any device stand in for each other, and are stored as what they are.
         self._held_as = dict.fromkeys(embedder.usable_kinds, embedder.kind) if embedder else {}
         self._values: dict[str, dict[str, bytes]] = {
             kind: {} for kind in (HEADER, OUTLINE, *(each.kind for each in self._features))
         }
 
+    @property
+    def _pixel_kinds(self) -> list[str]:
+        return [each.kind for each in self._features if not each.is_optional]
+
     def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
         """Read every path's header, and the pixels of those in `decode`."""
         unread = self.load_cached(paths, decode)
+        if any(path in decode for path in unread) and not self.get_ready():
+            unread = self.load_cached(paths, decode)
         if not unread:
             return
         task = "Embedding photos" if self.embedder and decode else "Reading photos"
@@ -63,6 +74,11 @@ class Extractor:
         self._progress.advance(task, 0, len(unread))
         self.read(unread, decode, deliver)
         self._cache.store()  # later steps look the outlines up
+
+    def get_ready(self) -> bool:
+        """False if a feature had to be given up."""
+        before, self._features = self._features, [f for f in self._features if f.get_ready()]
+        return before == self._features
 
     def load_cached(self, paths: Sequence[Path], decode: Collection[Path]) -> list[Path]:
         """Take what the cache has for unchanged files, and return the files left to open."""

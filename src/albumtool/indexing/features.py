@@ -13,14 +13,14 @@ from albumtool.backbone.embedder import Embedder
 from albumtool.indexing import kinds
 from albumtool.indexing.quality import Quality, measure_quality, outline
 
-FAIR_SIDE = 336
-_SOFT = 0.5
+DETAILED_SIDE = 400  # a 12 MP JPEG then comes at a quarter, which costs little more than an eighth
+_SOFT, _FAIR_SIDE = 0.5, 336
 
 
 @dataclass(frozen=True)
 class Picture:
     image: Image.Image  # upright RGB, with at least the feature's side if the photo has that much
-    larger: Callable[[int], Image.Image | None]  # decoded anew at a side, if that shows more
+    detailed: Callable[[], Image.Image]  # with `DETAILED_SIDE`; slow if `image` is from a thumbnail
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Feature:
     dtype: type[np.generic]
     row_width: int | None = None  # given, a photo has any number of rows; otherwise one
     is_optional: bool = False  # kept when a photo is decoded anyway, and no column of an album
+    # Asked before photos are decoded for it. If false, the album goes on without the feature.
+    get_ready: Callable[[], bool] = lambda: True
 
     def column(self, values: Sequence[bytes]) -> NDArray[Any]:
         """An item for each photo's stored value: its row, or an array of its rows."""
@@ -44,10 +46,12 @@ class Feature:
 
 
 def _quality(picture: Picture) -> NDArray[np.float32]:
+    from albumtool.photos.decoders import shrunk  # a cached run needs no decoder
+
     quality = measure_quality(picture.image)
     # An iPhone's small thumbnail is softer than its photo, so look at a larger picture.
-    if quality[Quality.SHARPNESS] < _SOFT and (larger := picture.larger(FAIR_SIDE)):
-        return measure_quality(larger)
+    if quality[Quality.SHARPNESS] < _SOFT and min(picture.image.size) < _FAIR_SIDE:
+        return measure_quality(shrunk(picture.detailed(), _FAIR_SIDE))
     return quality
 
 

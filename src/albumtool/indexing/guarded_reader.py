@@ -15,13 +15,14 @@ from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
+from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.reading import Reading
 from albumtool.system.processes import OtherProcess, ProcessLost
 
 
 class GuardedReader:
-    def __init__(self, embedder: Embedder | None) -> None:
-        self._process = OtherProcess(partial(_read, embedder))
+    def __init__(self, embedder: Embedder | None, faces: FaceFinder | None = None) -> None:
+        self._process = OtherProcess(partial(_read, embedder, faces))
 
     def read(self, paths: Sequence[Path]) -> list[Reading]:
         with suppress(ProcessLost):
@@ -44,14 +45,19 @@ class GuardedReader:
         return answer
 
 
-def _read(embedder: Embedder | None, paths: Sequence[Path]) -> list[Reading] | str:
+def _read(
+    embedder: Embedder | None, faces: FaceFinder | None, paths: Sequence[Path]
+) -> list[Reading] | str:
     """The readings, or an error's message. Given no photo, it tries the model on a blank one."""
     readings: list[Reading] = []
     try:
         if embedder and not paths:
             side = embedder.backbone.side
             deque(embedder.embed([np.zeros((side, side, 3), np.uint8)]))
-        extractor = Extractor(embedder, Cache(enabled=False))
+        extractor = Extractor(
+            embedder, Cache(enabled=False), more=[faces.feature()] if faces else []
+        )
+        extractor.get_ready()
         extractor.read(paths, set(paths) if embedder else (), readings.append)
     except (AlbumtoolError, RuntimeError, ImportError) as error:  # the node's fault, not a photo's
         return str(error) or type(error).__name__

@@ -9,7 +9,8 @@ from albumtool.backbone.embedder import Embedder
 from albumtool.errors import AlbumtoolError, PhotoError
 from albumtool.indexing.cache import Cache, cache_file, is_settled, stamp_of
 from albumtool.indexing.extract import Extractor
-from albumtool.indexing.kinds import HEADER
+from albumtool.indexing.face_finder import FaceFinder
+from albumtool.indexing.kinds import FACES, HEADER
 from albumtool.indexing.ray_cluster import Cluster
 from albumtool.indexing.reading import Reading
 from albumtool.photos.files import FileFault, stat_photo
@@ -18,9 +19,15 @@ from albumtool.progress import Progress
 
 class Indexer(Extractor):
     def __init__(
-        self, embedder: Embedder, cache: Cache, progress: Progress, cluster: Cluster | None = None
+        self,
+        embedder: Embedder,
+        cache: Cache,
+        progress: Progress,
+        faces: FaceFinder | None,
+        cluster: Cluster | None = None,
     ) -> None:
-        super().__init__(embedder, cache, progress)
+        super().__init__(embedder, cache, progress, [faces.feature()] if faces else [])
+        self._faces = faces
         self.embedded: list[str] = []  # digests, in this run
         self._kind = embedder.kind
         self._cluster = cluster
@@ -93,7 +100,8 @@ class Indexer(Extractor):
             self._progress.advance("Reading photos", done, len(unknown))
 
         copies = {first: (digest, others) for digest, (first, *others) in lacking.items()}
-        for reading in cluster.read([*copies], self.embedder):
+        faces = self._faces if FACES in self._pixel_kinds else None
+        for reading in cluster.read([*copies], self.embedder, faces):
             deliver(checked(reading))
             digest, others = copies[reading.path]
             for path in others:  # if the first failed, the loader asks for these again

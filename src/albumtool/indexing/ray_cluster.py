@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 
 from albumtool.backbone.embedder import Embedder, embedder_on
 from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.guarded_reader import GuardedReader
 from albumtool.indexing.reading import Reading
 
@@ -38,14 +39,16 @@ class Cluster:
         device = "cuda:0" if self.gpu else "cpu"  # Ray shows each worker only its own GPU
         return embedder_on(device, backbone, exact, weights and weights.absolute())
 
-    def read(self, paths: Sequence[Path], embedder: Embedder | None) -> Iterator[Reading]:
+    def read(
+        self, paths: Sequence[Path], embedder: Embedder | None, faces: FaceFinder | None = None
+    ) -> Iterator[Reading]:
         """A reading of each file, in any order; without an embedder, its hash and header only."""
         if not paths:
             return
         import ray
 
         try:
-            for batch in self._dataset(paths, embedder).iter_batches(
+            for batch in self._dataset(paths, embedder, faces).iter_batches(
                 batch_size=None, batch_format="pyarrow", prefetch_batches=0
             ):
                 for row in batch.to_pylist():
@@ -59,7 +62,9 @@ class Cluster:
                 "the photos embedded so far are kept"
             ) from error
 
-    def _dataset(self, paths: Sequence[Path], embedder: Embedder | None) -> Any:
+    def _dataset(
+        self, paths: Sequence[Path], embedder: Embedder | None, faces: FaceFinder | None
+    ) -> Any:
         import pyarrow
         import ray.data
 
@@ -81,7 +86,7 @@ class Cluster:
         return files.map_batches(
             _Worker,
             **batches,
-            fn_constructor_args=(embedder,),
+            fn_constructor_args=(embedder, faces),
             # A cluster that others are using may have room for only some of the workers.
             compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             num_cpus=self.cores_each,
@@ -92,8 +97,8 @@ class Cluster:
 class _Worker:
     """A process of its own, in which the model loads once."""
 
-    def __init__(self, embedder: Embedder) -> None:
-        self._reader = GuardedReader(embedder)
+    def __init__(self, embedder: Embedder, faces: FaceFinder | None) -> None:
+        self._reader = GuardedReader(embedder, faces)
 
     def __call__(self, batch: Any) -> Any:
         return _read_batch(batch, self._reader)

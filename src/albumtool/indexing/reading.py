@@ -12,7 +12,7 @@ from PIL import Image
 
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import is_settled, stamp_of
-from albumtool.indexing.features import FAIR_SIDE, Feature, Picture
+from albumtool.indexing.features import DETAILED_SIDE, Feature, Picture
 from albumtool.indexing.kinds import HEADER
 from albumtool.photos.budget import Budget
 from albumtool.photos.files import hash_video, read_photo, stat_photo
@@ -67,15 +67,19 @@ def _read_still(path: Path, wanted_of: Callable[[str], Lacking]) -> tuple[Readin
     if wanted.header:
         reading.values[HEADER] = header_of(file.data, *inspected).to_bytes()
 
+    if not wanted.features:
+        return reading, {}
+    # The same decoding whichever features are wanted, so that no value depends on the others.
+    sides = [each.side for each in wanted.features]
+    side = max(DETAILED_SIDE, *sides)
+    first = decode(file.data, path.suffix, side, inspected, preview_side=max(sides))
+
     @cache
-    def at(side: int) -> Image.Image:
-        return decode(file.data, path.suffix, side, inspected)
+    def detailed() -> Image.Image:
+        is_enough = min(first.size) >= min(side, *inspected[1].size)
+        return first if is_enough else decode(file.data, path.suffix, side, inspected)
 
-    def picture(side: int) -> Picture:
-        shown, whole = min(at(side).size), min(inspected[1].size)
-        return Picture(at(side), lambda more: at(more) if shown < more <= whole else None)
-
-    return reading, {each: each.measure(picture(each.side)) for each in wanted.features}
+    return reading, _measured(wanted.features, first, detailed)
 
 
 def _read_video(
@@ -95,10 +99,18 @@ def _read_video(
         reading.values[HEADER] = read_video_header(path).to_bytes()
     if not wanted.features:
         return reading, {}
-    side = max(FAIR_SIDE, *(each.side for each in wanted.features))
+    side = max(DETAILED_SIDE, *(each.side for each in wanted.features))
     try:
         image = poster(path, side)
     except PhotoError:
         image = Image.new("RGB", (side, side), "grey")
-    picture = Picture(image, lambda _: None)
-    return reading, {each: each.measure(picture) for each in wanted.features}
+    return reading, _measured(wanted.features, image, lambda: image)
+
+
+def _measured(
+    features: Sequence[Feature], image: Image.Image, detailed: Callable[[], Image.Image]
+) -> Measured:
+    from albumtool.photos.decoders import shrunk
+
+    pictures = {side: Picture(shrunk(image, side), detailed) for side in {f.side for f in features}}
+    return {each: each.measure(pictures[each.side]) for each in features}

@@ -26,15 +26,17 @@ def decode(
     suffix: str,
     min_side: int | None = None,
     inspected: tuple[Format, Layout] | None = None,
+    preview_side: int | None = None,
 ) -> Image.Image:
     """The picture, without metadata. Raises PhotoError, and nothing else, for a bad file.
 
     With `min_side` it is reduced as cheaply as possible: the short side is at least `min_side`
     (if the photo's is) and less than three times that. `inspected` spares a second `inspect`.
+    With `preview_side`, a preview inside the file will do if it has that much.
     """
     kind, layout = inspected or inspect(data, suffix)
     with blaming_the_file(kind):
-        image = decode_pixels(kind, data, layout, min_side)
+        image = decode_pixels(kind, data, layout, min_side, preview_side or min_side)
         if layout.video_colour:
             image = video_colour.to_srgb(image, *layout.video_colour)
         return upright(image, layout)

@@ -28,13 +28,15 @@ _PIXELS_IN_FLIGHT = Budget(256_000_000)  # twenty 12 MP photos, or one of 200 MP
 Size = tuple[int, int]
 
 
-def decode_pixels(kind: Format, data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+def decode_pixels(
+    kind: Format, data: bytes, layout: Layout, min_side: int | None, preview_side: int | None
+) -> Image.Image:
     if kind is Format.JPEG:
         return _jpeg(data, min_side)
     if kind is Format.HEIF:
-        return _heif(data, min_side)
+        return _heif(data, min_side, preview_side)
     if kind is Format.RAW:
-        return _raw(data, layout, min_side)
+        return _raw(data, layout, min_side, preview_side)
     if kind is Format.JXL:
         return _jxl(data, layout, min_side)
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
@@ -52,10 +54,15 @@ def _finish(image: Image.Image, min_side: int | None) -> Image.Image:
     flatten, width = colour.flattener(image), image.width
     profile = image.info.get("icc_profile")
     if image.mode in ("L", "RGB", "CMYK") and not image.has_transparency_data:
-        factor = _factor(image.size, min_side)
-        return colour.to_srgb(image.reduce(factor) if factor > 1 else image, profile)
+        return colour.to_srgb(shrunk(image, min_side), profile)
     flat = _by_bands(image.size, min_side, lambda a, b: flatten(image.crop((0, a, width, b))))
     return colour.to_srgb(flat, profile)
+
+
+def shrunk(image: Image.Image, min_side: int | None) -> Image.Image:
+    """By a whole factor, which is cheap."""
+    factor = _factor(image.size, min_side)
+    return image.reduce(factor) if factor > 1 else image
 
 
 def _factor(size: Size, min_side: int | None) -> int:
@@ -170,13 +177,15 @@ def _deep_tiff(data: bytes, min_side: int | None) -> Image.Image:
     return colour.to_srgb(_by_bands((samples.shape[1], len(samples)), min_side, band), profile)
 
 
-def _heif(data: bytes, min_side: int | None) -> Image.Image:
+def _heif(data: bytes, min_side: int | None, preview_side: int | None) -> Image.Image:
     import pillow_heif
 
     content = heif.without_exif(data)
-    if min_side is not None:
+    if preview_side is not None:
         image = pillow_heif.HeifImageFile(io.BytesIO(content))
-        if image.draft(None, (min_side, min_side)):  # a thumbnail of the same shape and turn
+        if image.draft(
+            None, (preview_side, preview_side)
+        ):  # a thumbnail of the same shape and turn
             return _finish(image, min_side)
     file = pillow_heif.open_heif(io.BytesIO(content), remove_stride=False)
     picture = file[file.primary_index]
@@ -208,14 +217,14 @@ def _jxl(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
     return _jpeg(bytes(content), min_side)
 
 
-def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
+def _raw(
+    data: bytes, layout: Layout, min_side: int | None, preview_side: int | None
+) -> Image.Image:
     # Where the file states no length, only developing it shows that the sensor data is all there.
-    if (
-        min_side
-        and raw.states_its_length(data)
-        and (preview := raw_preview(data, layout, min_side))
-    ):
-        return preview
+    if preview_side and raw.states_its_length(data):
+        preview = raw_preview(data, layout, min_side)
+        if preview and min(preview.size) >= preview_side:
+            return preview
     halve = min_side is not None and min(layout.size) >= 2 * min_side
     # LibRaw works in four 16-bit channels, beside the sensor data and the result.
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size) * (2 if halve else 4)):
@@ -223,7 +232,7 @@ def _raw(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
 
 
 def raw_preview(data: bytes, layout: Layout, min_side: int | None) -> Image.Image | None:
-    """The camera's own picture, if it is large enough and lies as the sensor does."""
+    """The camera's own picture, if it lies as the sensor does."""
     try:
         embedded = libraw.preview(data)
         if isinstance(embedded, bytes):
@@ -233,4 +242,4 @@ def raw_preview(data: bytes, layout: Layout, min_side: int | None) -> Image.Imag
     except (PhotoError, SyntaxError, OSError, ValueError, TypeError):
         return None
     shape = preview.width * layout.size[1] / (preview.height * layout.size[0])
-    return preview if min(preview.size) >= (min_side or 0) and abs(shape - 1) < 0.04 else None
+    return preview if abs(shape - 1) < 0.04 else None

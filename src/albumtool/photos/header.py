@@ -6,14 +6,15 @@ from datetime import datetime
 from itertools import starmap
 from typing import TYPE_CHECKING
 
-from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Position, Stamp
+from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Position, Region, Stamp
 from albumtool.photos.metadata.precedence import CAMERA
 
 if TYPE_CHECKING:
     from albumtool.photos.formats.identify import Format
     from albumtool.photos.formats.layout import Layout
 
-HEADER_VERSION = 5  # raise it when the same bytes would give another Header
+HEADER_VERSION = 6  # raise it when the same bytes would give another Header
+REGIONS_KEY = "named faces"  # marks the stored headers that `people --forget-all` removes
 # Calling an enumeration takes ten times as long.
 _SOURCES = {each.value: each for each in DateSource}
 _KNOWN_TO = {each.value: each for each in KnownTo}
@@ -32,6 +33,8 @@ class Header:
     picture: str = ""  # the digest of its picture data, which retagged copies share
     turn: int = 1  # the EXIF orientation that makes it upright
     live_id: str = ""  # Apple's content identifier, which a Live Photo's two files share
+    regions: tuple[Region, ...] = ()
+    words: tuple[str, ...] = ()
 
     @property
     def taken(self) -> datetime | None:
@@ -45,6 +48,7 @@ class Header:
         stamps = [(s.source, s.time.isoformat(), s.known_to, s.is_utc) for s in self.stamps]
         fields = [self.width, self.height, stamps, self.position, self.camera, self.stars]
         fields += self.rejected, self.seconds, self.picture, self.turn, self.live_id
+        fields += self.words, {REGIONS_KEY: self.regions} if self.regions else {}
         return json.dumps(fields, separators=(",", ":")).encode()
 
     @classmethod
@@ -53,7 +57,7 @@ class Header:
         try:
             fields = json.loads(stored.decode())
             width, height, stamps, position, camera, stars, rejected, seconds, *more = fields
-            picture, turn, live_id = more
+            picture, turn, live_id, words, named = more
             return cls(
                 int(width),
                 int(height),
@@ -66,6 +70,8 @@ class Header:
                 str(picture),
                 int(turn),
                 str(live_id),
+                tuple(starmap(Region, named[REGIONS_KEY])) if named else (),
+                tuple(words),
             )
         except (TypeError, LookupError, OverflowError) as error:
             raise ValueError("not a stored header") from error
@@ -100,6 +106,8 @@ def header_of(data: bytes, kind: "Format", layout: "Layout") -> Header:
         picture=picture_data(kind, data)[0],
         turn=layout.orientation,
         live_id=layout.exif.live_id,
+        regions=xmp.regions,
+        words=xmp.words,
     )
 
 

@@ -9,6 +9,7 @@ from albumtool.arrays import Floats, Indices, Mask
 from albumtool.photos.photo import Photo
 from albumtool.photos.shots import Still
 from albumtool.signals.copies.evidence import Evidence
+from albumtool.signals.faces import Faces
 from albumtool.signals.geometry import reduced
 
 # The least cosine of one shot taken again. From 0.91 to 0.95 lie both a slightly reframed copy and
@@ -41,9 +42,11 @@ def same_moment(cosines: Floats, seconds_apart: Floats) -> Mask:
 
 class NearCopies:
     """Answers for one photo at a time. Nothing is grouped, so a slow pan or a whole concert
-    never chains into one shot, and the cost is linear in the album."""
+    never chains into one shot, and the cost is linear in the album. Shots of other people are
+    never alike, however much of the picture a backdrop fills."""
 
-    def __init__(self, embeddings: Floats, seconds: Floats) -> None:
+    def __init__(self, embeddings: Floats, seconds: Floats, faces: Faces | None = None) -> None:
+        self.faces = Faces.none(len(embeddings)) if faces is None else faces
         self.embeddings = embeddings = embeddings.astype(np.float32, copy=False)
         self._seconds = seconds
         self._points = embeddings[:, :0]
@@ -59,19 +62,28 @@ class NearCopies:
         """Those that show its scene in much the same way, whenever they were taken."""
         return self._within(index, np.full(len(self._seconds), _ALIKE))
 
-    def resembling(self, others: Floats) -> Mask:
+    def resembling(self, others: "NearCopies") -> Mask:
         """The look-alikes of some photos from elsewhere, and their near-copies.
 
         Without those, the frame of a burst that happens to lie furthest off would pass for new.
         """
-        others = others.astype(np.float32)
         blocks = np.array_split(self.embeddings, len(self.embeddings) // _BLOCK + 1)
-        is_alike = np.concatenate([(block @ others.T >= _ALIKE).any(axis=1) for block in blocks])
+        is_close = np.concatenate([block @ others.embeddings.T >= _ALIKE for block in blocks])
+        is_alike = is_close.sum(axis=1) > 0
+        for index in np.flatnonzero(is_alike & (self.faces.widest > 0)).tolist():
+            close = np.flatnonzero(is_close[index]).tolist()
+            is_alike[index] = not all(self.faces.show_others(index, others.faces, i) for i in close)
         for index in np.flatnonzero(is_alike)[:_MOST_FOLLOWED]:
             is_alike[self.of(int(index))] = True
         return is_alike
 
     def _within(self, index: int, least: Floats) -> Indices:
+        close = self._close_to(index, least)
+        if len(close) == 1 or not self.faces.widest[index]:
+            return close
+        return close[[not self.faces.show_others(index, self.faces, other) for other in close]]
+
+    def _close_to(self, index: int, least: Floats) -> Indices:
         if not self._points.size:
             is_close = self.embeddings @ self.embeddings[index] >= least
             is_close[index] = True
@@ -100,6 +112,7 @@ def find_bursts(
     photos: Sequence[Photo],
     stills: Sequence[Still],
     embeddings: Floats,
+    faces: Faces,
     best_first: Sequence[int],
     evidence: Evidence,
 ) -> Iterator[tuple[int, list[int]]]:
@@ -118,6 +131,7 @@ def find_bursts(
         near = first + np.flatnonzero(is_free[first:last])
         cosines = embeddings[near].astype(np.float32) @ embeddings[best].astype(np.float32)
         alike = (row for row in near[cosines >= _IN_A_BURST].tolist())
+        alike = (row for row in alike if not faces.show_others(best, faces, row))
         rows = {stills[row]: row for row in alike if _at_once(photos[best], photos[row])}
         if retakes := [rows[b] for _, b in evidence.retakes([(stills[best], b) for b in rows])]:
             is_free[retakes] = False

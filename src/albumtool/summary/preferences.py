@@ -7,6 +7,7 @@ import numpy as np
 
 from albumtool.arrays import Floats, Indices, Mask
 from albumtool.signals.marks import FAVOURITE, FIVE_STARS
+from albumtool.signals.near_copies import NearCopies
 
 # In units of an average pick's gain.
 _MARK_BONUS = 0.6
@@ -14,6 +15,7 @@ _SUBJECT_BONUS = 1.0
 # In standard deviations of appeal, when near-copies compete.
 _MARK_OVER_COPIES = 20.0
 _TWICE_AS_SHARP = 1.5
+_BETTER_FACES = 6.0
 _LONGEST_PAUSE = 7  # in days, within one trip
 
 
@@ -27,9 +29,11 @@ class Preferences:
     junk: Mask | None = None  # in only when no other photos remain
     days: Indices | None = None  # local calendar day or -1; each of a trip appears if k allows
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
+    faces: Floats | None = None  # `Faces.merit`, which also counts only between near-copies
+    people: Sequence[Mask] = ()  # the photos of each main person, in the order of their claims
     praise: Floats | None = None  # 0 to 1, from stars and favourites
     about: Floats | None = None  # cosine to a sentence; 0 for a photo that does not show it
-    shown: Floats | None = None  # the embeddings of other parts' picks, whose look-alikes wait
+    shown: NearCopies | None = None  # other parts' picks, whose look-alikes wait
 
     def unpraised_junk(self, count: int) -> Mask:
         junk = np.zeros(count, bool) if self.junk is None else self.junk
@@ -73,4 +77,6 @@ class Preferences:
             standing += _MARK_OVER_COPIES * self.praise
         if self.sharpness is not None:
             standing += _TWICE_AS_SHARP * np.log2(np.fmax(self.sharpness, 1e-6))
+        if self.faces is not None:
+            standing += _BETTER_FACES * self.faces
         return standing

@@ -20,6 +20,7 @@ NO_PREFERENCES = Preferences()
 GREEDY_PICKS = 500
 # About how many standard deviations of appeal an average pick's gain is worth.
 _APPEAL_PER_GAIN = 5.0
+_FAIR_APPEAL = -1.0  # nobody is shown by a poorer photo than this, just to be shown
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ class _Picking:
             self._fresh = ~copies.resembling(preferences.shown)
         self._is_marked = False if preferences.praise is None else preferences.praise > 0
         self._standing = preferences.standing(signals.appeal)
+        self._people, self._is_fair = preferences.people, signals.appeal >= _FAIR_APPEAL
         days = preferences.days_to_show(wanted, k)
         self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
         self._day_shown = np.arange(self._days.max() + 1) == 0
@@ -138,7 +140,7 @@ class _Picking:
 
     def take_distinct_shots(self, photos: Mask) -> None:
         while self._is_choosing() and (distinct := self._distinct & photos).any():
-            pool = self._leaving_room_for_days(distinct)
+            pool = self._leaving_room_for_people(self._leaving_room_for_days(distinct))
             if (unlike := pool & (self._fresh | self._is_marked)).any():
                 pool = unlike
             found = self._best(pool)
@@ -171,6 +173,12 @@ class _Picking:
         if shortlisted.any() and len(self.gains) < GREEDY_PICKS:
             return int(self._candidates[self._greedy.best(shortlisted)])
         return int(np.where(pool, self._merit, -np.inf).argmax())
+
+    def _leaving_room_for_people(self, pool: Mask) -> Mask:
+        """Only the photos of the first who is missing, once each place left may be needed."""
+        missing = [own & pool for own in self._people if self._unpicked[own].all()]
+        missing = [fair for own in missing if (fair := own & self._is_fair).any()]
+        return missing[0] if len(missing) >= self._k - len(self.gains) else pool
 
     def _leaving_room_for_days(self, pool: Mask) -> Mask:
         """Only the missing days' photos, once each place left is needed for one of them."""

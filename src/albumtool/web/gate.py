@@ -40,7 +40,7 @@ class Gate:
         host = headers.get("host")
         is_own = host in self._hosts and headers.get("origin") in (None, f"http://{host}")
         given = scope["path"][1:].partition("/")[0].encode(errors="replace")
-        answer: ASGIApp = PlainTextResponse("Use the address that albumtool review printed.", 403)
+        answer: ASGIApp = PlainTextResponse("Use the address that albumtool printed.", 403)
         if is_own and secrets.compare_digest(given, self._token.encode()):
             answer, scope = self._application, {**scope, "root_path": f"/{self._token}"}
         elif is_own and self._ticket and secrets.compare_digest(given, self._ticket.encode()):

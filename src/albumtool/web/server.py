@@ -11,8 +11,7 @@ import uvicorn
 
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.web.gate import LOOPBACK, Gate
-from albumtool.web.review_state import ReviewState
-from albumtool.web.routes import application
+from albumtool.web.page import Page
 
 
 class Server:
@@ -32,10 +31,10 @@ class Server:
 
 
 @contextmanager
-def serving(state: ReviewState, port: int) -> Iterator[Server]:
+def serving(page: Page, port: int) -> Iterator[Server]:
     """The server has a thread of its own, so that Ctrl-C reaches the reading of the album."""
     with _listening(port) as listener:
-        gate = Gate(application(state), listener.getsockname()[1])
+        gate = Gate(page.application(), listener.getsockname()[1])
         config = uvicorn.Config(
             gate,
             log_level="error",
@@ -50,10 +49,10 @@ def serving(state: ReviewState, port: int) -> Iterator[Server]:
         try:
             yield Server(gate, thread)
         except AlbumtoolError as error:
-            state.end(str(error))
+            page.end(str(error))
             raise
         finally:
-            state.end()
+            page.end()
             server.should_exit = True
             thread.join(30)  # a save that is under way may finish
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 Position = tuple[float, float]  # latitude and longitude; south and west are negative
 
@@ -45,6 +46,16 @@ class Stamp:
     is_utc: bool = False  # `time` is then an instant, whose local time is not stated
 
 
+class Region(NamedTuple):
+    """A face that the owner named: its centre and size, as shares of the picture as stored."""
+
+    name: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+
 @dataclass(frozen=True, slots=True)
 class Facts:
     """None is unsaid, and leaves the word to another source."""
@@ -62,6 +73,8 @@ class Facts:
     no_media: bool = False  # under a .nomedia file, which keeps it out of a phone's gallery
     version_of: str = ""  # darktable's sidecars of one file share this
     unread: bool = False  # the source is there, might hide or reject the photo, and is unreadable
+    regions: tuple[Region, ...] = ()
+    words: tuple[str, ...] = ()  # the owner's title, caption, keywords and places
 
 
 UNREAD = Facts(unread=True)

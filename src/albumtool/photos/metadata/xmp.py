@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from albumtool.photos.metadata.dates import parse_stamp
 from albumtool.photos.metadata.facts import DateSource, Facts, Stamp, position_of, stars_of, stated
+from albumtool.photos.metadata.regions import regions_in
 
 _EXIF, _XMP = "{http://ns.adobe.com/exif/1.0/}", "{http://ns.adobe.com/xap/1.0/}"
 _MEDIA = "{http://ns.adobe.com/xmp/1.0/DynamicMedia/}"
@@ -25,13 +26,24 @@ _OWNERS_WORDS = re.compile(
     r"|www\.(digikam\.org|metadataworkinggroup\.com)/|ns\.microsoft\.com/photo/|.*\}Label\Z"
     r"|.*\}(Headline|Instructions|City|State|Country|Credit|UserComment)\Z)"
 )
+_SEARCHABLE = {
+    *("{http://purl.org/dc/elements/1.1/}" + name for name in ("title", "description", "subject")),
+    *(
+        "{http://ns.adobe.com/photoshop/1.0/}" + name
+        for name in ("Headline", "City", "State", "Country")
+    ),
+    "{http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/}Location",
+    "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject",
+    "{http://www.digikam.org/ns/1.0/}TagsList",
+}
+_LONGEST_WORDS = 2000
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
 _COORDINATE = re.compile(rf"([-+]?)({_NUMBER}(?:, ?{_NUMBER}){{0,2}}) ?([NSEW]?)", re.ASCII)
 
 
 def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
     """Raises ValueError if the packet is not XML, or declares entities."""
-    values = _properties(_root(packet))
+    values = _properties(root := _root(packet))
     sources = dict.fromkeys(_TAKEN, DateSource.XMP if embedded else DateSource.SIDECAR)
     if not _is_made_by_an_editor(values):
         sources |= dict.fromkeys(_DIGITIZED, DateSource.DIGITIZED)
@@ -44,7 +56,17 @@ def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
         position_of(*(_degrees(values, axis) for axis in ("GPSLatitude", "GPSLongitude"))),
         stars=_stars(values),
         rejected=any(flags) if flags else None,
+        regions=regions_in(root, _properties),
+        words=_searchable(root),
     )
+
+
+def _searchable(root: Element) -> tuple[str, ...]:
+    words: list[str] = []
+    for element in root.iter():
+        words += (value for name, value in element.attrib.items() if name in _SEARCHABLE)
+        words += element.itertext() if element.tag in _SEARCHABLE else ()
+    return tuple(filter(None, dict.fromkeys(each.strip()[:_LONGEST_WORDS] for each in words)))
 
 
 def words_in(packet: bytes) -> set[str]:

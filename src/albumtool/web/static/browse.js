@@ -1,7 +1,7 @@
 // The whole album, or what matches some words, to add from.
 
-import { ask, change, onChange, state, tell } from "./link.js";
-import { neighbour, press, tile } from "./pictures.js";
+import { ask, change, onChange, state, tell, undo } from "./link.js";
+import { neighbour, once, openDialog, press, tile } from "./pictures.js";
 
 const dialog = document.querySelector("#browse");
 const [words, grid, end] = ["#words", ".grid", "#end"].map((each) => dialog.querySelector(each));
@@ -12,11 +12,12 @@ const nearEnd = new IntersectionObserver(
 );
 let listing = 0; // an answer to an earlier listing is dropped
 
-export function browse(searching) {
+export function browse() {
   tell("");
-  dialog.showModal();
+  openDialog(dialog);
   words.value = "";
-  list(!searching);
+  words.focus();
+  list(false);
 }
 
 async function list(moveIn) {
@@ -29,7 +30,7 @@ async function list(moveIn) {
   if (own !== listing) return;
   end.textContent = photos?.length === 0 ? `No photo shows “${text}”.` : "";
   append(photos ?? [], !text);
-  if (moveIn) grid.querySelector("button")?.focus();
+  if (moveIn && words.value.trim() === text) grid.querySelector("button")?.focus();
 }
 
 async function listMore() {
@@ -41,7 +42,7 @@ async function listMore() {
 
 function append(photos, goesOn) {
   const toggle = (id) => change(() => ({ action: isPicked(id) ? "remove" : "add", id }));
-  grid.append(...photos.map((photo) => tile(photo, () => toggle(photo.id))));
+  grid.append(...photos.map((photo) => tile(photo, once(() => toggle(photo.id)))));
   markPicked();
   if (goesOn && grid.children.length < state.count) nearEnd.observe(end);
 }
@@ -68,5 +69,5 @@ dialog.onkeydown = (event) => {
     event.preventDefault();
     next.firstChild.focus();
   }
-  press(event, { "/": () => words.select(), u: () => change(() => ({ action: "undo" })) });
+  press(event, { "/": () => words.select(), u: undo });
 };

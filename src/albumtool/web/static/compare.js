@@ -1,7 +1,7 @@
 // A pick beside each of its alternatives.
 
 import { ask, change, tell } from "./link.js";
-import { make, picture, press, tile } from "./pictures.js";
+import { make, openDialog, picture, press, tile } from "./pictures.js";
 
 const dialog = document.querySelector("#compare");
 const part = (selector) => dialog.querySelector(selector);
@@ -20,7 +20,7 @@ export async function compare(photo) {
   });
   part("#swap").disabled = part("#both").disabled = !others.length;
   tell("");
-  if (!dialog.open) dialog.showModal();
+  openDialog(dialog);
   zoom(false);
 }
 

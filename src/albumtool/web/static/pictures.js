@@ -21,10 +21,10 @@ export function picture(photo, size) {
   return image;
 }
 
-export function tile(photo, onclick) {
+export function tile(photo, onclick, size = "small") {
   const button = make("button", { className: "tile", title: photo.name, onclick });
   button.dataset.id = photo.id;
-  button.append(picture(photo, "small"));
+  button.append(picture(photo, size));
   const item = make("li");
   item.append(button);
   return item;
@@ -48,4 +48,34 @@ export function press(event, actions) {
   if (!action || event.altKey || event.target.matches("input")) return;
   event.preventDefault();
   action();
+}
+
+// The browser's Back closes it, and stays on the page.
+export function openDialog(dialog) {
+  if (dialog.open) return;
+  dialog.showModal();
+  if (!history.state?.isDialog) history.pushState({ isDialog: true }, "");
+}
+
+let isLeaving = false;
+addEventListener("popstate", () => {
+  const dialog = document.querySelector("dialog[open]");
+  if (!isLeaving) dialog?.close();
+  else if (dialog) history.pushState({ isDialog: true }, ""); // another has opened meanwhile
+  isLeaving = false;
+});
+addEventListener("close", () => {
+  if (history.state?.isDialog && !isLeaving && !document.querySelector("dialog[open]")) {
+    isLeaving = true;
+    history.back();
+  }
+}, true);
+
+// The second click of a double one would land on whatever has taken the first one's place.
+export const once = (action) => (event) => event.detail < 2 && action();
+
+export function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  const middle = (top + bottom) / 2;
+  return middle > document.querySelector("header").getBoundingClientRect().bottom && middle < innerHeight;
 }

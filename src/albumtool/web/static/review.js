@@ -2,8 +2,8 @@
 
 import { browse } from "./browse.js";
 import { compare } from "./compare.js";
-import { ask, change, follow, onChange, state, tell } from "./link.js";
-import { make, neighbour, picture, press } from "./pictures.js";
+import { ask, change, follow, onChange, state, tell, undo } from "./link.js";
+import { isInView, make, neighbour, once, picture, press } from "./pictures.js";
 
 const part = (selector) => document.querySelector(selector);
 const list = part("#picks");
@@ -15,7 +15,14 @@ const onPick = (id, request) => change(() => pickOf(id ?? current) && request(pi
 const remove = (id) => onPick(id, (pick) => ({ action: "remove", id: pick.id }));
 const pin = (id) => onPick(id, (pick) => ({ action: "pin", id: pick.id, pinned: !pick.pinned }));
 const resize = (by) => change(() => ({ action: "resize", k: Math.max(state.picks.length + by, 1) }));
-const undo = () => change(() => ({ action: "undo" }));
+
+// A key changes only a pick that can be seen. Any other is first brought into view.
+const inView = (action) => () => {
+  const picture = cards.get(current)?.querySelector(".picture");
+  if (!picture || isInView(picture)) return action();
+  moveTo(current);
+  tell("This is the selected photo. Press the key again to change it.");
+};
 
 function swapForNext(id) {
   onPick(id, async (pick) => {
@@ -49,9 +56,9 @@ function newCard(pick) {
   card.dataset.id = pick.id;
   within(".picture").append(picture(pick, "large"));
   within(".picture").onclick = () => compare(pick);
-  within(".swap").onclick = () => swapForNext(pick.id);
+  within(".swap").onclick = once(() => swapForNext(pick.id));
   within(".pin").onclick = () => pin(pick.id);
-  within(".remove").onclick = () => remove(pick.id);
+  within(".remove").onclick = once(() => remove(pick.id));
   within(".name").textContent = within(".name").title = pick.name;
   within(".taken").textContent = pick.taken;
   card.addEventListener("focusin", () => select(pick.id));
@@ -65,7 +72,10 @@ function select(id) {
 
 function moveTo(id) {
   select(id);
-  if (!part("dialog[open]")) cards.get(id)?.querySelector(".picture").focus();
+  const picture = !part("dialog[open]") && cards.get(id)?.querySelector(".picture");
+  if (!picture) return;
+  picture.focus();
+  if (!isInView(picture)) picture.scrollIntoView({ block: "center" });
 }
 
 function showCards() {
@@ -86,25 +96,23 @@ function showCards() {
 }
 
 onChange((before) => {
-  const { title, dates, count, picks, absent, canUndo } = state;
-  part("#waiting").hidden = true;
-  part("#review").hidden = false;
+  const { title, dates, count, picks, absent, undoable } = state;
   document.title = part("#title").value = title;
   part("#about").textContent = [dates, `${picks.length} of ${count} photos`].filter(Boolean).join(" · ");
   part("#k").value = picks.length;
-  part("#undo").disabled = !canUndo;
+  part("#undo").disabled = !undoable;
   const added = picks.find((pick) => !cards.has(pick.id));
   const place = before?.picks.findIndex((pick) => pick.id === current);
   showCards();
   if (added || !cards.has(current)) moveTo((added ?? picks[place] ?? picks.at(-1))?.id);
-  if (!before && absent.length) tell(`Picked, but now missing or hidden: ${absent.join(", ")}`, true);
+  if (!before && absent.length) tell(`Picked, but now missing or hidden: ${absent.join(", ")}`, { isError: true });
 });
 
 const buttons = {
-  fewer: () => resize(-1), more: () => resize(1), add: () => browse(false), undo, share, save,
+  fewer: () => resize(-1), more: () => resize(1), add: () => browse(), undo, share, save,
 };
 for (const [id, action] of Object.entries(buttons)) part(`#${id}`).onclick = action;
-part("#title").onchange = ({ target: { value } }) => change(() => ({ action: "title", title: value }));
+part("#title").onchange = ({ target: { value } }) => change(() => value !== state.title && { action: "title", title: value });
 part("#k").onchange = ({ target: { value } }) => {
   change(() => ({ action: "resize", k: Math.min(Math.round(Number(value)), 1e9) }));
   part("#k").value = state.picks.length;
@@ -112,10 +120,12 @@ part("#k").onchange = ({ target: { value } }) => {
 for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = () => moveTo(current);
 
 document.onkeydown = (event) => {
-  if (part("#review").hidden) return;
+  if (part("#page").hidden) return;
   if (event.target.matches("input")) {
     if (!["Enter", "Escape"].includes(event.key)) return;
     event.preventDefault();
+    if (event.key === "Escape") [part("#title").value, part("#k").value] = [state.title, state.picks.length];
+    event.target.blur();
     return moveTo(current);
   }
   const next = !event.altKey && cards.has(current) && neighbour(cards.get(current), event.key);
@@ -124,12 +134,12 @@ document.onkeydown = (event) => {
     return moveTo(next.dataset.id);
   }
   press(event, {
-    s: swapForNext, p: pin, x: remove, Delete: remove, Backspace: remove,
+    s: inView(swapForNext), p: inView(pin), x: inView(remove), Delete: inView(remove), Backspace: inView(remove),
     "+": buttons.more, "=": buttons.more, "-": buttons.fewer,
-    a: buttons.add, "/": () => browse(true), t: () => part("#title").select(),
+    a: buttons.add, "/": buttons.add, t: () => part("#title").select(),
     u: undo, "Ctrl+z": undo, w: save, "Ctrl+s": save, e: share,
     Escape: () => tell(""),
   });
 };
 
-follow();
+follow("review");
