@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from named import first_albums, fitted, new_albums, rounded_otherwise, without_seasons
+from rated import FOLDS
 from sklearn.metrics import average_precision_score
 
 from albumtool.album.mixed_events import holds_several
@@ -66,10 +67,11 @@ def baselines(model):
 
 def held_out_namings(model, new, first):
     model, namings = replace(model, config=without_seasons(model.config)), {}
-    for owner in {album.owner for album in new + first}:
-        others = ([album for album in albums if album.owner != owner] for albums in (new, first))
+    owners = sorted({album.owner for album in new + first})
+    for left_out in (owners[fold::FOLDS] for fold in range(FOLDS)):
+        others = ([a for a in albums if a.owner not in left_out] for albums in (new, first))
         unseen = fitted(model, *others) if model.config.calibration else model
-        for album in (album for album in new + first if album.owner == owner):
+        for album in (album for album in new + first if album.owner in left_out):
             namings[album] = name_album(unseen, album.embeddings, album.times())
     return namings
 
@@ -119,7 +121,7 @@ def main():
     votes = {} if file else baselines(model)
     methods = {name: lambda a, vote=vote: vote(a.embeddings) for name, vote in votes.items()}
     methods["PETA"] = lambda album: namings[album].scores
-    report_labels("36 albums", new, labels, methods)
+    report_labels(f"{len(new)} albums", new, labels, methods)
     unused = [album for album in new if int(album.owner) % 2 == 0]
     report_labels(f"The {len(unused)} that chose no setting of the centre", unused, labels, methods)
     report_labels("29 albums", first, labels, methods)

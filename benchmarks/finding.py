@@ -24,6 +24,7 @@ from albumtool.photos.catalog import content_order
 from albumtool.photos.metadata.dates import EPOCH
 from albumtool.photos.photo import Catalog, Photo
 from albumtool.progress import SILENT
+from albumtool.signals.faces import Faces
 from albumtool.summary.mixture import load_mixture
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -124,11 +125,16 @@ def library(albums, months_apart, in_folders):
     order = content_order(every)
     ordered = tuple(every[row] for row in order)
     columns = {
-        name: np.concatenate([album.columns[name] for album in albums])[order]
-        for name in albums[0].columns
+        name: np.concatenate([getattr(album, name) for album in albums])[order]
+        for name in ("embeddings", "quality", "middle")
     }
     places = {photo.digest: place for place, photo in enumerate(ordered)}
-    return Album("library", Catalog(ordered), {}, places, ordered, columns, Path("/library"))
+    faces = Faces.of(
+        [rows for a in albums for rows in np.split(a.faces.rows, a.faces.starts[1:-1])]
+    )
+    return Album(
+        "library", Catalog(ordered), {}, places, ordered, columns, Path("/library"), faces[order]
+    )
 
 
 def spread():
@@ -139,7 +145,10 @@ def spread():
         "in one folder, months apart": (2, False),
     }
     rated, rng = labelled_albums(), np.random.default_rng(0)
-    draws = [rated[:20], *([rated[at] for at in rng.permutation(36)[:20]] for _ in range(4))]
+    draws = [
+        rated[:20],
+        *([rated[at] for at in rng.permutation(len(rated))[:20]] for _ in range(4)),
+    ]
     with AlbumLoader(albumtool.Options(), SILENT) as loader:
         for name, layout in layouts.items():
             results = []

@@ -35,7 +35,7 @@ class Named:
 
 
 def new_albums():
-    """The 36 that have their owners' names."""
+    """The 73 that have their owners' names."""
     return [_stored("labelled", row, row["owner"]) for row in rows("labelled/albums.csv")]
 
 

@@ -3,7 +3,7 @@
 import csv
 import os
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,9 +16,15 @@ from albumtool.album.loader import AlbumLoader
 from albumtool.album.options import Options
 from albumtool.events.model_file import load_model
 from albumtool.events.predict import attention_scores
+from albumtool.indexing.face_rows import ROW_WIDTH, VECTOR
+from albumtool.persons.main_people import main_people
 from albumtool.progress import SILENT
 from albumtool.signals.album_signals import Signals
+from albumtool.signals.days import day_members
+from albumtool.signals.faces import Faces
 from albumtool.signals.junk import find_junk
+from albumtool.signals.moments import key_moments, moments_of
+from albumtool.summary.components import BANK
 from albumtool.summary.preferences import Preferences
 from albumtool.training.datasets.picks import read_picks
 from albumtool.training.summaries.appeal_fit import RatedAlbum, fit_appeal
@@ -31,7 +37,17 @@ from albumtool.training.summaries.referenced_albums import ReferencedAlbum
 
 # What being among the ten, or the next ten, adds to a photo's rating when appeal is fitted.
 PICK_BONUS = {"1": 0.5, "2": 0.25, "": 0.0}
+FOLDS = 8  # of the owners
 SETTINGS = Settings(regularisation=0.3)
+# The paper's other families reward a scene for having been photographed often, and did worse.
+# Attention says little beyond appeal, and would slow every summary.
+OFFERED = [
+    name
+    for name, component in BANK.items()
+    if name.startswith(("importance", "distinctness", "presence"))
+    and component.reward != "attention"
+]
+APPEAL_SHARE = 0.3  # the loss counts only shared picks, and this keeps the others good too
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,26 +60,35 @@ class Rated:
     references: list[list[int]]
     ratings: np.ndarray  # 0 to 3; for the 20 albums, pick votes less reject votes
     target: np.ndarray  # the order that appeal is fitted to
-    is_labelled: bool = False  # one of the 36
+    is_labelled: bool = False  # one of the 73
     album: Album | None = None  # only where there are photos
+    middle: np.ndarray | None = None
+    faces: Faces | None = None
 
     @cached_property
     def for_fitting(self):
-        return RatedAlbum(self.embeddings, self.target)
+        return RatedAlbum(self.embeddings, self.target, self.middle, self.faces)
 
     @cached_property
     def preferences(self):
-        """The rules that `summarize` would apply. Days are counted from the first photo."""
+        """The rules that `summarize` would apply."""
         from_camera = np.zeros(len(self.embeddings), bool)
         junk = (
             self.album.junk if self.album else find_junk(self.embeddings, self.quality, from_camera)
         )
         sharpness = None if self.quality is None else self.quality[:, 0]
-        days = np.nan_to_num(self.seconds // 86400, nan=-1).astype(int)
-        return Preferences(junk=junk != "", sharpness=sharpness, days=days)
+        people = [*main_people(self.faces, (), junk == "").values()] if self.faces else []
+        return Preferences(junk=junk != "", sharpness=sharpness, people=people)
+
+    @cached_property
+    def members(self):
+        days = np.nan_to_num(self.seconds // 86400, nan=-1).astype(int)  # from the first photo
+        people = np.array(self.preferences.people, bool).reshape(-1, len(days)).T
+        moments = key_moments(moments_of(self.embeddings))
+        return {"days": day_members(days, 10), "people": people, "moments": moments}
 
     def signals(self, probe, model):
-        appeal = probe.score(self.embeddings, self.quality)
+        appeal = probe.score(self.embeddings, self.quality, self.middle, self.faces)
         return Signals(
             embeddings=self.embeddings,
             appeal=appeal,
@@ -71,6 +96,7 @@ class Rated:
             seconds=self.seconds,
             positions=np.full((len(appeal), 2), np.nan),
             traits=probe.trait_scores(self.embeddings),
+            members=self.members,
         )
 
 
@@ -84,7 +110,7 @@ def rows(name):
 
 
 def labelled_albums():
-    """The 36 albums in which every photo is rated."""
+    """The 73 albums in which every photo is rated."""
     photos = defaultdict(list)
     for row in rows("labelled/photos.csv"):
         photos[row["album"]].append(row)
@@ -104,9 +130,18 @@ def labelled_albums():
                 ratings,
                 ratings + [PICK_BONUS[photo["pick"]] for photo in own],
                 is_labelled=True,
+                middle=arrays["middle"],
+                faces=_faces(arrays["faces"], len(ratings)),
             )
         )
     return albums
+
+
+def _faces(stored, photos):
+    """They have no vectors, but each has its person."""
+    rows = np.zeros((len(stored), ROW_WIDTH), np.float32)
+    rows[:, : VECTOR.start] = stored[:, 1:-1]
+    return Faces(rows, np.searchsorted(stored[:, 0], range(photos + 1)), stored[:, -1].astype(int))
 
 
 def picked_albums(exact=False):
@@ -120,8 +155,9 @@ def picked_albums(exact=False):
             rejects = [against.get((picked.name, photo.path.name), 0) for photo in album.photos]
             votes = _votes(references, len(rejects)) - rejects
             arrays = album.embeddings, np.full(len(votes), np.nan), album.quality
+            seen = {"album": album, "middle": album.columns["middle"], "faces": album.faces}
             albums.append(
-                Rated(picked.name, picked.name, *arrays, references, votes, votes, album=album)
+                Rated(picked.name, picked.name, *arrays, references, votes, votes, **seen)
             )
     owners = {row["album"]: row["source"].split("/")[0] for row in rows("embeddings/labels.csv")}
     picks = defaultdict(lambda: defaultdict(list))
@@ -143,16 +179,20 @@ def probe_without(albums, owners):
     return fit_appeal([album.for_fitting for album in albums if album.owner not in owners])
 
 
-def model_without(albums, owner):
+def model_without(albums, owners):
     """The shipped model is centred on the labelled albums alone."""
-    others = [album.embeddings for album in albums if album.is_labelled and album.owner != owner]
+    others = [
+        album.embeddings for album in albums if album.is_labelled and album.owner not in owners
+    ]
     return centred_on(load_model(), others)
 
 
 def held_out_signals(albums):
     """Each album's signals, by a probe and an event model that saw no album of its owner."""
-    owners = {album.owner for album in albums}
-    fits = {o: (probe_without(albums, {o}), model_without(albums, o)) for o in owners}
+    owners, fits = sorted({album.owner for album in albums}), {}
+    for left_out in (owners[fold::FOLDS] for fold in range(FOLDS)):
+        fit = probe_without(albums, left_out), model_without(albums, left_out)
+        fits |= dict.fromkeys(left_out, fit)
     return [album.signals(*fits[album.owner]) for album in albums]
 
 
@@ -162,4 +202,7 @@ def mixture_from(albums, progress=SILENT):
         ReferencedAlbum(album.name, signals, tuple(map(tuple, album.references)))
         for album, signals in zip(albums, held_out_signals(albums), strict=True)
     ]
-    return learn_mixture(training_examples_from(examples, progress), SETTINGS, progress)
+    learned = learn_mixture(training_examples_from(examples, progress, OFFERED), SETTINGS, progress)
+    weights = {name: (1 - APPEAL_SHARE) * weight for name, weight in learned.weights.items()}
+    weights["importance/appeal"] = weights.get("importance/appeal", 0) + APPEAL_SHARE
+    return replace(learned, weights=dict(sorted(weights.items(), key=lambda item: -item[1])))

@@ -70,8 +70,8 @@ class Pick:
     photo: Photo
     pick: int  # counts from 1 in the order chosen
     gain: float
-    reasons: tuple[str, ...] = ()  # what is particular to it, in everyday words
-    stands_for: tuple[Photo, ...] = ()  # the unpicked photos nearest to it, nearest first
+    reasons: tuple[str, ...] = ()  # what spoke for it, in everyday words
+    stands_for: tuple[Photo, ...] = ()  # the unpicked photos of its scene, nearest first
     copy: Path | None = None
     group: str | None = None  # its year, month, day, folder or event, under `per`
 
@@ -91,6 +91,7 @@ class Summary(NamedResult):
 class Match:
     photo: Photo
     score: float  # the cosine to the words or the photo
+    is_named: bool = False  # its folder, place, keywords or caption has the words
 
     @property
     def path(self) -> Path:
@@ -100,6 +101,7 @@ class Match:
 @dataclass(frozen=True, kw_only=True)
 class Found(AlbumResult):
     matches: tuple[Match, ...]  # best first
+    total: int = 0  # how many match, also beyond `top`
 
 
 @dataclass(frozen=True)

@@ -27,18 +27,18 @@ def work(monkeypatch):
     counts = {"opened": 0, "decoded": 0, "embedded": 0}
 
     def counting(name, real):
-        def counted(*arguments):
+        def counted(*arguments, **more):
             counts[name] += 1
-            return real(*arguments)
+            return real(*arguments, **more)
 
         return counted
 
-    def embed(self, photos, progress, real=Embedder.embed):
+    def embed(self, photos, progress, real=Embedder.outputs):
         return map(counting("embedded", lambda vector: vector), real(self, photos, progress))
 
     monkeypatch.setattr(reading, "read_photo", counting("opened", reading.read_photo))
     monkeypatch.setattr(decode, "decode", counting("decoded", decode.decode))
-    monkeypatch.setattr(Embedder, "embed", embed)
+    monkeypatch.setattr(Embedder, "outputs", embed)
 
     def during(verb, *arguments):
         time.sleep(0.05)  # a file's times are trusted once its clock has ticked on

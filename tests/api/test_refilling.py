@@ -28,5 +28,6 @@ def test_a_deleted_pick_gives_way_to_its_moment_and_the_rest_keep_their_reasons(
     deleted.copy.unlink()
     second = albumtool.summarize(album, out=tmp_path / "best", refill=True).picks
     expected = {pick.path.name: pick.reasons for pick in first if pick is not deleted}
-    assert ("Best of 2 similar shots",) in expected.values()
-    assert {pick.path.name: pick.reasons for pick in second} == {**expected, "mice-1.jpg": ()}
+    assert any("Best of 2 similar shots" in each for each in expected.values())
+    reasons = {pick.path.name: pick.reasons for pick in second}
+    assert reasons.pop("mice-1.jpg") and reasons == expected

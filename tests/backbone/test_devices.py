@@ -40,7 +40,7 @@ def gpu(monkeypatch, tmp_path):
                 pass
 
             def embed(self, photos):
-                return map(model, photos)
+                return (np.tile(model(each), 2) for each in photos)  # the second half is `middle`
 
         monkeypatch.setattr(torch_tower, "TorchTower", Tower)
         return cache
@@ -105,7 +105,7 @@ def test_a_mac_times_its_gpu_once_and_only_for_a_long_job(
         return model(pixels, seconds if on_gpu[1:] else 0.2)  # the first photo waits for the load
 
     cache = gpu(gpu_model)
-    cpu = SimpleNamespace(embed=lambda photos: (model(each, 0.1) for each in photos))
+    cpu = SimpleNamespace(embed=lambda photos: (np.tile(model(each, 0.1), 2) for each in photos))
     monkeypatch.setattr(onnx_tower, "OnnxTower", lambda *_: cpu)
     monkeypatch.setattr(embedder, "_loaded", {})
     monkeypatch.setattr(devices, "is_apple_silicon", lambda: True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from support.command import make_album, run
+from support.command import make_album, own_cache, run
 
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.backbone.face_weights import SFACE
@@ -90,7 +90,8 @@ def test_face_models_carry_on_after_a_break_and_a_slow_hub_is_left_alone(tmp_pat
     weights = weights_folder(SIGLIP, None, SILENT)
     env = hub.env | {"ALBUMTOOL_FACE_WEIGHTS": "", "ALBUMTOOL_WEIGHTS": weights}
     env["HF_ASSETS_CACHE"] = shutil.copytree(derived_folder(), tmp_path / "assets/albumtool").parent
-    album = make_album(tmp_path / "trip", 1, first_seed=9200)
+    env |= own_cache(tmp_path / "cache")
+    album = make_album(tmp_path / "trip", 1)
     hub.delay = 2
     for _ in range(2):
         assert run("rank", album, env=env).err.count("without faces") == 1

@@ -85,12 +85,12 @@ def test_batches_shrink_when_memory_runs_out(monkeypatch):
     tower = EXACT.tower()
     room = 2
 
-    def cramped(batch, model=tower.model):
+    def cramped(batch, model=tower._outputs):
         if len(batch) > room:
             raise torch.OutOfMemoryError("CUDA out of memory")
         return model(batch)
 
-    monkeypatch.setattr(tower, "model", cramped)
+    monkeypatch.setattr(tower, "_outputs", cramped)
     monkeypatch.setattr(tower, "batch_size", 8)
     np.testing.assert_allclose(embed_images(EXACT, pictures), expected, atol=1e-3)
     assert tower.batch_size == 2
@@ -115,3 +115,19 @@ def test_other_weights_are_refused(tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"something else")
     with pytest.raises(AlbumtoolError, match="another model"):
         weights_folder(SIGLIP, tmp_path, SILENT)
+
+
+@pytest.mark.slow
+def test_middle_is_nearly_the_same_in_int8_and_in_torch(shared):
+    photos = [
+        SIGLIP.prepare(Image.open(p).convert("RGB"))
+        for p in sorted(shared.glob("albums/*/*/*.jpg"))[::40]
+    ]
+    fast, exact = (
+        np.array(
+            [each.middle for each in choose_embedder(device="cpu", exact=exact).outputs(photos)],
+            "f",
+        )
+        for exact in (False, True)
+    )
+    assert np.corrcoef((fast - fast.mean(0)).ravel(), (exact - exact.mean(0)).ravel())[0, 1] > 0.98

@@ -120,7 +120,7 @@ def test_the_conversion_happens_once_or_again_when_damaged(album, tmp_path):
     assert announced
     assert rank() == (False, expected)
     assert mine.exists()
-    (converted,) = {*folder.iterdir()} - {mine}
+    (converted,) = {*folder.glob("siglip*")} - {mine}
     with converted.open("r+b") as file:
         file.seek(50_000_000)
         file.write(bytes(100_000))

@@ -119,9 +119,10 @@ def test_a_summary_of_a_year_is_about_all_of_it(year, tmp_path):
     page = tmp_path / "year.html"
     summary = albumtool.summarize(year, 7, html=page)
     counts = Counter(pick.path.parent.name for pick in summary.picks)
-    assert summary.several and counts == {"Graduation": 2, "Show": 2, "ThemePark": 3}
+    assert summary.several and counts == {"Graduation": 3, "Show": 1, "ThemePark": 3}
+    assert all("From an event of" in pick.reasons[-1] for pick in summary.picks)
     assert sorted(pick.pick for pick in summary.picks) == [*range(1, 8)]
-    assert "<h1>21 January to 12 April 2023</h1>" in page.read_text()
+    assert "<p>21 January to 12 April 2023</p>" in page.read_text()
     events = albumtool.summarize(year, per="event").picks
     assert [pick.group for pick in events] == [*EVENTS]
 
@@ -167,15 +168,14 @@ def test_filters_spare_the_rest_its_embedding_and_files_are_an_album(year, tmp_p
     assert len(stored(cache, "embedding")) == 6
 
 
-def test_reasons_are_particular_or_absent(year, tmp_path):
+def test_reasons_are_particular_and_never_absent(year, tmp_path):
     album = Path(shutil.copytree(year / "Graduation", tmp_path / "album"))
     (album / "0.xmp").write_bytes(xmp_packet(xmp_Rating=5))
     shutil.copy(year / "Show/0.jpg", album / "gig.jpg")
     [shot] = planted.burst(Image.open(album / "1.jpg"), np.random.default_rng(0), 1)
     save_photo(album / "again.jpg", shot, taken="2023-01-21T14:09:01")
     reasons = [pick.reasons for pick in albumtool.summarize(album, 7).picks]
-    assert [each for each in reasons if each] == [
-        ("You gave it 5 stars",),
-        ("Best of 2 similar shots",),
-        ("The only photo of 4 March",),
-    ]
+    assert all(reasons)
+    said = [reason for each in reasons for reason in each]
+    for reason in ("You gave it 5 stars", "Best of 2 similar shots", "Stands for 4 March"):
+        assert said.count(reason) == 1

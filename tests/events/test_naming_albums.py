@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from albumtool.album.mixed_events import holds_several
 from albumtool.errors import AlbumtoolError
+from albumtool.events.labels import everyday
 from albumtool.events.model_file import load_model, save_model
 from albumtool.events.naming import SURE, name_album, naming_from
 from albumtool.events.occasions import Occasion, log_odds_by_date
@@ -40,6 +41,9 @@ def logits_for(*occasions):
 
 def dated(start, count=10, hours=0.2):
     return [datetime.fromisoformat(start) + timedelta(hours=hours * n) for n in range(count)]
+
+
+TREE = {each.name for each in CONFIG.occasions}
 
 
 def branch(name):
@@ -99,7 +103,13 @@ def test_no_label_contradicts_the_occasion(seed, spread):
     naming = named(CONFIG, logits, ())
     assert ((naming.scores >= 0) & (naming.scores <= 1)).all()
     assert (naming.occasion is not None) == (naming.occasion_score >= SURE)
-    if naming.occasion:
+    assert naming.occasion or naming.scores.max() < SURE
+    if (
+        naming.occasion == everyday(CONFIG.labels[naming.scores.argmax()])
+        and naming.occasion not in TREE
+    ):
+        assert (naming.scores > CONFIG.threshold).sum() == 1
+    elif naming.occasion:
         allowed = {label for each in branch(naming.occasion) for label in each.labels + each.also}
         assert {*np.array(CONFIG.labels)[naming.scores > CONFIG.threshold]} <= allowed
 

@@ -124,7 +124,7 @@ def test_raw_tags_are_read_and_a_cut_is_seen(magic, suffix):
     expected = Header(
         96, 64, (Stamp(DateSource.EXIF, datetime(2020, 1, 2, 3, 4, 5)),), camera="Test camera"
     )
-    assert replace(read_header(data, suffix), picture="", turn=1) == expected
+    assert replace(read_header(data, suffix), picture="", turn=1, words=()) == expected
     with pytest.raises(PhotoError, match="cut short"):
         read_header(data[:-100], suffix)
 

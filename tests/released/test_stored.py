@@ -10,6 +10,7 @@ from support.command import contents, digest, run, run_json
 from support.pictures import save_photo
 from support.stored import stored
 
+from albumtool import Options
 from albumtool.summary.mixture import load_mixture
 
 pytestmark = pytest.mark.slow
@@ -45,9 +46,11 @@ def visible(folder):
 def test_the_cache_spares_every_embedding(home):
     cache = {"ALBUMTOOL_CACHE_DIR": home / "cache"}
     before = stored(cache)
-    done = run("rank", "trip", "--device", "cpu", env={"PYTHONPROFILEIMPORTTIME": 1})
-    assert len(done.out.splitlines()) == 14
-    assert "onnxruntime" not in done.err
+    done = run("junk", "trip", "--device", "cpu", env={"PYTHONPROFILEIMPORTTIME": 1})
+    assert " numpy\n" in done.err and "onnxruntime" not in done.err
+    assert len(run("rank", "trip", "--device", "cpu").out.splitlines()) == 14
+    assert len(stored(cache, "middle")) == 14
+    assert len(stored(cache, "faces/1")) == (14 if Options().uses_faces else 0)
     assert before.items() <= stored(cache).items()
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 from skimage import data
+from support.faces import faces_of
 
+from albumtool.arrays import standardised
 from albumtool.backbone import vector_file
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.cache import Cache
@@ -111,8 +113,28 @@ def test_the_shipped_vectors_are_those_of_the_prompts():
     assert load_appeal().traits[-1] == pytest.approx(expected, abs=1e-3)
 
 
+def test_the_second_probe_scores_an_album_as_it_was_fitted():
+    random = np.random.default_rng(0)
+    albums = []
+    for count in (40, 60, 50):
+        middle, faces = (
+            random.normal(size=(count, 768)),
+            faces_of([[0] * (n % 3) for n in range(count)]),
+        )
+        embeddings = (rows := random.normal(size=(count, 768))) / np.linalg.norm(rows, axis=1)[
+            :, None
+        ]
+        albums.append(RatedAlbum(embeddings, middle[:, 0] + np.diff(faces.starts), middle, faces))
+    model, album = fit_appeal(albums), albums[0]
+    weights = model.second / np.append(np.ones(2 * 768), np.full(9, 0.3))
+    expected = standardised(model.score(album.embeddings) + standardised(album.seen @ weights))
+    assert model.score(album.embeddings, None, album.middle, album.faces) == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
 def test_a_saved_model_loads_and_a_bad_file_is_named(tmp_path, monkeypatch):
-    model = AppealModel(random_album(3), random_album(1)[0])
+    model = AppealModel(random_album(3), random_album(1)[0], np.ones(5))
     model.save(tmp_path / "good")
     assert np.array_equal(load_appeal(tmp_path / "good").probe, model.probe)
     (tmp_path / "cut").write_bytes((tmp_path / "good").read_bytes()[:-9])

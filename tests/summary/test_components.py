@@ -22,9 +22,11 @@ def test_the_bank_has_several_hundred_components_of_every_family():
     assert len(BANK) > 300
     assert FAMILIES == [
         "cluster_diversity",
+        "distinctness",
         "facility_location",
         "feature_coverage",
         "importance",
+        "presence",
         "sum_coverage",
         "thresholded_sum",
     ]
@@ -35,12 +37,16 @@ def test_the_bank_has_several_hundred_components_of_every_family():
 def test_components_are_normalised_monotone_and_submodular(name, seed):
     signals, _ = album(16, seed, scenes=4, words=True)
     signals.seconds[::5] = signals.positions[::4] = np.nan
+    members = np.random.default_rng(seed).random((3, 16, 3)) < 0.3
+    signals.members.update(zip(("days", "people", "moments"), members, strict=True))
     ground = GroundSet(signals, 4)
     random = np.random.default_rng(seed)
     for component in family(name):
         function = component.scaled(ground)
         assert function.value([]) == 0, component.name
-        assert function.value(plain_greedy(function, 4)) == pytest.approx(1, abs=0.02)
+        assert function.value(plain_greedy(component.build(ground), 4)) == pytest.approx(
+            1, abs=0.02
+        )
         # Along a growing chain of sets, every other photo's gain is true, positive and falling.
         order = random.permutation(16)
         state, before, others = function.empty(), np.inf, order[8:]

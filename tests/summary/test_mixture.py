@@ -13,8 +13,8 @@ def content(**changes):
 
 def test_the_shipped_mixture_is_learned_small_and_needs_no_pixels():
     mixture = load_mixture()
-    assert mixture.training["albums"] == 56
-    assert len(mixture.weights) <= 12 and mixture.word_kinds == ()
+    assert mixture.training["albums"] == 93
+    assert len(mixture.weights) <= 13 and mixture.word_kinds == ()
 
 
 def test_a_saved_mixture_loads_and_names_its_words(tmp_path):

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.vectors import album, copies_of, signals_of
 
+from albumtool.signals.days import day_members
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.functions import Total
 from albumtool.summary.greedy import lazy_greedy, plain_greedy
@@ -112,37 +113,47 @@ def test_junk_does_not_pull_picks_toward_itself():
 
 
 @pytest.mark.parametrize("count", [60, 2500])
-def test_every_day_appears_if_k_allows(count):
+def test_a_lone_poor_photo_has_no_right_to_stand_for_its_day(count):
     signals, _ = album(count)
     days = np.full(count, 739_000)
-    days[[3, 4, 5]], days[6], days[7:10] = [739_001, 739_002, 739_003], 739_004, -1
-    signals.appeal[3:7] = -3
-    junk = np.arange(count) == 6  # a day with only a receipt is no day of the trip
-    assert not {3, 4, 5} & set(picks(signals, 4))
-    for k in (4, 9):
-        chosen = picks(signals, k, days=days, junk=junk)
-        assert {3, 4, 5} <= set(chosen) and 739_000 in days[chosen] and 6 not in chosen
-    assert picks(signals, 3, days=days, junk=junk) == picks(signals, 3, junk=junk)
+    days[:2], signals.appeal[:2] = [738_999, 739_001], [-2.5, -0.5]
+    for k in (3, 20):
+        signals.members["days"] = day_members(days, k)
+        assert 0 not in picks(signals, k)
+    signals.members["days"] = day_members(days, 3)
+    assert 1 not in picks(signals, 3)
 
 
-@pytest.mark.parametrize("count", [60, 2500])
-def test_strays_from_other_weeks_are_owed_no_place(count):
-    signals, _ = album(count)
-    signals.appeal[:5] = -3
-    days = np.full(count, 739_000)
-    days[:5] = [730_000, 738_992, 738_500, 738_501, 739_007]  # the last is still of the trip
-    assert {0, 1, 2, 3, 4} & set(picks(signals, 10, days=days)) == {4}
-    signals.appeal[0] = 5
-    assert {0, 1, 2, 3, 4} & set(picks(signals, 10, days=days)) == {0, 4}
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize(("count", "length"), [(140, 7), (2500, 7), (600, 30)])
+def test_a_long_trip_is_shown_from_start_to_end(count, length, seed):
+    signals, _ = album(count, seed, scenes=20)
+    days = np.arange(count) * length // count
+    signals.appeal[days < length / 5] -= 0.7  # it began in the rain
+    signals.members["days"] = day_members(days, 10)
+    fifths = np.array(picks(signals, 10)) * 5 // count
+    assert {0, 4} <= set(fifths) and len(set(fifths)) >= 4
 
 
-def test_a_second_trip_shows_every_day_once_it_has_a_picks_share_of_the_photos():
+def test_poor_photos_wait_and_main_people_get_a_fair_photo():
     signals, _ = album(60)
-    signals.appeal[:6] = -3
-    days = np.full(60, 739_000)
-    days[:6] = [739_100] + [739_101] * 5
-    assert {739_100, 739_101} <= set(days[picks(signals, 10, days=days)])
-    assert 739_100 not in days[picks(signals, 9, days=days)]
+    order = np.argsort(signals.appeal)
+    assert not set(picks(signals, 40)) & set(order[:15])
+    people = [np.isin(range(60), rows) for rows in (order[25:28], order[:3], order[30:32])]
+    chosen = picks(signals, 3, people=people)
+    assert [own[chosen].any() for own in people] == [True, False, True]
+
+
+def test_a_subject_gets_places_however_plain_its_photos():
+    signals, _ = album(60)
+    about = np.isin(range(60), np.argsort(signals.appeal)[:2]) * 0.07
+    assert about[picks(signals, 4, about=about)].astype(bool).sum() == 2
+
+
+def test_a_family_morning_counts_for_more_than_twelve_shots_of_one_square():
+    square, family = Part(12, 2024, True, interest=0.15), Part(6, 2024, True, interest=2)
+    assert share_out([square, family], 1) == [1]
+    assert share_out([square, family], 4).count(1) == 3
 
 
 def test_look_alikes_of_another_parts_picks_wait_until_nothing_else_is_left():
@@ -188,15 +199,15 @@ def test_a_subject_leans_the_summary_clearly(count):
 
 @settings(max_examples=40)
 @given(st.data(), st.integers(1, 25), st.integers(1, 30))
-def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, k):
+def test_any_wishes_give_k_allowed_photos_that_stand_only_for_their_scenes(data, count, k):
     rows = st.sets(st.integers(0, count - 1))
     keep, exclude, junk = data.draw(rows), data.draw(rows), data.draw(rows)
     day = st.sampled_from([*range(-1, 5), 30])  # undated, a trip, and a stray
     days = np.array(data.draw(st.lists(day, min_size=count, max_size=count)))
-    preferences = Preferences(
-        keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]), days=days
-    )
-    choices = select(album(count, k)[0], MIXTURE, k, preferences)
+    preferences = Preferences(keep=[*keep], exclude=[*exclude], junk=np.isin(range(count), [*junk]))
+    signals, scene = album(count, k)
+    signals.members["days"] = day_members(days, k)
+    choices = select(signals, MIXTURE, k, preferences)
     chosen = {choice.index for choice in choices}
     allowed = set(range(count)) - exclude | keep
     assert keep <= chosen <= allowed
@@ -204,7 +215,8 @@ def test_any_wishes_give_k_allowed_photos_and_account_for_the_rest(data, count, 
     assert all(np.isfinite(choice.gain) for choice in choices)
     if sound := allowed - junk | keep:
         behind = [index for choice in choices for index in choice.stands_for]
-        assert sorted(behind) == sorted(sound - chosen)
+        assert len(behind) == len(set(behind)) and set(behind) <= sound - chosen
+        assert all(scene[i] == scene[choice.index] for choice in choices for i in choice.stands_for)
 
 
 def test_a_pick_counts_its_rivals_and_stands_for_its_nearest_photos():

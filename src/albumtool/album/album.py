@@ -11,19 +11,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.album.mixed_events import holds_several
-from albumtool.arrays import Indices
+from albumtool.arrays import Indices, Mask
 from albumtool.errors import AlbumtoolError
 from albumtool.events.naming import name_album
 from albumtool.events.peta import EventModel
 from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
 from albumtool.persons.known import Known
+from albumtool.persons.main_people import main_people
 from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.faces import Faces
 from albumtool.signals.junk import find_junk
+from albumtool.signals.moments import moments_of
 from albumtool.signals.near_copies import NearCopies
 
 
@@ -100,7 +102,9 @@ class Album:
 
     @cached_property
     def appeal(self) -> NDArray[np.float32]:
-        return load_appeal().score(self.embeddings, self.quality)
+        return load_appeal().score(
+            self.embeddings, self.quality, self.columns.get("middle"), self.faces
+        )
 
     @cached_property
     def junk(self) -> NDArray[np.str_]:
@@ -121,6 +125,15 @@ class Album:
     def days(self) -> Indices:
         """Each photo's local calendar day, or -1."""
         return np.array([time.toordinal() if (time := _day_known(p)) else -1 for p in self.photos])
+
+    @cached_property
+    def moments(self) -> Indices:
+        return moments_of(self.embeddings)
+
+    @cached_property
+    def main_people(self) -> Mapping[int, Mask]:
+        is_shown = np.array([not photo.is_withheld for photo in self.photos], bool)
+        return main_people(self.faces, self.known, is_shown & (self.junk == ""))
 
     def classification(self, model: EventModel) -> Classification:
         if model not in self._named:

@@ -7,9 +7,12 @@ from dataclasses import replace
 from albumtool.album.album import Album
 from albumtool.album.picking import Picker, Request
 from albumtool.library.chapters import Chapter
+from albumtool.output.pick_reasons import reason_in_words
+from albumtool.output.wording import date_span
 from albumtool.results import Pick
 from albumtool.signals.marks import praise
 from albumtool.signals.near_copies import NearCopies
+from albumtool.summary.reasons import Reason, Why
 from albumtool.summary.select import GREEDY_PICKS
 from albumtool.summary.shares import Part, share_out
 
@@ -27,14 +30,23 @@ def of_chapters(picker: Picker, chapters: Sequence[Chapter], parts: Sequence[Par
         for part, count in Counter(order).items():
             chapter = album.subset(chapters[part].rows)
             shown = album.subset(rows[:GREEDY_PICKS]).near_copies
-            chosen = picker.pick(chapter, count, every_day=False, shown=shown)
-            waiting[part] = [replace(pick, gain=pick.gain * count / len(order)) for pick in chosen]
+            chosen = picker.pick(chapter, count, shown=shown)
+            event = _standing_for(chapter) if chapters[part].is_event else ()
+            waiting[part] = [
+                replace(pick, gain=pick.gain * count / len(order), reasons=pick.reasons + event)
+                for pick in chosen
+            ]
             rows += (album.row_of[pick.photo.digest] for pick in chosen)
             if repeats := _repeats(chapter, chosen[:GREEDY_PICKS], shown, picker.request):
                 parts[part] = parts[part]._replace(size=len(chosen) - repeats)
         if parts == before or sum(part.size for part in parts) < k:
             break
     return [waiting[part].pop(0) for part in order if waiting[part]]
+
+
+def _standing_for(event: Album) -> tuple[str, ...]:
+    dates = date_span(event.photos)
+    return (reason_in_words(Reason(Why.ITS_EVENT, len(event.photos), dates and f", {dates}")),)
 
 
 def _repeats(chapter: Album, picks: Sequence[Pick], shown: NearCopies, request: Request) -> int:

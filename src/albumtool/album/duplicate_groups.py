@@ -22,7 +22,7 @@ from albumtool.results import DuplicateGroup
 from albumtool.signals.copies.extras import Copies, ExtraFinder
 from albumtool.signals.copies.whereabouts import Whereabouts
 from albumtool.signals.junk import shows_a_scene
-from albumtool.signals.marks import praise
+from albumtool.signals.marks import is_starred, praise
 from albumtool.signals.near_copies import find_bursts, with_a_neighbour
 from albumtool.summary.preferences import Preferences
 
@@ -122,7 +122,9 @@ def _add_burst(
             continue
         keeper, retake = best.staying[0], copies.staying[0]
         group, own = groups[keeper.main.path], groups.pop(retake.main.path, _Group())
-        is_valued = praise(photo) or len(retake.stills) > 1 or retake.main.name.suffix in names.RAW
+        is_valued = (
+            is_starred(photo) or len(retake.stills) > 1 or retake.main.name.suffix in names.RAW
+        )
         may_go = places.may_stay_for(keeper, retake) and places.free_to_go([retake])
         (group.extras if may_go and not is_valued else group.also).append(retake.main.path)
         group.extras += own.extras

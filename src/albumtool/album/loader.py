@@ -71,9 +71,9 @@ class AlbumLoader:
         return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
 
     def extractor(self, backbone: str = SIGLIP_NAME, for_picking: bool = False) -> Extractor:
-        """What only picking needs is still measured on any photo that is decoded anyway."""
-        more = [self.faces.feature(is_optional=not for_picking)] if self.faces else []
-        return Extractor(self.embedder(backbone), self.cache, self.progress, more)
+        return Extractor(
+            self.embedder(backbone), self.cache, self.progress, self.faces, for_picking
+        )
 
     def require_faces(self) -> None:
         if self.faces is None:

@@ -1,20 +1,53 @@
 """The photos of an album that match words, or another photo."""
 
+from functools import cache
+
 import numpy as np
 
 from albumtool.album.album import Album
-from albumtool.arrays import Floats
+from albumtool.arrays import Floats, Mask
+from albumtool.indexing.cache import Cache
+from albumtool.library.owners_folders import folder_below
+from albumtool.library.places import Gazetteer
 from albumtool.results import Match
 from albumtool.signals.matching import cosines_to, matches_a_photo, matches_words
+from albumtool.system.paths import folder_of
+from albumtool.system.spelling import plain_words
+
+_FILLERS = frozenset("a an and at from in my of on our photo photos the to with".split())  # noqa: SIM905
 
 
 def best_matches(
-    album: Album, vector: Floats, top: int, nearest: bool = False, example: str | None = None
-) -> tuple[Match, ...]:
-    """`example` is the digest of the photo that `vector` is of, which is no match for itself."""
+    album: Album,
+    vector: Floats,
+    top: int,
+    nearest: bool = False,
+    example: str | None = None,
+    is_named: Mask | None = None,
+) -> tuple[tuple[Match, ...], int]:
+    """The `top` best, those that are `is_named` first, and how many match in all.
+
+    `example` is the digest of the photo that `vector` is of, which is no match for itself.
+    """
     rows = np.flatnonzero([not p.is_withheld and p.digest != example for p in album.photos])
     cosines = cosines_to(vector, album.embeddings)[rows]
-    order = np.argsort(-cosines, kind="stable")
-    if not nearest:
-        order = order[(matches_a_photo if example else matches_words)(cosines)[order]]
-    return tuple(Match(album.photos[rows[at]], float(cosines[at])) for at in order[:top])
+    by_words = np.zeros(len(rows), bool) if is_named is None else is_named[rows]
+    is_match = by_words | (matches_a_photo if example else matches_words)(cosines)
+    order = np.lexsort((-cosines, ~by_words))
+    best = (order if nearest else order[is_match[order]])[:top]
+    matches = (Match(album.photos[rows[at]], float(cosines[at]), bool(by_words[at])) for at in best)
+    return tuple(matches), int(is_match.sum())
+
+
+def named_by(text: str, album: Album, stored: Cache) -> Mask:
+    """The photos that have all of the words in their folders' names, place, keywords or caption."""
+    wanted = frozenset(plain_words(text)) - _FILLERS
+    if not wanted:
+        return np.zeros(len(album.photos), bool)
+    found_in = cache(lambda words: wanted.intersection(plain_words(words)))
+    files = {folder_of(photo.path): photo.path for photo in album.photos}
+    folders = {key: " ".join(folder_below((album.top,), path)) for key, path in files.items()}
+    places = Gazetteer(stored).names_among(wanted, album.photos)
+    has_all = cache(lambda *each: wanted == frozenset().union(*map(found_in, each)))
+    pairs = zip(album.photos, places, strict=True)
+    return np.array([has_all(folders[folder_of(p.path)], place, *p.words) for p, place in pairs])

@@ -1,6 +1,5 @@
 """Picking an album's summary: from photos to the arrays that `summary` works on, and back."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -8,18 +7,20 @@ import numpy as np
 
 from albumtool.album.album import Album
 from albumtool.album.loader import AlbumLoader
+from albumtool.album.pick_reasons import merits
 from albumtool.arrays import Floats
 from albumtool.events.peta import EventModel
 from albumtool.indexing.quality import Quality
 from albumtool.indexing.sentences import embed_sentences
 from albumtool.output.pick_reasons import reason_in_words
-from albumtool.persons.main_people import main_people
 from albumtool.photos.photo import Photo
 from albumtool.results import Pick
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.appeal import load_appeal
+from albumtool.signals.days import day_members
 from albumtool.signals.marks import is_ruled_out, praise
 from albumtool.signals.matching import cosines_to, matches_words
+from albumtool.signals.moments import key_moments
 from albumtool.signals.near_copies import NearCopies
 from albumtool.summary.mixture import Mixture
 from albumtool.summary.preferences import Preferences
@@ -40,6 +41,7 @@ class Request:
     dismissed: Collection[str] = ()  # these stay out with their near-copies
     about: str | None = None
     staying: Collection[str] = ()  # kept too, but as picks of an earlier run
+    names_people: bool = True  # in the reasons
 
     def bars(self, photo: Photo) -> bool:
         is_barred = photo.digest in self.exclude or photo.digest in self.dismissed
@@ -57,7 +59,6 @@ class Picker:
     ) -> None:
         self.album, self.request = album, request
         self._model, self._loader = model, loader
-        self._photos_a_day = Counter(album.days.tolist())
         self._subject: dict[str, float] = {}  # the photos that show it, with their cosines
         if request.about:
             cosines = cosines_to(sentence_vector(request.about, loader), album.embeddings)
@@ -73,9 +74,7 @@ class Picker:
     def has_subject(self) -> bool:
         return bool(self._subject)
 
-    def pick(
-        self, part: Album, k: int, *, every_day: bool = True, shown: NearCopies | None = None
-    ) -> list[Pick]:
+    def pick(self, part: Album, k: int, *, shown: NearCopies | None = None) -> list[Pick]:
         """In the order chosen. `shown` are other parts' picks."""
         photos, request = part.photos, self.request
 
@@ -87,41 +86,40 @@ class Picker:
             exclude=rows(request.bars),
             dismissed=rows(lambda photo: photo.digest in request.dismissed),
             junk=part.junk != "",
-            days=part.days if every_day else None,
             sharpness=part.quality[:, Quality.SHARPNESS],
             faces=part.faces.merit,
-            people=[*main_people(part.faces, part.known, part.junk == "").values()],
+            people=[*part.main_people.values()],
             praise=np.array([praise(photo) for photo in photos]),
             about=np.array([self._subject.get(photo.digest, 0.0) for photo in photos]),
             shown=shown,
         )
         # Attention is a third of a cached run's time, so it waits for a mixture that weighs it.
         attending = self._model if "attention" in request.mixture.rewards else None
-        signals = signals_of(part, attending, _words_for(request.mixture, part, self._loader))
+        signals = signals_of(part, attending, _words_for(request.mixture, part, self._loader), k)
         choices = select(signals, request.mixture, k, preferences, part.near_copies)
         return [
             Pick(
                 photos[choice.index],
                 number,
                 choice.gain,
-                self._reasons(photos[choice.index], int(part.days[choice.index]), choice.rivals),
+                tuple(
+                    map(reason_in_words, (*self._owners_reasons(photos[choice.index]), *reasons))
+                ),
                 tuple(photos[row] for row in choice.stands_for),
             )
-            for number, choice in enumerate(choices, 1)
+            for number, (choice, reasons) in enumerate(
+                zip(choices, merits(part, choices, request.names_people), strict=True), 1
+            )
         ]
 
-    def _reasons(self, photo: Photo, day: int, rivals: int) -> tuple[str, ...]:
-        is_alone = day >= 0 and self._photos_a_day[day] == 1 < len(self._photos_a_day.keys() - {-1})
+    def _owners_reasons(self, photo: Photo) -> list[Reason]:
         holding = {
             Reason(Why.KEPT): photo.digest in self.request.keep,
-            Reason(Why.STARS, photo.stars): photo.stars > 0,
+            Reason(Why.STARS, photo.stars): photo.stars > 1,
             Reason(Why.FAVOURITE): photo.favourite,
-            Reason(Why.FITS_SUBJECT): photo.digest in self._subject,
-            Reason(Why.BEST_NEAR_COPY, rivals + 1): rivals > 0,
-            Reason(Why.ONLY_OF_ITS_DAY): is_alone and not self.album.catalog.filtered_out,
+            Reason(Why.FITS_SUBJECT, words=self.request.about or ""): photo.digest in self._subject,
         }
-        reasons = (reason for reason, holds in holding.items() if holds)
-        return tuple(reason_in_words(reason, photo, self.request.about) for reason in reasons)
+        return [reason for reason, holds in holding.items() if holds]
 
 
 def as_taken(picks: Iterable[Pick], album: Album) -> tuple[Pick, ...]:
@@ -131,7 +129,10 @@ def as_taken(picks: Iterable[Pick], album: Album) -> tuple[Pick, ...]:
 
 
 def signals_of(
-    album: Album, model: EventModel | None, words: Mapping[str, Floats] | None = None
+    album: Album,
+    model: EventModel | None,
+    words: Mapping[str, Floats] | None = None,
+    k: int = DEFAULT_K,
 ) -> Signals:
     return Signals(
         embeddings=album.embeddings,
@@ -141,6 +142,13 @@ def signals_of(
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
         traits=load_appeal().trait_scores(album.embeddings),
+        members={
+            "days": day_members(album.days, k),
+            "people": np.array([*album.main_people.values()], bool)
+            .reshape(-1, len(album.photos))
+            .T,
+            "moments": key_moments(album.moments),
+        },
     )
 
 

@@ -1,5 +1,6 @@
 """A loaded album's summary: of one event, of many, or of each group."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +18,13 @@ from albumtool.library.chapters import chapters_of
 from albumtool.output.wording import counted
 from albumtool.progress import Progress
 from albumtool.results import Pick, Summary
+from albumtool.signals.geometry import evenly_spaced
 from albumtool.signals.marks import praise
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.shares import Part
+
+_SAMPLE, _ONE_SCENE = 200, 0.7
+_PORTRAIT_WIDTH, _PEOPLE_COUNT = 0.05, 2.5
 
 
 def summary_of(
@@ -40,7 +45,7 @@ def summary_of(
     elif named["several"] and not picker.has_subject:
         picks = _of_many_events(picker)
     else:
-        picks = picker.pick(album, request.k, every_day=not named["several"])
+        picks = picker.pick(album, request.k)
     if per is None or not picks:
         _explain_shortfall(album, len(picks), request.k, loader.progress)
     return Summary(**named, picks=as_taken(picks, album))
@@ -74,7 +79,7 @@ def _of_many_events(picker: Picker) -> list[Pick]:
     album, request = picker.album, picker.request
     is_wanted = _wanted(picker)
     if request.k >= is_wanted.sum():
-        return picker.pick(album, request.k, every_day=False)
+        return picker.pick(album, request.k)
     is_owed = np.array([*map(request.holds, album.photos)])
     marks = Preferences(praise=np.array([*map(praise, album.photos)]))
     for tier in marks.best_marked(is_wanted, request.k):
@@ -88,13 +93,25 @@ def _of_many_events(picker: Picker) -> list[Pick]:
             next((time.year for row in chapter.rows if (time := album.photos[row].taken)), 0),
             chapter.is_event,
             int(is_owed[chapter.rows].sum()),
+            _interest(album, [row for row in chapter.rows if is_wanted[row]]),
         )
         for chapter in chapters
     ]
     picks = of_chapters(picker, chapters, parts)
     if len(picks) < request.k:  # near-copies of dismissed photos left a part short
-        return picker.pick(album, request.k, every_day=False)
+        return picker.pick(album, request.k)
     return picks
+
+
+def _interest(album: Album, rows: Sequence[int]) -> float:
+    """Of an average photo: less for each other shot of its scene, and more if it shows people."""
+    if not rows:
+        return 0.0
+    sample = np.array(rows)[evenly_spaced(len(rows), _SAMPLE)]
+    embeddings = album.embeddings[sample].astype(np.float32)
+    shots = ((embeddings @ embeddings.T - _ONE_SCENE) / (1 - _ONE_SCENE)).clip(0).sum(axis=1)
+    has_people = album.faces.widest[sample] >= _PORTRAIT_WIDTH
+    return float(np.mean(np.where(has_people, _PEOPLE_COUNT, 1) / shots.clip(1)))
 
 
 def _wanted(picker: Picker) -> Mask:

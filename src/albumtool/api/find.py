@@ -5,7 +5,7 @@ from albumtool.album.checks import check_top, check_words
 from albumtool.album.files import find_files
 from albumtool.album.filters import Filter, Filters
 from albumtool.album.loader import AlbumLoader
-from albumtool.album.matches import best_matches
+from albumtool.album.matches import best_matches, named_by
 from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.album.picking import sentence_vector
 from albumtool.errors import UsageError
@@ -28,7 +28,7 @@ def find(
     progress: Progress = SILENT,
     **filters: Unpack[Filters],
 ) -> Found:
-    """The photos that show what `text` says or, if that is None, what the photo `like` shows.
+    """The photos that `text` names or describes or, if that is None, that are `like` a photo.
 
     With `all`, the nearest come back whether or not they match. `top` is 20 by default. Given
     only `person` or `without`, it is all the photos that pass, in the order taken.
@@ -50,11 +50,13 @@ def find(
         own, columns = (None, {}) if like is None else loader.example(Path(like))
         loaded = loader.load(files, only=only, for_picking=False)
         if is_only_who:
-            matches = tuple(Match(p, 1.0) for p in loaded.catalog.photos if not p.is_withheld)[:top]
+            every = [Match(photo, 1.0) for photo in loaded.catalog.photos if not photo.is_withheld]
+            matches, total = tuple(every[:top]), len(every)
         else:
             vector = columns["embeddings"][0] if columns else sentence_vector(text or "", loader)
-            matches = best_matches(loaded, vector, top or DEFAULT_TOP, all, own)
-    found = Found(**loaded.result_fields, matches=matches)
+            is_named = named_by(text or "", loaded, loader.cache)
+            matches, total = best_matches(loaded, vector, top or DEFAULT_TOP, all, own, is_named)
+    found = Found(**loaded.result_fields, matches=matches, total=total)
     if html is not None:
         heading = title or text or (f"Like {Path(like).name}" if like else "People")
         album_pages.write_matches_page(found, Path(html), heading, progress)

@@ -5,7 +5,7 @@ from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.results import JunkList
 from albumtool.signals.junk import Junk, fit_to_delete
-from albumtool.signals.marks import praise
+from albumtool.signals.marks import is_starred
 
 
 def junk(
@@ -26,6 +26,6 @@ def junk(
     found = (
         Omission(photo.path, reason)
         for photo in loaded.catalog.photos
-        if (reason := reasons[loaded.row_of[photo.digest]]) not in spared and not praise(photo)
+        if (reason := reasons[loaded.row_of[photo.digest]]) not in spared and not is_starred(photo)
     )
     return JunkList(**loaded.result_fields, junk=tuple(found))

@@ -16,6 +16,7 @@ from albumtool.album.loader import AlbumLoader
 from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.album.picking import DEFAULT_K, Request
 from albumtool.album.summary_of import summary_of
+from albumtool.album.titles import title_of
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Classification, RankedPhoto, Ranking, Summary
@@ -51,6 +52,12 @@ class LoadedAlbum:
     def photos(self) -> tuple[Photo, ...]:
         """In the order taken."""
         return self._album.catalog.photos
+
+    @property
+    def title(self) -> str:
+        """The folder's name without its date, or else the occasion and place."""
+        with AlbumLoader(self._options, self._progress) as loader:
+            return title_of(self._album, self._model, loader.cache)
 
     def classify(self) -> Classification:
         return self._album.classification(self._model)

@@ -25,7 +25,8 @@ def rank(
         from albumtool.output.pages import album_pages, page
 
         page.check_page_target(Path(html))
-    ranking = load(album, options=options, progress=progress, **filters).rank(top)
+    loaded = load(album, options=options, progress=progress, **filters)
+    ranking = loaded.rank(top)
     if html is not None:
-        album_pages.write_ranking_page(ranking, Path(html), progress, title)
+        album_pages.write_ranking_page(ranking, Path(html), title or loaded.title, progress)
     return ranking

@@ -21,6 +21,7 @@ from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
 from albumtool.album.picking import DEFAULT_K, Request
 from albumtool.album.refilling import staying_in, with_moved_in, with_stand_ins
 from albumtool.album.summary_of import summary_of
+from albumtool.album.titles import title_of
 from albumtool.errors import UsageError
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Summary
@@ -132,6 +133,7 @@ def summarize(
                 gone = refilled.state.just_deleted & refilled.state.deleted
                 request = with_stand_ins(request, loaded, gone)
         summary = summary_of(loaded, model, request, loader, per, only)
+        title = title or (title_of(loaded, model, loader.cache) if pages else "")
         photos = [pick.photo for pick in summary.picks]
         if jpeg and size is None:
             _name_small_prints(summary, progress)
@@ -142,10 +144,9 @@ def summarize(
             picks = tuple(changed(pick, copy=copy) for pick, copy in pairs)
             summary = changed(summary, picks=picks, changes=folder.changes)
     if html is not None and not dry_run:
-        album_pages.write_summary_page(summary, Path(html), progress, title)
+        album_pages.write_summary_page(summary, Path(html), title, progress)
     if share is not None and not dry_run:
-        heading = title or slideshow.title_for(summary, photos)
-        slideshow.write_slideshow(photos, heading, Path(share), progress)
+        slideshow.write_slideshow(photos, title, Path(share), progress)
     return summary
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,9 @@ from PIL import Image
 from albumtool.arrays import Mask
 from albumtool.backbone.backbones import SIGLIP_NAME, Backbone, Pixels, backbone_named
 from albumtool.backbone.devices import choose_device, is_open_question
-from albumtool.backbone.weights import weights_folder
+from albumtool.backbone.download import HubFile
+from albumtool.backbone.siglip import WIDTH
+from albumtool.backbone.weights import WEIGHTS_FILE, weights_folder
 from albumtool.errors import AlbumtoolError
 from albumtool.progress import SILENT, Progress
 
@@ -24,7 +26,15 @@ Precision = Literal["fp32", "fp16", "int8"]
 
 
 class Tower(Protocol):
-    def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]: ...
+    def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]:
+        """Each photo's pooled vector, in order. The default backbone's has `middle` behind it."""
+
+
+class Outputs(NamedTuple):
+    """Rounded as the cache stores them, so that cached and fresh runs agree."""
+
+    embedding: NDArray[np.float16]  # of unit length
+    middle: NDArray[np.float16]  # the mean token after `MIDDLE_BLOCKS`; empty for other backbones
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,11 @@ class Embedder:
         return [*dict.fromkeys((self.kind, *others))]
 
     @property
+    def is_downloaded(self) -> bool:
+        file = HubFile(self.backbone.repository, self.backbone.revision, WEIGHTS_FILE)
+        return bool(self.weights or file.cached())
+
+    @property
     def on_cpu(self) -> "Embedder":
         return choose_embedder(self.backbone_name, "cpu", self.is_exact, self.weights)
 
@@ -93,14 +108,18 @@ class Embedder:
     def embed(
         self, photos: Iterable[Pixels], progress: Progress = SILENT
     ) -> Iterator[NDArray[np.float16]]:
-        """Unit vectors, rounded as the cache stores them so that cached and fresh runs agree."""
+        return (each.embedding for each in self.outputs(photos, progress))
+
+    def outputs(self, photos: Iterable[Pixels], progress: Progress = SILENT) -> Iterator[Outputs]:
         stream = iter(photos)
         if (first := next(stream, None)) is None:
             return
-        for vector in self.tower(progress).embed(chain([first], stream)):
+        for both in self.tower(progress).embed(chain([first], stream)):
+            vector, middle = np.split(both, [WIDTH if self.is_default else len(both)])
             with np.errstate(invalid="ignore", over="ignore"):  # see `is_direction`
                 unit = vector / max(float(np.linalg.norm(vector)), 1e-12)
-            yield unit.astype(np.float16)
+                outputs = Outputs(unit.astype(np.float16), middle.astype(np.float16))
+            yield outputs
 
     def tower(self, progress: Progress = SILENT) -> Tower:
         if (settled := self.settled(progress)) not in _loaded:
@@ -127,6 +146,11 @@ _settled: dict[Embedder, Embedder] = {}
 
 def unload_towers() -> None:
     _loaded.clear()
+
+
+def middle_kind(kind: str) -> str:
+    """In the cache, beside an embedding of this kind."""
+    return kind.replace("embedding/", "middle/", 1)
 
 
 def is_direction(embeddings: NDArray[np.float16]) -> Mask:

@@ -1,6 +1,7 @@
 """YuNet, which finds faces (Wu et al., 2023), and SFace, which tells them apart (Zhong et al.,
 2021). Both run on the CPU, and may be called from many threads."""
 
+import threading
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from albumtool.progress import SILENT
 
 FACE_SIDE = 112
 _GRAPH_VERSION = 1
+_LOADING = threading.Lock()
 _LEAST_SCORE, _MOST_OVERLAP = 0.7, 0.3
 _STRIDES = (8, 16, 32)
 # Where SFace expects the eyes, the nose and the corners of the mouth, as x + y i.
@@ -22,7 +24,8 @@ _TEMPLATE = np.array([38.3 + 51.7j, 73.5 + 51.5j, 56.0 + 71.7j, 41.5 + 92.4j, 70
 
 class FaceModels:
     def __init__(self, yunet: Path, sface: Path) -> None:
-        self._yunet, self._sface = _session("yunet", yunet), _session("sface", sface)
+        with _LOADING:
+            self._yunet, self._sface = _session("yunet", yunet), _session("sface", sface)
 
     def detect(self, image: Image.Image) -> NDArray[np.float32]:
         """(faces, 15): left, top, width, height and five landmarks in pixels, and the score."""

@@ -12,7 +12,7 @@ from albumtool.backbone.siglip import image_weights, patches_of
 from albumtool.progress import Progress
 from albumtool.system.workers import map_ahead
 
-_GRAPH_VERSION = 3  # raise it with any change to the conversion
+_GRAPH_VERSION = 4  # raise it with any change to the conversion
 
 
 class OnnxTower:
@@ -29,4 +29,6 @@ class OnnxTower:
         return map_ahead(self._embed_one, photos)
 
     def _embed_one(self, photo: Pixels) -> NDArray[np.float32]:
-        return self._session.run(["embedding"], {"patches": patches_of(photo)})[0].ravel()
+        return np.hstack(
+            [each.ravel() for each in self._session.run(None, {"patches": patches_of(photo)})]
+        )

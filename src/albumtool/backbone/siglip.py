@@ -13,6 +13,7 @@ HEADS = 12
 WIDTH = 768
 PATCH = 16
 TOKENS = 14 * 14
+MIDDLE_BLOCKS = 7  # after so many, the tokens still say how a photo looks as well as what it shows
 EPSILON = 1e-6  # of its layer norms
 
 _IN_BLOCK = {

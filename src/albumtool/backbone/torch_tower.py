@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import timm
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 
 from albumtool.backbone.backbones import SIGLIP, Backbone, Pixels
-from albumtool.backbone.siglip import image_weights
+from albumtool.backbone.siglip import EPSILON, MIDDLE_BLOCKS, WIDTH, image_weights
 from albumtool.backbone.weights import WEIGHTS_FILE, damaged_weights
 from albumtool.errors import AlbumtoolError
 
@@ -20,7 +21,7 @@ GPU_BATCH = 32
 
 class TorchTower:
     def __init__(self, backbone: Backbone, folder: Path, device: str, half: bool) -> None:
-        self.device = device
+        self.device, self._has_middle = device, backbone == SIGLIP
         self.dtype = torch.float16 if half else torch.float32
         # One photo fills a CPU, and alone its embedding cannot depend on a batch.
         self.batch_size = 1 if device == "cpu" else GPU_BATCH
@@ -32,7 +33,6 @@ class TorchTower:
         self.std = torch.tensor(backbone.std, device=device).view(3, 1, 1)
 
     def embed(self, photos: Iterable[Pixels]) -> Iterator[NDArray[np.float32]]:
-        """One pooled vector for each photo, in order."""
         stream = iter(photos)
         while batch := list(islice(stream, self.batch_size)):
             yield from self._embed_what_fits(batch)
@@ -50,7 +50,7 @@ class TorchTower:
             padded = batch + batch[:1] * (self.batch_size - len(batch))
             try:
                 with torch.inference_mode():
-                    vectors = self.model(self._input(padded)).float().cpu().numpy()
+                    vectors = self._outputs(self._input(padded)).float().cpu().numpy()
             except RuntimeError as error:
                 if "out of memory" not in str(error):  # MPS has no exception class for it
                     raise
@@ -60,6 +60,14 @@ class TorchTower:
                 continue
             yield from vectors[: len(batch)]
             photos = photos[len(batch) :]
+
+    def _outputs(self, pixels: torch.Tensor) -> torch.Tensor:
+        if not self._has_middle:
+            return self.model(pixels)
+        model: Any = self.model
+        last, [middle] = model.forward_intermediates(pixels, [MIDDLE_BLOCKS - 1], output_fmt="NLC")
+        middle = torch.nn.functional.layer_norm(middle.float(), [WIDTH], eps=EPSILON).mean(dim=1)
+        return torch.hstack([model.forward_head(last).float(), middle])
 
     def _input(self, photos: list[Pixels]) -> torch.Tensor:
         pixels = torch.from_numpy(np.stack(photos)).to(self.device).permute(0, 3, 1, 2)

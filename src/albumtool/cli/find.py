@@ -62,15 +62,19 @@ def find(
     )
     if console.json:
         matches = [{"path": match.path, "score": round(match.score, 6)} for match in result.matches]
-        console.print_result(result, {"matches": matches})
+        console.print_result(result, {"matches": matches, "total": result.total})
     elif not console.wants_table:
         console.print_paths(match.path for match in result.matches)
     elif result.matches:
         rows = [
-            (m.path, when(m.photo.taken, m.photo.known_to), f"{m.score:.2f}")
+            (m.path, when(m.photo.taken, m.photo.known_to), "By name" if m.is_named else "")
             for m in result.matches
         ]
-        console.print_table(("Photo", "Taken", "Score"), rows)
+        console.print_table(("Photo", "Taken", "Match"), rows)
+    if result.total > len(result.matches):
+        console.note(
+            f"Showing {len(result.matches):,} of {result.total:,} matches; --top shows more"
+        )
     if result.matches:
         console.count_files_of(result)
     else:

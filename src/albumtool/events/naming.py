@@ -71,6 +71,12 @@ def naming_from(config: PetaConfig, logits: Floats, by_date: Floats) -> Naming:
         return _by_label(config, scores)
 
     occasion, share = _narrowest(config, shares)
+    if occasion is None and scores.max() >= SURE:  # the label's occasions may share no branch
+        of_label = shares * (always_has + often_has)[:, scores.argmax()]
+        occasion = _narrowest(config, of_label / of_label.sum())[0]
+        name = occasion.name if occasion else everyday(config.labels[scores.argmax()])
+        others = np.minimum(scores, 1 - SURE)  # which must not contradict it
+        return Naming(np.where(scores == scores.max(), scores, others), name, float(scores.max()))
     if occasion is None:
         return Naming(scores, None, share)
     return Naming(scores, occasion.name, share, occasion.lasts == MONTHS)

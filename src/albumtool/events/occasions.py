@@ -15,6 +15,8 @@ A_DAY, DAYS, MONTHS = "a day", "days", "months"
 _IN_SEASON, _OUT_OF_SEASON = 2.0, 0.05
 _TOO_LONG, _TOO_SHORT = 0.15, 0.4
 _SAD = 0.03
+# Any lake or boat suggests these, and far more albums show one than were taken on a cruise.
+_SELDOM = {"Cruise": 0.1, "River cruise": 0.1}
 _LONGEST_DAY = timedelta(hours=60)  # with its eve and the morning after
 _SHORTEST_DAYS = timedelta(hours=18)
 _LEAST_DATED = 3
@@ -43,7 +45,7 @@ def branches_of(occasions: Sequence[Occasion]) -> Floats:
 
 def log_odds_by_date(occasions: Sequence[Occasion], times: Sequence[datetime | None]) -> Floats:
     """What the length and season of an album add to each occasion's logit."""
-    odds = np.array([_SAD if occasion.sad else 1.0 for occasion in occasions])
+    odds = np.array([_SAD if each.sad else _SELDOM.get(each.name, 1.0) for each in occasions])
     dated = sorted(time.replace(tzinfo=None) if time.tzinfo else time for time in times if time)
     if len(dated) < max(_LEAST_DATED, len(times) / 2):
         return np.log(odds)

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import chain, compress, count, filterfalse
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.backbone.backbones import Pixels
-from albumtool.backbone.embedder import Embedder, is_direction
+from albumtool.backbone.embedder import Embedder, is_direction, middle_kind
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
+from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.features import FEATURES, Feature, embedding_by
 from albumtool.indexing.kinds import HEADER, OUTLINE
 from albumtool.indexing.reading import Lacking, Reading, open_once
@@ -35,8 +37,10 @@ class Extractor:
         embedder: Embedder | None,
         cache: Cache,
         progress: Progress = SILENT,
-        more: Sequence[Feature] = (),
+        faces: FaceFinder | None = None,
+        for_picking: bool = True,
     ):
+        """Unless it is `for_picking`, no photo is decoded for its faces or `middle` alone."""
         self.embedder = embedder
         self.digests: dict[Path, str] = {}
         self.failures: dict[Path, str] = {}
@@ -44,11 +48,18 @@ class Extractor:
         self._progress = progress
         self._claims: dict[str, Path] = {}
         self._embedding = embedding_by(embedder) if embedder else None
-        # The list is measured in the default backbone's pass, so that a second pass only embeds.
-        self._features = [*FEATURES, *more] if not embedder or embedder.is_default else []
-        self._features += [self._embedding] if self._embedding else []
+        self._features = [self._embedding] if self._embedding else [*FEATURES]
+        self._from_model = [*filter(None, [self._embedding])]
         # Embeddings from any device stand in for each other, and are stored as what they are.
         self._held_as = dict.fromkeys(embedder.usable_kinds, embedder.kind) if embedder else {}
+        # The list is measured in the default backbone's pass, so that a second pass only embeds.
+        if embedder and embedder.is_default:
+            kind, is_optional = middle_kind(embedder.kind), not for_picking
+            middle = replace(self._features[0], name="middle", kind=kind, is_optional=is_optional)
+            self._from_model.append(middle)
+            self._features += [*FEATURES, middle, *([faces.feature(is_optional)] if faces else [])]
+            self._held_as |= dict.fromkeys(map(middle_kind, embedder.usable_kinds), kind)
+        self._columns = [each for each in self._features if not each.is_optional]
         self._values: dict[str, dict[str, bytes]] = {
             kind: {} for kind in (HEADER, OUTLINE, *(each.kind for each in self._features))
         }
@@ -76,8 +87,13 @@ class Extractor:
         self._cache.store()  # later steps look the outlines up
 
     def get_ready(self) -> bool:
-        """False if a feature had to be given up."""
+        """False if a feature is no longer needed, as it cannot be had."""
         before, self._features = self._features, [f for f in self._features if f.get_ready()]
+        if self.embedder and len(self._from_model) > 1 and not self.embedder.is_downloaded:
+            # An earlier release's cache lacks `middle`, which alone is not worth the download.
+            middle = self._from_model[1]
+            self._from_model[1] = optional = replace(middle, is_optional=True)
+            self._features = [optional if each == middle else each for each in self._features]
         return before == self._features
 
     def load_cached(self, paths: Sequence[Path], decode: Collection[Path]) -> list[Path]:
@@ -124,10 +140,13 @@ class Extractor:
             assert self.embedder is not None
             photos = sum(path in decode for path in paths)
             embedder = embedder_for_job(self.embedder, photos, first, self._cache, self._progress)
-            for vector in embedder.embed(chain([first], pixels), self._progress):
+            for vector, middle in embedder.outputs(chain([first], pixels), self._progress):
                 reading = in_model.popleft()
-                if is_direction(vector):
-                    reading.values[embedder.settled().kind] = vector.tobytes()
+                if is_direction(vector) and (is_direction(middle) or not embedder.is_default):
+                    kind = embedder.settled().kind
+                    if reading.digest not in self._values[self.embedder.kind]:  # else it stays
+                        reading.values[kind] = vector.tobytes()
+                    reading.values |= {middle_kind(kind): middle.tobytes()} if len(middle) else {}
                 else:
                     reading.failure = "the model gave no usable result for it; try --exact"
                 deliver(reading)
@@ -165,8 +184,9 @@ class Extractor:
         return self._column(self._embedding, digests)
 
     def columns(self, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
-        """By the feature's name."""
-        return {f.name: self._column(f, digests) for f in self._features if not f.is_optional}
+        """By the feature's name, less any that could not be had for all photos."""
+        whole = (f for f in self._columns if all(map(self._values[f.kind].__contains__, digests)))
+        return {feature.name: self._column(feature, digests) for feature in whole}
 
     def _column(self, feature: Feature, digests: Sequence[str]) -> NDArray[Any]:
         return feature.column([*map(self._values[feature.kind].__getitem__, digests)])
@@ -177,15 +197,17 @@ class Extractor:
             return Lacking(not self._is_known(HEADER, digest), features)
 
         reading, measured = open_once(path, self.digests.get(path), wanted_of)
-        pixels = measured.pop(self._embedding, None) if self._embedding else None
+        prepared = [measured.pop(each) for each in self._from_model if each in measured]
         reading.values |= {feature.kind: rows.tobytes() for feature, rows in measured.items()}
-        return reading, pixels
+        return reading, prepared[0] if prepared else None
 
     def _claim_features(self, path: Path, digest: str) -> list[Feature]:
         """None if the cache has all that is needed, or an exact copy is already under way."""
         lacking = [each for each in self._features if not self._is_known(each.kind, digest)]
         if all(each.is_optional for each in lacking):
             return []
+        if self._embedding in lacking:  # the model gives both for the same pixels
+            lacking = [each for each in lacking if each not in self._from_model[1:]]
         return lacking if self._claims.setdefault(digest, path) == path else []
 
     def _is_known(self, kind: str, digest: str) -> bool:
@@ -198,7 +220,7 @@ class Extractor:
         for kind, stored in self._cache.get_each(kinds, digests).items():
             if kind in self._held_as:
                 stored = _directions(stored)
-                for other in self._held_as.keys() - {kind}:
+                for other in (k for k, held in self._held_as.items() if held == kind != k):
                     missing = [digest for digest in digests if digest not in stored]
                     stored |= _directions(self._cache.get(other, missing))
             self._values[kind].update(stored)

@@ -23,7 +23,7 @@ class FaceFinder:
     weights: Path | None
     insists: bool = True  # fail, rather than go on without
     progress: Progress = SILENT
-    _models: FaceModels | None = field(default=None, init=False)
+    _files: tuple[Path, Path] | None = field(default=None, init=False)
     _gave_up: bool = field(default=False, init=False)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
@@ -43,9 +43,9 @@ class FaceFinder:
         )
 
     def get_ready(self) -> bool:
-        if not (self._models or self._gave_up):
+        if not (self._files or self._gave_up):
             try:
-                self._models = FaceModels(*face_weights(self.weights, self.progress, self.insists))
+                self._files = face_weights(self.weights, self.progress, self.insists)
             except NoFaceModels as error:
                 if self.insists:
                     raise
@@ -54,5 +54,5 @@ class FaceFinder:
         return not self._gave_up
 
     def _measure(self, picture: Picture) -> NDArray[np.float16]:
-        assert self._models
-        return measure_faces(self._models, picture.image, picture.detailed)
+        assert self._files
+        return measure_faces(FaceModels(*self._files), picture.image, picture.detailed)

@@ -54,9 +54,7 @@ def _read(
         if embedder and not paths:
             side = embedder.backbone.side
             deque(embedder.embed([np.zeros((side, side, 3), np.uint8)]))
-        extractor = Extractor(
-            embedder, Cache(enabled=False), more=[faces.feature()] if faces else []
-        )
+        extractor = Extractor(embedder, Cache(enabled=False), faces=faces)
         extractor.get_ready()
         extractor.read(paths, set(paths) if embedder else (), readings.append)
     except (AlbumtoolError, RuntimeError, ImportError) as error:  # the node's fault, not a photo's

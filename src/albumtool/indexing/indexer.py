@@ -26,15 +26,16 @@ class Indexer(Extractor):
         faces: FaceFinder | None,
         cluster: Cluster | None = None,
     ) -> None:
-        super().__init__(embedder, cache, progress, [faces.feature()] if faces else [])
+        super().__init__(embedder, cache, progress, faces)
         self._faces = faces
         self.embedded: list[str] = []  # digests, in this run
         self._kind = embedder.kind
         self._cluster = cluster
+        self._embedding_kinds = set(embedder.usable_kinds)
 
     def record(self, reading: Reading) -> None:
         super().record(reading)
-        for kind in self._held_as.keys() & reading.values.keys():
+        for kind in self._embedding_kinds.intersection(reading.values):
             self._kind = kind
             self.embedded.append(reading.digest)
             if len(self.embedded) == 1:  # not after hours of work

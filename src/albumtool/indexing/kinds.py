@@ -1,7 +1,7 @@
 """The kinds of value in the cache. A name holds the versions of all that its values depend on."""
 
 from albumtool.backbone.backbones import SIGLIP
-from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder, Precision
+from albumtool.backbone.embedder import PREPROCESSING_VERSION, Embedder, Precision, middle_kind
 from albumtool.indexing.cache import ORIGINS
 from albumtool.indexing.face_rows import FACES_VERSION
 from albumtool.indexing.quality import QUALITY_VERSION
@@ -30,6 +30,7 @@ def current_kinds() -> list[str]:
     """SQLite globs for every kind that this code makes, from any backbone or kind of word."""
     precisions: list[Precision] = ["fp32", "fp16", "int8"]
     embeddings = [Embedder("*", precision=precision).kind for precision in precisions]
+    embeddings += [*map(middle_kind, embeddings)]
     return [
         HEADER,
         QUALITY,

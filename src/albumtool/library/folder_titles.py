@@ -1,6 +1,7 @@
 """Whether a folder's name is the owner's, or one that a camera, app or backup gave it."""
 
 import re
+import unicodedata
 
 from albumtool.photos.metadata.folder_names import COPYING
 from albumtool.photos.metadata.spelled_dates import MONTHS
@@ -29,11 +30,29 @@ _DEVICE = re.compile(
     r"|^\d{3}[a-z_][a-z0-9_]{4}$"  # DCF, as in 100CANON
     r"|^[0-9a-f-]{16,}$|\.\w+library$|^data-download|^your_"
 )
+_YEAR, _NUMBER = r"(?:19|20)\d\d", r"[0-3]?\d(?:st|nd|rd|th)?"
+_MONTH = rf"(?:{'|'.join(MONTHS)})\.?"
+_A_DATE = (
+    rf"{_YEAR}(?:[01]\d[0-3]\d|(?:[-. ][01]\d)(?:[-. ][0-3]\d)?"
+    rf"|[-.]\d[-.]\d\d?|[-., ]+{_MONTH}(?: {_NUMBER})?)"
+    rf"|(?:{_NUMBER}[-.]){{1,2}}{_YEAR}|\d\d-\d\d-\d\d"
+    rf"|(?:{_NUMBER}[-. ]+)?{_MONTH}[-, ]*(?:{_NUMBER}[-, ]+)?{_YEAR}|(?<!of ){_YEAR}"
+)
+_DATE = re.compile(
+    rf"(?<!\w)(?:{_A_DATE})(?: ?(?:to|bis|-|\u2013) ?(?:{_A_DATE}|\d\d))?(?!\w)", re.I
+)
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 def is_a_title(name: str) -> bool:
     return any(word not in _EMPTY_WORDS for word in _words(name))
+
+
+def title_in(name: str) -> str | None:
+    """The owner's words without their date, if there are any."""
+    words = _DATE.sub(" ", unicodedata.normalize("NFC", name).replace("_", " "))
+    words = " ".join(re.sub(r"\(\W*\)|\[\W*\]", "", words).split()).strip(" -,.\u2013\u2014")
+    return words if is_a_title(name) and is_a_title(words) else None
 
 
 def is_made_by_hand(name: str) -> bool:

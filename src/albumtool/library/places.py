@@ -1,9 +1,10 @@
 """Naming where photos were taken, offline."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from albumtool.photos.metadata.facts import Position
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
 from albumtool.signals.globe import EARTH_RADIUS_KM, Points, kilometres, points_of
+from albumtool.system.spelling import plain_words
 
 FURTHEST_KM = 25.0
 # A town's radius, from its population: 4 km for Florence, 10 for Paris and 21 for London.
@@ -22,7 +24,7 @@ _CENTRE, _EDGE = 0.6, 0.7  # in radii
 _LARGE_TOWN, _METROPOLIS = 50_000, 1_000_000
 _TWIN_SHARE = 0.22  # of the larger town's people: only in a metropolis has a district so many
 _KM_PER_DEGREE = 111.0
-_SAMPLE = 24
+_SAMPLE, _AT_ONCE = 24, 256
 _MOST = 0.6  # the share of the photos that a name must hold for
 
 
@@ -47,7 +49,7 @@ class Gazetteer:
         ]
         if len(positions) > _SAMPLE:
             positions = [positions[step * len(positions) // _SAMPLE] for step in range(_SAMPLE)]
-        towns = self._map.towns_at(positions) if positions else []
+        towns = [*filter(None, self._map.towns_at(positions))] if positions else []
         if not towns or len(towns) < len(positions) / 4:  # a voyage is not named for its port
             return None
         names, countries = [town.name for town in towns], [town.country for town in towns]
@@ -55,6 +57,23 @@ class Gazetteer:
             if (name := _commonest(level, count, share)) is not None:
                 return name
         return _commonest(countries, 2, 0)
+
+    def names_among(self, words: Collection[str], photos: Sequence[Photo]) -> list[str]:
+        """Each photo's town and country, but nothing if no place is named by any of `words`."""
+        spots = [
+            p.latitude and p.longitude and (round(p.latitude, 2), round(p.longitude, 2))
+            for p in photos
+        ]
+        each = sorted({spot for spot in spots if spot})
+        if not (each and self._map.has_a_name_among(words)):
+            return [""] * len(photos)
+        names: dict[Position, str] = {}
+        for _, near in groupby(each, lambda spot: int(2 * spot[0])):  # a band of the town list
+            band = [*near]
+            for some in (band[at : at + _AT_ONCE] for at in range(0, len(band), _AT_ONCE)):
+                towns = zip(some, self._map.towns_at(some), strict=True)
+                names |= {spot: f"{town.name}, {town.country}" for spot, town in towns if town}
+        return [names.get(spot, "") if spot else "" for spot in spots]
 
     @cached_property
     def _map(self) -> "_Map":
@@ -80,8 +99,8 @@ class _Map:
         self._people = np.maximum(towns.people, LEAST_POPULATION)
         self._radii = _KM_PER_ROOT_PERSON * np.sqrt(self._people)
 
-    def towns_at(self, positions: Sequence[Position]) -> list[Town]:
-        """For each position that has one: the largest town that reaches it (Paris, not Passy),
+    def towns_at(self, positions: Sequence[Position]) -> list[Town | None]:
+        """For each position, the largest town that reaches it (Paris, not Passy),
         else the nearest for its size.
 
         A town reaches no further than its own time zone and region: Windsor is not Detroit, nor
@@ -90,7 +109,7 @@ class _Map:
         here = points_of(positions)
         near = self._near_any(here, [latitude for latitude, _ in positions])
         if not len(near):
-            return []
+            return [None] * len(positions)
         distances = kilometres(here[:, None], self._points[near])  # (positions, towns)
         fits = distances <= FURTHEST_KM
         in_zone = fits & (self._zones[near] == np.array([*map(zone_name, positions)])[:, None])
@@ -106,7 +125,13 @@ class _Map:
         for row in np.flatnonzero(is_central.any(axis=1)):
             central = near[is_central[row]][np.argsort(radii_away[row, is_central[row]])]
             towns[row] = next((t for t in central if self._stands_apart(t, towns[row])), towns[row])
-        return [*map(self._town, towns[fits.any(axis=1)])]
+        return [
+            self._town(town) if each.any() else None for town, each in zip(towns, fits, strict=True)
+        ]
+
+    def has_a_name_among(self, words: Collection[str]) -> bool:
+        names = " ".join([*self._names, *self._countries.values()])
+        return not set(plain_words(names)).isdisjoint(words)
 
     def _near_any(self, here: Points, latitudes: Sequence[float]) -> Indices:
         band = FURTHEST_KM / _KM_PER_DEGREE

@@ -1,20 +1,24 @@
 """Why a photo was picked, in everyday words."""
 
-from albumtool.output.wording import counted
-from albumtool.photos.photo import Photo
 from albumtool.summary.reasons import Reason, Why
 
 _WORDS = {
     Why.KEPT: "You chose to keep it",
-    Why.STARS: "You gave it {stars}",
+    Why.STARS: "You gave it {number} stars",
     Why.FAVOURITE: "One of your favourites",
-    Why.FITS_SUBJECT: "Shows {about}",
-    Why.BEST_NEAR_COPY: "Best of {number} similar shots",
-    Why.ONLY_OF_ITS_DAY: "The only photo of {day}",
+    Why.FITS_SUBJECT: "Shows {words}",
+    Why.MOMENT: "{words}",
+    Why.PEOPLE: "With {words}",
+    Why.MOST_PHOTOGRAPHED: "With someone who is in {number:,} photos",
+    Why.BEST_NEAR_COPY: "Best of {number:,} similar shots",
+    Why.BEST_OF_ITS_SCENE: "Best of {number:,} photos of this scene",
+    Why.ITS_DAY: "Stands for {words}",
+    Why.ITS_EVENT: "From an event of {number:,} photos{words}",
+    Why.AMONG_THE_BEST: "Among the best {number:,} of {words}",
+    Why.UNLIKE_THE_OTHERS: "Shows what no other pick does",
+    Why.FILLS_A_PLACE: "The best of what was left",
 }
 
 
-def reason_in_words(reason: Reason, photo: Photo, about: str | None) -> str:
-    day = photo.taken and f"{photo.taken.day} {photo.taken:%B}"
-    stars = counted(reason.number, "star")
-    return _WORDS[reason.why].format(stars=stars, number=reason.number, about=about, day=day)
+def reason_in_words(reason: Reason) -> str:
+    return _WORDS[reason.why].format(number=reason.number, words=reason.words)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from albumtool.photos.photo import Photo
     from albumtool.results import NamedResult
@@ -55,6 +55,10 @@ def iso(moment: datetime | None, known_to: str = "time") -> str | None:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(words: "Sequence[str]") -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def date_span(photos: "Iterable[Photo]") -> str:

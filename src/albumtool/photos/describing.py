@@ -88,6 +88,7 @@ def describe(
                 companions=own,
                 dated_by=stamp.source if stamp else None,
                 known_to=stamp.known_to if stamp else KnownTo.TIME,
+                words=_words_of(group),
                 **marks_of(group).fields,
             )
         )
@@ -106,6 +107,11 @@ def _stills(group: Copies) -> list[Still]:
 def camera_of(group: Copies) -> str | None:
     names = [still.header.camera for still in _stills(group)]
     return names[0] or next(filter(None, names + [facts.camera for facts in _said(group)]), None)
+
+
+def _words_of(group: Copies) -> tuple[str, ...]:
+    words = [word for still in _stills(group) for word in still.header.words]
+    return tuple(dict.fromkeys(words + [word for facts in _said(group) for word in facts.words]))
 
 
 def _said(group: Copies) -> list[Facts]:

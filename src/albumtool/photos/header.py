@@ -89,11 +89,13 @@ def read_header(data: bytes, suffix: str) -> Header:
 
 
 def header_of(data: bytes, kind: "Format", layout: "Layout") -> Header:
+    from albumtool.photos.metadata.iptc import iptc_captions, iptc_stamps
     from albumtool.photos.picture_data import picture_data
 
     exif, xmp = layout.exif.facts(), _embedded_xmp(layout.xmp)
+    words = *xmp.words, *exif.words, *(iptc_captions(data) if layout.has_iptc else ())
     stamps: dict[tuple[datetime, bool], Stamp] = {}  # a camera repeats its time in several tags
-    every = (*exif.stamps, *xmp.stamps, *layout.iptc)
+    every = (*exif.stamps, *xmp.stamps, *(iptc_stamps(data) if layout.has_iptc else ()))
     for stamp in sorted(every, key=lambda stamp: stamp.source not in CAMERA):
         stamps.setdefault((stamp.time, stamp.is_utc), stamp)
     return Header(
@@ -107,7 +109,7 @@ def header_of(data: bytes, kind: "Format", layout: "Layout") -> Header:
         turn=layout.orientation,
         live_id=layout.exif.live_id,
         regions=xmp.regions,
-        words=xmp.words,
+        words=tuple(dict.fromkeys(filter(None, words))),
     )
 
 

@@ -44,6 +44,7 @@ class Photo:
     rejected: bool = False
     private: bool = False  # hidden, locked or deleted
     marks_unread: bool = False  # a file that may reject or hide it cannot be read
+    words: tuple[str, ...] = ()  # the owner's title, caption, keywords and places
 
     @property
     def is_timed(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices, standardised
+from albumtool.arrays import Floats, Indices, Mask, standardised
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -20,6 +20,8 @@ class Signals:
     positions: Floats  # (n, 2) latitude and longitude in degrees; NaN if unknown
     words: Mapping[str, Floats] = field(default_factory=dict)  # kind -> (n, W), rows sum to 1
     traits: Mapping[str, Floats] = field(default_factory=dict)  # `AppealModel.trait_scores`
+    # What a summary may cover: "days", "people" and "moments", each (n, how many there are).
+    members: Mapping[str, Mask] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.embeddings)

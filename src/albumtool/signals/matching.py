@@ -1,10 +1,14 @@
 """Which photos show what a sentence says, or what another photo shows."""
 
+import math
+
 import numpy as np
 
 from albumtool.arrays import Floats, Mask
 
 _LEAST_FOR_WORDS = 0.06  # set on the `tuning` half of benchmarks/queries.toml
+# The more photos, the nearer the best of them comes to an absent thing.
+_FEW, _PER_LOG_PHOTOS, _SURELY_THERE = 60, 0.0075, 0.095
 _BEHIND_THE_BEST = 0.035
 _LEAST_FOR_A_PHOTO = 0.8
 _BLOCK = 4096
@@ -25,7 +29,10 @@ def products(directions: Floats, embeddings: Floats) -> Floats:
 
 def matches_words(cosines: Floats) -> Mask:
     """What is far behind the best match has only its setting in common with it."""
-    return cosines >= max(_LEAST_FOR_WORDS, float(cosines.max(initial=0)) - _BEHIND_THE_BEST)
+    best = float(cosines.max(initial=0))
+    by_chance = _LEAST_FOR_WORDS + _PER_LOG_PHOTOS * math.log(max(len(cosines) / _FEW, 1))
+    is_there = best >= min(by_chance, _SURELY_THERE)
+    return is_there & (cosines >= max(_LEAST_FOR_WORDS, best - _BEHIND_THE_BEST))
 
 
 def matches_a_photo(cosines: Floats) -> Mask:

@@ -48,7 +48,7 @@ class NearCopies:
     def __init__(self, embeddings: Floats, seconds: Floats, faces: Faces | None = None) -> None:
         self.faces = Faces.none(len(embeddings)) if faces is None else faces
         self.embeddings = embeddings = embeddings.astype(np.float32, copy=False)
-        self._seconds = seconds
+        self.seconds = seconds
         self._points = embeddings[:, :0]
         if len(embeddings) > _COMPARED_IN_FULL:
             self._points = reduced(embeddings, _DIMENSIONS)
@@ -56,11 +56,11 @@ class NearCopies:
 
     def of(self, index: int) -> Indices:
         """The photo's near-copies, itself included, ascending."""
-        return self._within(index, least_cosines(np.abs(self._seconds - self._seconds[index])))
+        return self._within(index, least_cosines(np.abs(self.seconds - self.seconds[index])))
 
     def look_alikes(self, index: int) -> Indices:
         """Those that show its scene in much the same way, whenever they were taken."""
-        return self._within(index, np.full(len(self._seconds), _ALIKE))
+        return self._within(index, np.full(len(self.seconds), _ALIKE))
 
     def resembling(self, others: "NearCopies") -> Mask:
         """The look-alikes of some photos from elsewhere, and their near-copies.

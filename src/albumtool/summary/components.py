@@ -88,6 +88,29 @@ def cluster_diversity(
     return Coverage(amounts, np.ones(amounts.shape[1], np.float32), pooling)
 
 
+def distinctness(feature: str, least: float, reward: str, ground: GroundSet) -> Coverage:
+    """Not in the paper: f(S) = sum_i max_{j in S} r_j p_ji, where each p_j sums to 1.
+
+    p_j spreads over the photos whose cosine to j is above `least`. So a photo gains r_j, less its
+    overlap with the picks: a cost of likeness that, unlike facility location, gives a scene
+    nothing for having been photographed often.
+    """
+    amounts = ground.neighbourhoods(least) * ground.reward(reward)[:, None]
+    return Coverage(amounts, np.ones(amounts.shape[1], np.float32), BEST)
+
+
+def presence(kind: str, reward: str, ground: GroundSet) -> Coverage:
+    """Not in the paper: f(S) = sum_c w_c max_{j in S & P_c} r_j, over days, people or moments.
+
+    w_c is 1, but less for a day that has too few photos to earn half a pick.
+    """
+    members = ground.signals.members.get(kind, np.zeros((len(ground.signals), 0), bool))
+    members = members if members.size else np.zeros((len(members), 1), bool)
+    earned = 2 * ground.k * members.mean(axis=0) if kind == "days" else np.ones(members.shape[1])
+    amounts = members[ground.rows] * ground.reward(reward)[:, None]
+    return Coverage(amounts, earned.clip(0, 1).astype(np.float32), BEST)
+
+
 _LOOKS = [
     *(("scene", width) for width in (0.05, 0.1, 0.2, 0.4)),
     *(("contrast", width) for width in (0.5, 1)),
@@ -110,6 +133,10 @@ def _bank() -> Iterator[Component]:
     for reward in REWARDS:
         if reward != "plain":
             yield _component(importance, reward)
+        for least in (0.5, 0.6, 0.7, 0.8, 0.9):
+            yield _component(distinctness, "cosine", least, reward)
+        for kind in ("days", "people", "moments"):
+            yield _component(presence, kind, reward)
         for look in [("cosine", 1), *_LOOKS, *_TIMES_AND_PLACES]:
             yield _component(facility_location, *look, reward)
         for look in _LOOKS:

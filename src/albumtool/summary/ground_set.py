@@ -49,6 +49,7 @@ class GroundSet:
         self.sketch = sketch or whole(signals.embeddings.astype(np.float32, copy=False))
         self.rows: Indices = self.sketch.candidates
         self._rewards: dict[str, Floats] = {}
+        self._neighbourhoods: dict[float, Floats] = {}
         self._similarities: dict[tuple[str, float], Similarity] = {}
         self._clusterings: dict[tuple[str, float], Floats] = {}
 
@@ -97,6 +98,14 @@ class GroundSet:
         if (feature, width) not in self._similarities:
             self._similarities[feature, width] = self._similarity(feature, width)
         return self._similarities[feature, width]
+
+    def neighbourhoods(self, least: float) -> Floats:
+        """(candidates, cells), each row summing to 1: by how far a cosine is over `least`."""
+        if least not in self._neighbourhoods:
+            excess = (self._cosines - np.float32(least)).clip(0)
+            excess[np.arange(len(excess)), self._cosines.argmax(axis=1)] += 1e-6  # if none is over
+            self._neighbourhoods[least] = excess / excess.sum(axis=1, keepdims=True)
+        return self._neighbourhoods[least]
 
     def words(self, kind: str) -> Floats:
         """(candidates, words), each row summing to 1."""

@@ -16,7 +16,7 @@ _SUBJECT_BONUS = 1.0
 _MARK_OVER_COPIES = 20.0
 _TWICE_AS_SHARP = 1.5
 _BETTER_FACES = 6.0
-_LONGEST_PAUSE = 7  # in days, within one trip
+_POOR_SHARE = 0.25
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,7 +27,6 @@ class Preferences:
     exclude: Sequence[int] = ()  # never in
     dismissed: Sequence[int] = ()  # never in, nor their near-copies
     junk: Mask | None = None  # in only when no other photos remain
-    days: Indices | None = None  # local calendar day or -1; each of a trip appears if k allows
     sharpness: Floats | None = None  # 0 or more; only ratios between near-copies count
     faces: Floats | None = None  # `Faces.merit`, which also counts only between near-copies
     people: Sequence[Mask] = ()  # the photos of each main person, in the order of their claims
@@ -46,18 +45,13 @@ class Preferences:
         tiers = (wanted & (self.praise >= least) for least in (FIVE_STARS, FAVOURITE))
         return [tier for tier in tiers if 0 < tier.sum() <= max(1, k // 2)]
 
-    def days_to_show(self, wanted: Mask, k: int) -> Indices:
-        """Each photo's day, or -1 if it is undated or a stray.
-
-        Strays lie over a week from other photos, and are too few to earn one of the k places:
-        an old photo among a wedding's, say. They compete like any other.
-        """
-        if self.days is None or not (dated := wanted & (self.days >= 0)).any():
-            return np.full(len(wanted), -1)
-        days, counts = np.unique(self.days[dated], return_counts=True)
-        stretch = np.cumsum(np.diff(days, prepend=days[0]) > _LONGEST_PAUSE)
-        earns_a_place = np.bincount(stretch, counts) * k >= wanted.sum()
-        return np.where(np.isin(self.days, days[earns_a_place[stretch]]), self.days, -1)
+    def poor(self, appeal: Floats, wanted: Mask) -> Mask:
+        """The album's worst, unless the owner praised them or asked for what they show."""
+        ordered = np.sort(appeal[wanted])
+        is_poor = appeal < ordered[int(_POOR_SHARE * len(ordered))]
+        for favour in (self.praise, self.about):
+            is_poor &= True if favour is None else favour == 0
+        return is_poor
 
     def subject_match(self, rows: Indices) -> Floats:
         """0 for the photos that do not show the subject, and up to 1 for those that do best."""

@@ -7,19 +7,23 @@ import numpy as np
 from albumtool.arrays import Floats, Indices, Mask
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.near_copies import NearCopies
+from albumtool.summary.components import presence
 from albumtool.summary.functions import Total, modular
 from albumtool.summary.greedy import LazyGreedy
 from albumtool.summary.ground_set import GroundSet
 from albumtool.summary.mixture import Mixture, weighted_components
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.reasons import stand_ins
-from albumtool.summary.sketch import best_of_each, sketch
+from albumtool.summary.sketch import sketch
 
 NO_PREFERENCES = Preferences()
 # Later picks go by appeal and preferences alone, as the shortlist would have too few photos left.
 GREEDY_PICKS = 500
 # About how many standard deviations of appeal an average pick's gain is worth.
 _APPEAL_PER_GAIN = 5.0
+# What a day and a key moment add under any mixture, in average picks. References hardly tell: most
+# albums that have them lasted a day, and few are weddings.
+_WORTH = {"days": 0.15, "moments": 0.1}
 _FAIR_APPEAL = -1.0  # nobody is shown by a poorer photo than this, just to be shown
 
 
@@ -28,7 +32,7 @@ class Choice:
     index: int
     gain: float
     rivals: int  # the near-copies that it beat
-    stands_for: tuple[int, ...]  # the unpicked photos nearest to it, nearest first
+    stands_for: tuple[int, ...]  # the unpicked photos of its scene, nearest first
 
 
 def select(
@@ -40,9 +44,9 @@ def select(
 ) -> tuple[Choice, ...]:
     """k photos in the order chosen, or every allowed photo if there are no more than k.
 
-    Kept photos come first, and then the owner's few best. Look-alikes of a pick, then its
-    near-copies, then junk, only fill places that nothing else can. No pick stands for junk, or for
-    an excluded or dismissed photo.
+    Kept photos come first, and then the owner's few best. A subject gets half the places.
+    Look-alikes of a pick, then poor photos, then near-copies, then junk, only fill places that
+    nothing else can. No pick stands for junk, or for an excluded or dismissed photo.
     """
     copies = copies or NearCopies(signals.embeddings, signals.seconds)  # an album has its own
     signals = replace(signals, embeddings=copies.embeddings)
@@ -65,6 +69,9 @@ def select(
         picking.take(index)
     for best_marked in preferences.best_marked(wanted, k):
         picking.take_distinct_shots(best_marked)
+    if preferences.about is not None:
+        picking.take_distinct_shots(wanted & (preferences.about > 0), (k + len(keep) + 1) // 2)
+    picking.take_distinct_shots(wanted & ~preferences.poor(signals.appeal, wanted))
     picking.take_distinct_shots(wanted)
     picking.fill_from(wanted)
     picking.fill_from(allowed)
@@ -74,7 +81,7 @@ def select(
     rivals = {index: picking.rivals_of(index, competing) for index in picks[:GREEDY_PICKS]}
     return tuple(
         Choice(index, picking.gains[index], rivals.get(index, 0), others)
-        for index, others in zip(picks, stand_ins(signals.embeddings, picks, wanted), strict=True)
+        for index, others in zip(picks, stand_ins(copies, picks, wanted), strict=True)
     )
 
 
@@ -103,9 +110,6 @@ class _Picking:
         self._is_marked = False if preferences.praise is None else preferences.praise > 0
         self._standing = preferences.standing(signals.appeal)
         self._people, self._is_fair = preferences.people, signals.appeal >= _FAIR_APPEAL
-        days = preferences.days_to_show(wanted, k)
-        self._days = np.unique(np.append(days, -1), return_inverse=True)[1][:-1]  # 0 is undated
-        self._day_shown = np.arange(self._days.max() + 1) == 0
 
         members = np.flatnonzero(wanted)
         album = signals.subset(members)
@@ -116,12 +120,19 @@ class _Picking:
         if "attention" in mixture.rewards:
             merits.append(album.attention)
         needed: list[Indices] = [np.flatnonzero(np.isin(members, preferences.keep))[:GREEDY_PICKS]]
-        if len(self._day_shown) <= min(k + 1, GREEDY_PICKS):
-            needed.append(best_of_each(self._days[members], merits[0]))
+        for each in album.members.values():  # the best photo of each day, person and moment
+            needed.append(np.where(each, merits[0][:, None], -np.inf).argmax(axis=0))
         small = sketch(album.embeddings, merits, np.concatenate(needed))
         ground = GroundSet(album, min(k, GREEDY_PICKS), small)
         leaning = modular(bonus[ground.rows] / ground.k)
-        self._greedy = LazyGreedy(Total([*weighted_components(mixture, ground), leaning]))
+        covering = [
+            presence(kind, "plain", ground).times(worth / ground.k)
+            for kind, worth in _WORTH.items()
+        ]
+        self._covering, self._rows = Total(covering), list[int]()
+        self._greedy = LazyGreedy(
+            Total([*weighted_components(mixture, ground), *covering, leaning])
+        )
         self._candidates: Indices = members[ground.rows]
         self._row_of = {index: row for row, index in enumerate(self._candidates.tolist())}
 
@@ -129,18 +140,19 @@ class _Picking:
         """`found_as` is the near-copy that greedy chose; it stands in for one off the shortlist."""
         twin = index if found_as is None else found_as
         row = self._row_of.get(index, self._row_of.get(twin))
-        self.gains[index] = 0.0 if row is None else self._greedy.add(row)
+        self.gains[index] = 0.0 if row is None else self._add(row)
         self._unpicked[index] = False
-        self._day_shown[self._days[index]] = True
         for photo in {index, twin}:
             if self._distinct.any():
                 self._distinct[self._copies.of(photo)] = False
         if self._fresh.any():
             self._fresh[self._copies.look_alikes(index)] = False
 
-    def take_distinct_shots(self, photos: Mask) -> None:
-        while self._is_choosing() and (distinct := self._distinct & photos).any():
-            pool = self._leaving_room_for_people(self._leaving_room_for_days(distinct))
+    def take_distinct_shots(self, photos: Mask, up_to: float = np.inf) -> None:
+        while self._is_choosing() and len(self.gains) < up_to:
+            if not (distinct := self._distinct & photos).any():
+                return
+            pool = self._leaving_room_for_people(distinct)
             if (unlike := pool & (self._fresh | self._is_marked)).any():
                 pool = unlike
             found = self._best(pool)
@@ -150,7 +162,7 @@ class _Picking:
 
     def fill_from(self, photos: Mask) -> None:
         while self._is_choosing() and (pool := photos & self._unpicked).any():
-            self.take(self._best(self._leaving_room_for_days(pool)))
+            self.take(self._best(pool))
 
     def take_the_rest(self, photos: Mask) -> None:
         """When a large album is wanted whole, there is nothing to weigh."""
@@ -164,6 +176,12 @@ class _Picking:
         others = shots[competing[shots] & (shots != index)]
         beaten = self._unpicked[others] & (self._standing[others] <= self._standing[index])
         return len(others) if beaten.all() else 0
+
+    def _add(self, row: int) -> float:
+        """Its gain by the mixture and the user's own wishes."""
+        before = self._covering.value(self._rows)
+        self._rows.append(row)
+        return self._greedy.add(row) - (self._covering.value(self._rows) - before)
 
     def _is_choosing(self) -> bool:
         return len(self.gains) < self._to_choose
@@ -179,9 +197,3 @@ class _Picking:
         missing = [own & pool for own in self._people if self._unpicked[own].all()]
         missing = [fair for own in missing if (fair := own & self._is_fair).any()]
         return missing[0] if len(missing) >= self._k - len(self.gains) else pool
-
-    def _leaving_room_for_days(self, pool: Mask) -> Mask:
-        """Only the missing days' photos, once each place left is needed for one of them."""
-        on_missing_day = pool & ~self._day_shown[self._days]
-        missing = np.count_nonzero(np.bincount(self._days[on_missing_day]))
-        return on_missing_day if missing == self._k - len(self.gains) else pool

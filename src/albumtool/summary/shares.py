@@ -14,16 +14,19 @@ class Part(NamedTuple):
     year: int
     is_event: bool
     owed: int = 0  # picks that it must get
+    interest: float = 1.0  # what one of its photos counts for
 
 
 def share_out(parts: Sequence[Part], k: int) -> list[int]:
     """The part of each pick, in the order given out.
 
     Each year gets one, and then each event. After that a part's share grows with the root of its
-    size (Sainte-Laguë), and a year's more slowly than the sum of its parts'.
+    size and interest (Sainte-Laguë), and a year's more slowly than the sum of its parts'.
     """
-    sizes, years, is_event, owed = (np.array(column) for column in zip(*parts, strict=True))
-    weights = np.sqrt(sizes) * np.where(is_event, 1, _EVERYDAY_WEIGHT)
+    sizes, years, is_event, owed, interest = (
+        np.array(column) for column in zip(*parts, strict=True)
+    )
+    weights = np.sqrt(sizes * interest) * np.where(is_event, 1, _EVERYDAY_WEIGHT)
     years = np.unique(years, return_inverse=True)[1]
     has_event = np.bincount(years, is_event)[years] > 0
     order: list[int] = np.repeat(np.arange(len(parts)), owed).tolist()

@@ -1,5 +1,6 @@
 """One spelling for names that differ in letter case or, as macOS writes them, in accents."""
 
+import re
 import unicodedata
 
 
@@ -11,6 +12,12 @@ def lowered(text: str) -> str:
 def folded(name: str) -> str:
     """To be compared: equal for names that some file system takes for the same."""
     return unicodedata.normalize("NFC", name).upper().casefold()
+
+
+def plain_words(text: str) -> list[str]:
+    """To be searched: without letter case, accents and punctuation."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", letters))
 
 
 def as_typed(name: str) -> str:

@@ -106,7 +106,12 @@ class ReviewPage(Page):
             "undoable": len(review.history),
             "picks": [
                 self._described(photos[pick.digest])
-                | {"reasons": [*map(legible, pick.reasons)], "pinned": pick.pinned}
+                | {
+                    "reasons": [
+                        *map(legible, (*pick.reasons, *self._offers.who_is_in(pick.digest)))
+                    ],
+                    "pinned": pick.pinned,
+                }
                 for pick in review.picks
             ],
         }

@@ -71,11 +71,11 @@ def summary(tmp_path):
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_the_summary_page_tells_the_story(summary, tmp_path, open_page, size):
-    write_summary_page(summary, tmp_path / "page.html")
+    write_summary_page(summary, tmp_path / "page.html", "Trip")
     page = open_page(tmp_path / "page.html", size)
     assert page.locator("body > header > *").all_inner_texts() == [
-        "Sicily",
         "Beach trip",
+        "Trip",
         "30 April to 2 May 2024",
         "2 photos chosen from 16",
     ]
@@ -92,9 +92,9 @@ def test_the_summary_page_tells_the_story(summary, tmp_path, open_page, size):
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_the_ranking_page_lists_the_best_first(summary, tmp_path, open_page, size):
     photos = [*summary.picks[0].stands_for[:7], summary.picks[1].photo]
-    write_ranking_page(ranking_of(photos), tmp_path / "page.html")
+    write_ranking_page(ranking_of(photos), tmp_path / "page.html", "Trip")
     page = open_page(tmp_path / "page.html", size)
-    assert page.title() == "Photos"
+    assert page.title() == "Trip"
     assert page.locator(".name").all_text_contents() == [photo.path.name for photo in photos]
     assert page.locator(".number").all_text_contents() == list("12345678")
     assert page.locator(".score").all_inner_texts()[:2] == ["2.00", "1.00"]
@@ -108,8 +108,12 @@ def test_names_stay_text(tmp_path, open_page):
     names = [markup, os.fsdecode(b"caf\xe9\n\x1b.jpg")]
     photos = [make_photo(tmp_path / name) for name in names]
     picks = [Pick(photo, 1, 0, (markup,)) for photo in photos]
-    write_summary_page(summary_of(picks, markup, "</title>" + markup), tmp_path / "summary.html")
-    write_ranking_page(replace(ranking_of(photos), album=markup), tmp_path / "ranking.html")
+    write_summary_page(
+        summary_of(picks, markup, "</title>" + markup),
+        tmp_path / "summary.html",
+        "</title>" + markup,
+    )
+    write_ranking_page(ranking_of(photos), tmp_path / "ranking.html", markup)
     for name in ("summary.html", "ranking.html"):
         page = open_page(tmp_path / name)
         assert page.locator(".name").all_inner_texts() == [markup, "caf\ufffd\ufffd\ufffd.jpg"]
@@ -120,7 +124,7 @@ def test_names_stay_text(tmp_path, open_page):
 
 @pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_a_thumbnail_opens_larger_and_arrow_keys_move_on(summary, tmp_path, open_page, size):
-    write_summary_page(summary, tmp_path / "page.html")
+    write_summary_page(summary, tmp_path / "page.html", "Trip")
     page = open_page(tmp_path / "page.html", size)
     thumbnail, large = page.locator(".stands-for img").first, page.locator("dialog img")
     thumbnail.click()
@@ -146,7 +150,9 @@ def test_pictures_are_upright_and_carry_no_metadata(tmp_path):
     exif = Image.Exif()
     exif[0x0112], exif[0x010F] = 6, "Secret camera"
     photo = make_photo(tmp_path / "a.jpg", exif=exif, comment="secret")
-    write_ranking_page(ranking_of([replace(photo, width=400, height=600)]), tmp_path / "page.html")
+    write_ranking_page(
+        ranking_of([replace(photo, width=400, height=600)]), tmp_path / "page.html", "Trip"
+    )
     (picture,) = embedded(tmp_path / "page.html")
     assert picture.size == (400, 600)
     assert not {"exif", "comment"} & set(picture.info)
@@ -154,7 +160,7 @@ def test_pictures_are_upright_and_carry_no_metadata(tmp_path):
 
 def test_a_vanished_photo_leaves_a_gap(summary, tmp_path):
     summary.picks[0].path.unlink()
-    write_summary_page(summary, tmp_path / "page.html")
+    write_summary_page(summary, tmp_path / "page.html", "Trip")
     assert "Could not be read" in (tmp_path / "page.html").read_text(encoding="utf-8")
     assert len(embedded(tmp_path / "page.html")) == 12
 
@@ -163,9 +169,9 @@ def test_a_huge_album_makes_a_bounded_page(tmp_path, monkeypatch):
     photo = make_photo(tmp_path / "a.jpg", (40, 30))
     order = np.random.default_rng(0).permutation(1000) + 1
     picks = [Pick(photo, int(n), 0, (f"Reason {n}.",), (photo,) * 99) for n in order]
-    write_summary_page(summary_of(picks), tmp_path / "summary.html")
+    write_summary_page(summary_of(picks), tmp_path / "summary.html", "Trip")
     monkeypatch.setattr(album_pages, "MOST_PICTURES", 1200)
-    write_ranking_page(ranking_of([photo] * 100_000), tmp_path / "ranking.html")
+    write_ranking_page(ranking_of([photo] * 100_000), tmp_path / "ranking.html", "Trip")
     text = (tmp_path / "summary.html").read_text(encoding="utf-8")
     shown = [int(n) for n in re.findall(r"Reason (\d+)", text)]
     assert shown == [n for n in order if n <= album_pages.MOST_PICKS]
@@ -186,8 +192,8 @@ def test_only_an_earlier_page_is_replaced(summary, tmp_path):
     target = tmp_path / "new folder/page.html"
     check_page_target(target)
     assert not target.parent.exists()
-    write_summary_page(summary, target)
-    write_summary_page(replace(summary, occasion="Zoo"), target)
+    write_summary_page(summary, target, "Trip")
+    write_summary_page(summary, target, "Zoo")
     assert "<h1>Zoo</h1>" in target.read_text(encoding="utf-8")
     assert os.listdir(target.parent) == ["page.html"]
 
@@ -198,7 +204,7 @@ def test_only_an_earlier_page_is_replaced(summary, tmp_path):
     before = summary.picks[0].path.read_bytes()
     for precious in (own, link, dangling, summary.picks[0].path, tmp_path):
         with pytest.raises(AlbumtoolError, match="not a page that albumtool wrote"):
-            write_summary_page(summary, precious)
+            write_summary_page(summary, precious, "Trip")
     assert own.read_text().endswith("mine")
     assert summary.picks[0].path.read_bytes() == before
 

@@ -29,8 +29,8 @@ def test_the_shared_file_holds_the_picks_and_nothing_else(park, tmp_path, open_p
         assert [marker for marker, _ in slide.applist] == ["APP0"]
         assert np.abs(np.asarray(slide, int) - np.asarray(original)).mean() < 8
     words = PICTURE.sub("", text)
-    assert len(words) < 4000
-    for private in ("secret", "IMG_", ".jpg", ".heic", tmp_path.parts[1], "28.37", "Best of"):
+    assert len(words) < 5000 and "<h1>Our secret folder</h1>" in words
+    for private in ("IMG_", ".jpg", ".heic", tmp_path.parts[1], "28.37", "Best of"):
         assert private not in words
 
     done = run("summarize", park, "--k", 3, "--share", target, "--title", MARKUP)

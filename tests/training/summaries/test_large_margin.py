@@ -9,9 +9,9 @@ from support.vectors import album
 from albumtool.errors import UsageError
 from albumtool.summary.components import BANK
 from albumtool.summary.functions import Total
+from albumtool.summary.greedy import lazy_greedy
 from albumtool.summary.ground_set import GroundSet
-from albumtool.summary.mixture import Mixture, load_mixture
-from albumtool.summary.select import select
+from albumtool.summary.mixture import Mixture, load_mixture, weighted_components
 from albumtool.training.summaries.large_margin import (
     Settings,
     learn_mixture,
@@ -27,7 +27,7 @@ QUICK = Settings(passes=6)
 
 
 def summary(signals, mixture, k=6):
-    return tuple(choice.index for choice in select(signals, mixture, k))
+    return tuple(lazy_greedy(Total(weighted_components(mixture, GroundSet(signals, k))), k))
 
 
 def planted_example(seed, count=36, k=6, **kinds):

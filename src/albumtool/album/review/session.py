@@ -80,7 +80,7 @@ class Review:
 
     @property
     def title(self) -> str:
-        return self.choices.title or slideshow.title_for(self.offers.named, self._photos())
+        return self.choices.title or self.offers.title
 
     def add(self, digest: str) -> None:
         slideshow.check_length(len(self.picks) + 1)

@@ -10,10 +10,13 @@ import numpy as np
 from albumtool.album.album import Album
 from albumtool.album.checks import check_words
 from albumtool.album.loader import AlbumLoader
-from albumtool.album.matches import best_matches
+from albumtool.album.matches import best_matches, named_by
+from albumtool.album.pick_reasons import people_in
 from albumtool.album.picking import Request, sentence_vector
 from albumtool.album.review.choices import Choices, Chosen
 from albumtool.album.summary_of import summary_of
+from albumtool.album.titles import title_of
+from albumtool.output.pick_reasons import reason_in_words
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT
 from albumtool.signals.matching import cosines_to
@@ -29,6 +32,7 @@ class Suggestions:
         self._album, self._options, self._mixture = album, loader.options, mixture
         self._model = loader.model()
         self.named = album.classification(self._model)
+        self.title = title_of(album, self._model, loader.cache)
         self._rows, self.catalog = album.row_of, album.catalog
         # In the order taken. No other photo is ever shown.
         self.photos = {p.digest: p for p in album.catalog.photos if not p.is_withheld}
@@ -38,6 +42,10 @@ class Suggestions:
 
     def chosen(self, photo: Photo, reasons: tuple[str, ...] = (), by_hand: bool = False) -> Chosen:
         return Chosen(photo.digest, self.name_of(photo.path), reasons, by_hand)
+
+    def who_is_in(self, digest: str) -> list[str]:
+        """As a reason. Stored reasons hold no names, so that forgetting one leaves none behind."""
+        return [*map(reason_in_words, people_in(self._album, self._rows[digest]))]
 
     def name_of(self, path: Path) -> str:
         return Path(os.path.relpath(path, self._album.top)).as_posix()
@@ -65,7 +73,13 @@ class Suggestions:
         removed = {each.digest for each in choices.removed}
         if not self.photos.keys() - staying - removed and (staying or removed):
             return []
-        request = Request(len(staying) + count, self._mixture, exclude=removed, staying=staying)
+        request = Request(
+            len(staying) + count,
+            self._mixture,
+            exclude=removed,
+            staying=staying,
+            names_people=False,
+        )
         with AlbumLoader(self._options, SILENT) as loader:
             picks = summary_of(self._album, self._model, request, loader).picks
         new = sorted((p for p in picks if p.photo.digest not in staying), key=lambda p: p.pick)
@@ -108,5 +122,9 @@ class Suggestions:
     def matching(self, words: str) -> list[Photo]:
         check_words(words, "the search")
         with AlbumLoader(self._options, SILENT) as loader:
-            vector = sentence_vector(words, loader)
-        return [match.photo for match in best_matches(self._album, vector, _MATCHES)]
+            vector, is_named = (
+                sentence_vector(words, loader),
+                named_by(words, self._album, loader.cache),
+            )
+        matches, _ = best_matches(self._album, vector, _MATCHES, is_named=is_named)
+        return [match.photo for match in matches]

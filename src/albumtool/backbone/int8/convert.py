@@ -11,7 +11,7 @@ from albumtool.backbone.int8.merging import Tokens, merge_alike
 from albumtool.backbone.int8.rounding import Int8Layer, smoothing, times, to_int8
 from albumtool.backbone.int8.texture import smooth_and_rough
 from albumtool.backbone.numpy_layers import Array
-from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS, PATCH, TOKENS, WIDTH
+from albumtool.backbone.siglip import DEPTH, EPSILON, HEADS, MIDDLE_BLOCKS, PATCH, TOKENS, WIDTH
 
 # What a merge may cost in each block. Earlier ones save as much, but lose far more.
 MERGE_LIMITS = {5: 0.11, 6: 0.14, 7: 0.16, 8: 0.17, 9: 0.2, 10: 0.23, 11: 0.26}
@@ -21,7 +21,7 @@ _GELU_ZERO = 24  # the byte that stands for zero after it
 
 
 def convert(weights: Mapping[str, Array]) -> bytes:
-    """The graph: `patches` (1, 196, 768) in; `embedding` out."""
+    """The graph: `patches` (1, 196, 768) in; `embedding` and `middle` out."""
     tower = _Tower(weights)
     tokens = tower.first_block(tower.graph.input("patches", 1, TOKENS, 3 * PATCH**2))
     for depth in range(1, DEPTH):
@@ -30,7 +30,9 @@ def convert(weights: Mapping[str, Array]) -> bytes:
         if depth in MERGE_LIMITS:
             tokens = tower.merge(tokens, MERGE_LIMITS[depth])
         tokens = Tokens(tower.mlp(tokens.values, block), tokens.sizes)
-    return tower.graph.finish(embedding=tower.pool(tokens))
+        if depth + 1 == MIDDLE_BLOCKS:
+            middle = tower.mean(tokens)
+    return tower.graph.finish(embedding=tower.pool(tokens), middle=middle)
 
 
 class _Tower:
@@ -92,6 +94,11 @@ class _Tower:
         )
         update = node("Add", node("Mul", update, node("Unsqueeze", step, [1])), fc2.bias)
         return node("Add", x, update)
+
+    def mean(self, tokens: Tokens) -> str:
+        """Of the normed tokens, each counting for its patches."""
+        shares = self._node("Transpose", self._node("Div", tokens.sizes, float(TOKENS)))
+        return self._node("MatMul", shares, self._plain_norm(tokens.values))
 
     def pool(self, tokens: Tokens) -> str:
         """The head, in fp32. Averaging before the value layer leaves it 12 rows, not 196."""

@@ -1,6 +1,5 @@
 """`summarize --html` and `rank --html`."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ _LEADERS = 6
 
 
 def write_summary_page(
-    summary: Summary, target: Path, progress: Progress = SILENT, title: str | None = None
+    summary: Summary, target: Path, title: str, progress: Progress = SILENT
 ) -> None:
     """The picks in order and large, each with why it won and the photos that it stands for."""
     first_chosen = {pick.pick for pick in sorted(summary.picks, key=lambda p: p.pick)[:MOST_PICKS]}
@@ -40,7 +39,7 @@ def write_summary_page(
 
 
 def write_ranking_page(
-    ranking: Ranking, target: Path, progress: Progress = SILENT, title: str | None = None
+    ranking: Ranking, target: Path, title: str, progress: Progress = SILENT
 ) -> None:
     """The photos best first, with their scores; the leaders are larger."""
     shown = [ranked for ranked in ranking.photos if not ranked.photo.is_withheld]
@@ -51,7 +50,7 @@ def write_ranking_page(
 
 def write_matches_page(found: Found, target: Path, title: str, progress: Progress = SILENT) -> None:
     lead = f"{len(found.matches) or 'None'} of {counted(found.count, 'photo')}, best match first."
-    top = {"title": title, "folder": "", "dates": "", "lead": lead}
+    top = {"title": title, "kicker": "", "dates": "", "lead": lead}
     _write_list(found.matches, found, target, top, progress)
 
 
@@ -77,14 +76,9 @@ def _write_list(
     write_page(page, target, photos, progress)
 
 
-def heading(result: NamedResult, photos: Iterable[Photo], title: str | None) -> dict[str, str]:
-    """Names the album by its folder alone, since the rest of a path is private."""
-    folder = "" if result.album == "-" else Path(os.path.abspath(result.album)).name
-    dates = date_span(photos)
-    if result.several and dates and not title:
-        return {"title": dates, "folder": folder, "dates": ""}
-    return {
-        "title": title or result.occasion or folder or "Photos",
-        "folder": folder if result.occasion and not title else "",
-        "dates": dates,
-    }
+def heading(result: NamedResult, photos: Iterable[Photo], title: str) -> dict[str, str]:
+    """The occasion and the dates, unless the title says them."""
+    kicker, dates = (
+        each if each not in title else "" for each in (result.occasion or "", date_span(photos))
+    )
+    return {"title": title, "kicker": kicker, "dates": dates}

@@ -7,10 +7,8 @@ from pathlib import Path
 from albumtool.errors import AlbumtoolError, PhotoError, UsageError
 from albumtool.output.pages.page import rendered, write_page
 from albumtool.output.pages.thumbnails import as_uri, encoded, reduced
-from albumtool.output.wording import date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
-from albumtool.results import NamedResult
 from albumtool.system.workers import map_ahead
 
 MOST_PICKS = 1000
@@ -24,12 +22,9 @@ def check_length(picks: int) -> None:
         raise UsageError(f"{picks:,} picks are over the limit of {MOST_PICKS:,} to review or share")
 
 
-def title_for(album: NamedResult, photos: Sequence[Photo]) -> str:
-    return (date_span(photos) if album.several else album.occasion) or "Photos"
-
-
 def write_slideshow(photos: Sequence[Photo], title: str, target: Path, progress: Progress) -> None:
     write_page(slideshow_of(photos, title, progress), target, photos, progress)
+    progress.note(f"Its title is “{title}”; --title gives another")
 
 
 def slideshow_of(photos: Sequence[Photo], title: str, progress: Progress = SILENT) -> bytes:

@@ -36,7 +36,7 @@ def write_timeline(
     page = rendered(
         "timeline.html",
         title=title or folder or "Photos",
-        folder="",
+        kicker="",
         dates=date_span((*result.photos, *result.videos)),
         result=result,
         years=[(year, [*some]) for year, some in itertools.groupby(events, lambda e: e.start.year)],

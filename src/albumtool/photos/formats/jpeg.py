@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from albumtool.errors import PhotoError
 from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.metadata.exif import Exif
-from albumtool.photos.metadata.iptc import iptc_stamps
 
 END = b"\xff\xd9"
 _APP0, _APP1, _APP2, _ADOBE, _SCAN, _END = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA, 0xD9
@@ -51,8 +50,7 @@ def read_layout(data: bytes) -> Layout:
             if end == len(data):
                 break
             tags = Exif.parse(exif)
-            iptc = iptc_stamps(data) if has_iptc else ()
-            return Layout(size, tags.orientation or 1, tags, xmp, iptc=iptc)
+            return Layout(size, tags.orientation or 1, tags, xmp, has_iptc=has_iptc)
     raise cut_short()
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from albumtool.errors import PhotoError
 from albumtool.photos.metadata.exif import Exif
-from albumtool.photos.metadata.facts import Stamp
 
 Span = tuple[int, int]  # where some of a file's bytes start and end
 
@@ -16,7 +15,7 @@ class Layout:
     exif: Exif = field(default_factory=Exif.parse)
     xmp: bytes = b""
     video_colour: tuple[int, int] | None = None  # codes of primaries and transfer, if no profile
-    iptc: tuple[Stamp, ...] = ()
+    has_iptc: bool = False
 
     @property
     def upright_size(self) -> tuple[int, int]:

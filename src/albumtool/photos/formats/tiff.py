@@ -3,7 +3,6 @@
 from albumtool.photos.formats import ifd
 from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.metadata.exif import EXIF_IFD, GPS_IFD, INTEROPERABILITY_IFD, Exif
-from albumtool.photos.metadata.iptc import iptc_stamps
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _IPTC, _COLOUR_MAP = 33723, 320
@@ -25,8 +24,7 @@ def read_layout(data: bytes) -> Layout:
         raise cut_short()
     size = first.integer(ifd.WIDTH), first.integer(ifd.HEIGHT)
     exif = Exif.parse(data)
-    iptc = iptc_stamps(data) if _IPTC in first else ()
-    return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP), iptc=iptc)
+    return Layout(size, exif.orientation or 1, exif, first.raw(ifd.XMP), has_iptc=_IPTC in first)
 
 
 def without_metadata(data: bytes) -> bytes:

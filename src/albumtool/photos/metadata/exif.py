@@ -29,6 +29,7 @@ _TIME_TAGS = {
 }
 _PIXEL_WIDTH, _PIXEL_HEIGHT, _MAKER_NOTE = 40962, 40963, 37500
 _WORDS, _USER_COMMENT = (270, 315, 33432, *range(40091, 40096)), 37510
+_DESCRIPTION, _WINDOWS_WORDS = 270, (40091, 40094, 40095)  # its title, keywords and subject
 _CONTENT_IDENTIFIER = 0x11  # in Apple's maker note
 _LATITUDE, _LONGITUDE, _GPS_TIME, _GPS_DATE = 2, 4, 7, 29
 
@@ -94,6 +95,13 @@ class Exif:
             position=_position(self.gps),
             camera=camera_name(self.make, self.model),
             stars=stars_of(self.main.integer(RATING)) or None,
+            words=(
+                self.main.raw(_DESCRIPTION).decode(errors="replace").strip("\0 "),
+                *(
+                    self.main.raw(tag).decode("utf-16-le", "replace").strip("\0 ")
+                    for tag in _WINDOWS_WORDS
+                ),
+            ),
         )
 
 

@@ -11,6 +11,7 @@ from albumtool.photos.metadata.facts import DateSource, Stamp, stated
 # Datasets of record 2: each date, CCYYMMDD, and its time, HHMMSS with an offset.
 _DATASETS = {DateSource.IPTC: (55, 60), DateSource.DIGITIZED: (62, 63)}
 _WHEN_AND_BY_WHAT = range(55, 71)
+_SEARCHABLE = (5, 25, 90, 92, 95, 101, 105, 120)  # title, keywords, places, headline, caption
 _DATE = re.compile(r"(\d{4})[-:]?(\d\d)[-:]?(\d\d)")
 _TIME = re.compile(r"(\d\d):?(\d\d):?(\d\d)(.*)")
 
@@ -19,6 +20,14 @@ def iptc_words(picture: bytes) -> list[bytes]:
     """Its captions, keywords and the like."""
     values = (v for n, v in _record(picture).items() if n and n not in _WHEN_AND_BY_WHAT and v)
     return [word for value in values for word in (value if isinstance(value, list) else [value])]
+
+
+def iptc_captions(picture: bytes) -> tuple[str, ...]:
+    values = (
+        value for number, value in _record(picture).items() if number in _SEARCHABLE and value
+    )
+    words = (word for value in values for word in (value if isinstance(value, list) else [value]))
+    return tuple(word.decode(errors="replace") for word in words if word)
 
 
 def _record(picture: bytes) -> dict[int, Any]:

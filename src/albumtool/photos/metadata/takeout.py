@@ -31,6 +31,9 @@ def parse_takeout(content: bytes) -> tuple[Facts, str]:
         archived=record.get("archived") is True,
         trashed=record.get("trashed") is True,
         hidden=record.get("inLockedFolder") is True,
+        words=(caption,)
+        if isinstance(caption := record.get("description"), str) and caption
+        else (),
     )
     return facts, str(record.get("title", ""))
 

@@ -12,7 +12,7 @@ from albumtool.album.files import AlbumFiles, find_files
 from albumtool.album.loader import AlbumLoader
 from albumtool.album.options import PathLike
 from albumtool.album.picking import signals_of
-from albumtool.arrays import Indices
+from albumtool.arrays import Floats, Indices
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.peta import EventModel
@@ -21,6 +21,7 @@ from albumtool.indexing.quality import Quality
 from albumtool.photos.photo import Omission
 from albumtool.signals.album_signals import Signals
 from albumtool.signals.appeal import AppealModel, load_appeal
+from albumtool.signals.faces import Faces
 from albumtool.signals.visual_words import WORD_KINDS, visual_words
 from albumtool.summary.preferences import Preferences
 from albumtool.system.spreadsheet import Row, plain_number, read_rows
@@ -45,9 +46,12 @@ class LoadedReferences:
             return Preferences()
         return Preferences(
             junk=self.album.junk != "",
-            days=self.album.days,
             sharpness=self.album.quality[:, Quality.SHARPNESS],
         )
+
+    @property
+    def middle_and_faces(self) -> tuple[Floats | None, Faces | None]:
+        return (self.album.columns.get("middle"), self.album.faces) if self.album else (None, None)
 
     def subset(self, rows: Indices) -> "LoadedReferences":
         album = self.album and self.album.subset(rows.tolist())
@@ -191,7 +195,11 @@ class Refitter:
         self._rated = []
         for one in albums:
             picks = np.bincount(np.concatenate(one.example.references), minlength=len(one.rejects))
-            self._rated.append(RatedAlbum(one.example.signals.embeddings, picks - one.rejects))
+            self._rated.append(
+                RatedAlbum(
+                    one.example.signals.embeddings, picks - one.rejects, *one.middle_and_faces
+                )
+            )
 
     def refitted(
         self, examples: Sequence[ReferencedAlbum], held_out: int | None = None
@@ -201,7 +209,9 @@ class Refitter:
         for at, (example, one) in enumerate(zip(examples, self._albums, strict=True)):
             probe = self._probe_without(frozenset((at, held_out)))
             embeddings = example.signals.embeddings
-            appeal = probe.score(embeddings, one.album.quality if one.album else None)
+            appeal = probe.score(
+                embeddings, one.album.quality if one.album else None, *one.middle_and_faces
+            )
             for_events = one.album.event_embeddings if one.album else embeddings
             attention = attention_scores(self._model, for_events, appeal)
             signals = replace(example.signals, appeal=appeal, attention=attention)

@@ -3,7 +3,7 @@
 Equation numbers are those of Tschiatschek et al. (2014).
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -46,11 +46,11 @@ def without_poor_references(example: ReferencedAlbum, seed: int = 0) -> Referenc
 
 
 def training_examples_from(
-    examples: Sequence[ReferencedAlbum], progress: Progress = SILENT
+    examples: Sequence[ReferencedAlbum], progress: Progress = SILENT, bank: Collection[str] = BANK
 ) -> list[TrainingExample]:
     """Over the whole bank, less the components that need words that some album lacks."""
     lacking = {kind for kind in PIXEL_WORDS for one in examples if kind not in one.signals.words}
-    names = [name for name, component in BANK.items() if component.feature not in lacking]
+    names = [name for name in bank if BANK[name].feature not in lacking]
     training_examples: list[TrainingExample] = []
     for example in examples:
         progress.advance("Building components", len(training_examples), len(examples))
