@@ -5,6 +5,7 @@ from .album.options import AlbumSource as AlbumSource
 from .album.options import Options as Options
 from .album.options import PathLike as PathLike
 from .api.classify import classify as classify
+from .api.clean import clean as clean
 from .api.duplicates import duplicates as duplicates
 from .api.find import find as find
 from .api.index import index as index
@@ -29,6 +30,7 @@ from .progress import Progress as Progress
 from .results import AlbumResult as AlbumResult
 from .results import Camera as Camera
 from .results import Classification as Classification
+from .results import Cleaning as Cleaning
 from .results import DuplicateGroup as DuplicateGroup
 from .results import Duplicates as Duplicates
 from .results import Event as Event
@@ -40,6 +42,7 @@ from .results import Indexing as Indexing
 from .results import JunkList as JunkList
 from .results import Match as Match
 from .results import MissingCopy as MissingCopy
+from .results import Move as Move
 from .results import Organization as Organization
 from .results import People as People
 from .results import Person as Person

@@ -44,13 +44,22 @@ class Classification(NamedResult):
 
 
 @dataclass(frozen=True)
-class RankedPhoto:
+class OfAPhoto:
+    """It serves wherever the photo's path does."""
+
     photo: Photo
-    score: float  # CLS attention; the album's mean is 1
 
     @property
     def path(self) -> Path:
         return self.photo.path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+@dataclass(frozen=True)
+class RankedPhoto(OfAPhoto):
+    score: float  # CLS attention; the album's mean is 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,18 +75,13 @@ class FileChange:
 
 
 @dataclass(frozen=True)
-class Pick:
-    photo: Photo
+class Pick(OfAPhoto):
     pick: int  # counts from 1 in the order chosen
     gain: float
     reasons: tuple[str, ...] = ()  # what spoke for it, in everyday words
     stands_for: tuple[Photo, ...] = ()  # the unpicked photos of its scene, nearest first
     copy: Path | None = None
     group: str | None = None  # its year, month, day, folder or event, under `per`
-
-    @property
-    def path(self) -> Path:
-        return self.photo.path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,14 +92,9 @@ class Summary(NamedResult):
 
 
 @dataclass(frozen=True)
-class Match:
-    photo: Photo
+class Match(OfAPhoto):
     score: float  # the cosine to the words or the photo
     is_named: bool = False  # its folder, place, keywords or caption has the words
-
-    @property
-    def path(self) -> Path:
-        return self.photo.path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +135,19 @@ class JunkList(AlbumResult):
 
 
 @dataclass(frozen=True)
+class Move:
+    source: Path
+    target: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cleaning:
+    album: str
+    moved: tuple[Move, ...]
+    skipped: tuple[Omission, ...]  # what could not be read, and what stayed where it was
+
+
+@dataclass(frozen=True)
 class Camera:
     name: str
     count: int
@@ -154,6 +166,7 @@ class WhyMissing(Enum):
     NO_COPY = "it has no identical real copy"
     LINKED = "it is linked, not copied"
     DELETED = "you deleted its copy"
+    SET_ASIDE = "you set it aside"
     EDITED = "its copy was edited"
     TAGGED = "its copy has other tags"
     VIDEO = "a video"

@@ -79,7 +79,7 @@ def visit(browser):
         viewport = {"width": size[0], "height": size[1]}
         page = browser.new_page(viewport=viewport, color_scheme=scheme)
         pages.append(page)
-        page.errors, page.asked = [], []
+        page.errors, page.asked, page.loses_its_server = [], [], False
         page.on("console", lambda message: page.errors.append(message.text))
         page.on("pageerror", lambda error: page.errors.append(error.message))
         page.on("request", lambda request: page.asked.append(request.url))
@@ -88,6 +88,6 @@ def visit(browser):
 
     yield visit_
     for page in pages:
-        assert page.errors == []
+        assert [e for e in page.errors if not (page.loses_its_server and "net::ERR_" in e)] == []
         assert all("//127.0.0.1:" in address for address in page.asked)
         page.close()

@@ -60,7 +60,7 @@ def test_naming_correcting_joining_and_hiding_outlive_a_reload_and_a_kill(
     expect(cards.first.locator("input")).to_have_value(MARKUP)
     running.end(signal.SIGKILL)
     expect(page.locator("#waiting")).to_contain_text("Your choices are stored")
-    page.errors[:] = [error for error in page.errors if "net::ERR_" not in error]
+    page.loses_its_server = True
 
     first, *others = run_json("people", album, env=env)["people"]
     assert first["name"] == MARKUP and len(set(first["photos"]) ^ set(before[0]["photos"])) == 2

@@ -3,6 +3,7 @@ import signal
 
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 from support.browser import (  # noqa: F401
     DESKTOP,
     PHONE,
@@ -56,6 +57,7 @@ class Keyboard(Mouse):
         *(("#more", "+"), ("#fewer", "-"), ("#undo", "u"), ("#save", "w"), ("#share", "e")),
         *(("#zoom", "z"), ("#swap", "Enter"), ("#both", "a"), ("dialog[open] .close", "Escape")),
         *((".picture", "Enter"), (".swap", "s"), (".pin", "p"), (".remove", "x"), ("#add", "a")),
+        ("#book", "b"),
     )
 
     def click(self, selector):
@@ -149,6 +151,9 @@ def test_each_action_touches_only_its_photo(review, visit, open_page, tmp_path, 
         user.click("#share")
     download.value.save_as(tmp_path / "sent.html")
     assert len(picture_sizes(open_page(tmp_path / "sent.html"))) == 4
+    with page.expect_download() as download:
+        user.click("#book")
+    assert sum(len(each.images) for each in PdfReader(download.value.path()).pages) == 4
     page.reload()
     expect_names(page, chosen)
 
@@ -181,7 +186,7 @@ def test_two_tabs_agree_text_stays_text_and_a_kill_loses_nothing(review, visit):
     running.end(signal.SIGKILL)
     for page in (one, two):
         expect(page.locator("#waiting")).to_contain_text("Your choices are stored")
-        page.errors[:] = [error for error in page.errors if "net::ERR_" not in error]
+        page.loses_its_server = True
     expect_names(visit(review()), first[1:])
 
 
@@ -196,3 +201,37 @@ def test_a_photo_that_vanishes_is_named_and_can_be_removed(review, visit, album)
     expect_names(page, rest)
     page.keyboard.press("w")
     expect(page.locator("#notice")).to_contain_text("--out FOLDER")
+
+
+def test_no_slip_of_the_hand_changes_a_choice(review, visit, tmp_path):
+    page = visit(review("--k", 10, "--out", tmp_path / "best"), (380, 700))
+    first, notice = names(page), page.locator("#notice")
+    expect(page.locator("#saved")).to_contain_text("out of date")
+    assert page.locator(".reasons").evaluate_all(
+        "all => all.every(r => r.scrollWidth <= r.clientWidth)"
+    )
+    page.keyboard.type("tNot this")
+    page.keyboard.press("Escape")
+    expect(page.locator("#title")).to_have_value("Our secret folder")
+    page.keyboard.type("a")
+    expect(page.locator(".grid .tile").first).to_be_visible()
+    page.keyboard.type("us at a lake")
+    expect(page.locator("#words")).to_have_value("us at a lake")
+    page.go_back()
+    expect(page.locator("#browse")).to_be_hidden()
+
+    page.evaluate("scrollTo(0, 2000)")
+    page.keyboard.press("x")
+    expect(notice).to_contain_text("Press the key again")
+    page.locator(".remove").first.dblclick(delay=150)
+    expect(notice).to_contain_text(f"Removed {first[0]}")
+    expect_names(page, first[1:])
+    notice.get_by_text("Undo").click()
+    expect_names(page, first)
+
+    page.loses_its_server = True
+    page.route("**/state*", lambda route: route.abort(), times=1)
+    page.keyboard.press("w")
+    expect(page.locator("#saved")).to_contain_text("Saved in")
+    page.keyboard.press("-")
+    expect(page.locator("#saved")).to_contain_text("out of date")

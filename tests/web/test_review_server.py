@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 from pathlib import Path
+from urllib.request import urlopen
 
 import pytest
 from PIL import Image
@@ -133,3 +134,42 @@ def test_the_browser_is_given_an_address_that_works_once(album, tmp_path):
         assert [running.request(ticket)[0] for _ in range(2)] == [303, 403]
     finally:
         running.end()
+
+
+def test_the_same_command_again_changes_nothing(review):
+    options = "--k", 4, "--title", "Ours", "--keep", "IMG_8.jpg", "--exclude", "IMG_[0-2].jpg"
+    running = review(*options)
+    assert [p["name"] for p in running.state()["picks"] if p["pinned"]] == ["IMG_8.jpg"]
+    running.change("resize", k=7)
+    running.change("title", title="Our day")
+    chosen = running.names()
+    assert not {"IMG_0.jpg", "IMG_1.jpg", "IMG_2.jpg"} & set(chosen)
+    running.end()
+    running = review(*options)
+    assert (running.names(), running.state()["title"]) == (chosen, "Our day")
+    running.end()
+    assert len(review("--k", 5, *options[2:]).names()) == 5
+
+
+def test_it_starts_from_a_curated_folder_and_follows_it(review, album, tmp_path):
+    out = tmp_path / "best"
+    first, *_ = run_json("summarize", album, "--k", 4, "--out", out)["summary"]
+    os.unlink(first["copy"])
+    refilled = run_json("summarize", album, "--out", out, "--refill")["summary"]
+    running = review("--out", out)
+    assert running.names() == [Path(pick["path"]).name for pick in refilled]
+    assert running.state()["isSaved"]
+    os.unlink(refilled[0]["copy"])
+    running.change("save")
+    assert [*map(digest, sorted(out.glob("[0-9]*")))] == [digest(p["path"]) for p in refilled[1:]]
+    running.change("resize", k=99)
+    assert not {Path(p["path"]).name for p in (first, refilled[0])} & set(running.names())
+
+
+def test_it_takes_a_subject_and_groups_and_states_the_types(review):
+    running = review("--k", 1, "--about", "bottles on a shelf")
+    assert running.names() == ["IMG_7.jpg"]
+    with urlopen(running.address + "review.js") as script:
+        assert script.headers.get_content_type() == "text/javascript"
+    running.end()
+    assert len(review("--per", "day", "--k", 2).names()) == 2

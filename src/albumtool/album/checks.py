@@ -20,9 +20,13 @@ def check_k_and_out(k: int | None, out: PathLike | None, **needing_out: bool) ->
         raise UsageError(f"--k must be 1 or more, not {k}")
     if out == "":
         raise UsageError("--out is empty; give a folder")
-    for name, given in needing_out.items():
-        if given and out is None:
-            raise UsageError(f"--{name} needs --out FOLDER")
+    check_needs("--out FOLDER", out, **needing_out)
+
+
+def check_needs(needed: str, given: object, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None and value is not False and (given is None or given is False):
+            raise UsageError(f"--{name.replace('_', '-')} needs {needed}")
 
 
 def check_words(words: str | None, what: str = "--about") -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -25,6 +24,7 @@ from albumtool.signals.junk import shows_a_scene
 from albumtool.signals.marks import is_starred, praise
 from albumtool.signals.near_copies import find_bursts, with_a_neighbour
 from albumtool.summary.preferences import Preferences
+from albumtool.system.paths import total_size
 
 
 @dataclass
@@ -38,21 +38,38 @@ def duplicate_groups(
     found: AlbumFiles, catalog: Catalog, loader: AlbumLoader, bursts: bool
 ) -> Iterator[DuplicateGroup]:
     groups: dict[Path, _Group] = defaultdict(_Group)
-    places = Whereabouts(found.listing, catalog, picks_in)
-    finder = ExtraFinder(loader.evidence, places, Digests(loader.cache).remembered)
-    families = _families(catalog)
-    copied = {d: each for d, each in families.items() if len(each) > 1 or len(each[0]) > 1}
-    for copies in finder.sort([*copied.values()]):
+    sorter = CopySorter(found, catalog, loader)
+    places = sorter.places
+    for copies in sorter.copied():
         _add_copies(groups, copies)
-    for best, retakes in _bursts(found, catalog, loader) if bursts else ():
-        every = finder.sort([families[photo.digest] for photo in (best, *retakes)])
+    for best, retakes in bursts_in(found, catalog, loader) if bursts else ():
+        every = sorter.of((best, *retakes))
         _add_burst(groups, next(every), zip(retakes, every, strict=True), places)
 
     for keep in _in_order(groups):
         group = groups[keep]
         extras = _in_order(filter(places.is_listed, group.extras))
         if extras or group.also:
-            yield DuplicateGroup(group.kind, keep, extras, _size(extras), _in_order(group.also))
+            yield DuplicateGroup(
+                group.kind, keep, extras, total_size(extras), _in_order(group.also)
+            )
+
+
+class CopySorter:
+    """Sorts each photo's files into those that stay and the extras."""
+
+    def __init__(self, found: AlbumFiles, catalog: Catalog, loader: AlbumLoader) -> None:
+        self.places = Whereabouts(found.listing, catalog, picks_in)
+        self._finder = ExtraFinder(loader.evidence, self.places, Digests(loader.cache).remembered)
+        self._families, self._resaves = _families(catalog), catalog.resaves
+
+    def copied(self) -> Iterator[Copies]:
+        families = self._families.values()
+        return self._finder.sort([each for each in families if len(each) > 1 or len(each[0]) > 1])
+
+    def of(self, photos: Iterable[Photo]) -> Iterator[Copies]:
+        originals = (self._resaves.get(photo.digest, photo.digest) for photo in photos)
+        return self._finder.sort([self._families[digest] for digest in originals])
 
 
 def _families(catalog: Catalog) -> dict[str, list[Sequence[Shot]]]:
@@ -80,7 +97,7 @@ def _add_copies(groups: dict[Path, _Group], copies: Copies) -> None:
             groups[kept.path].kind = "resaved"
 
 
-def _bursts(
+def bursts_in(
     found: AlbumFiles, catalog: Catalog, loader: AlbumLoader
 ) -> Iterator[tuple[Photo, list[Photo]]]:
     """Only the photos that might be in one are embedded."""
@@ -134,11 +151,3 @@ def _add_burst(
 
 def _in_order(paths: Iterable[Path]) -> tuple[Path, ...]:
     return tuple(sorted(paths, key=lambda path: names.natural_key(str(path))))
-
-
-def _size(paths: Sequence[Path]) -> int:
-    total = 0
-    for path in paths:
-        with suppress(OSError):
-            total += path.stat().st_size
-    return total

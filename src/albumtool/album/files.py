@@ -42,7 +42,12 @@ class AlbumFiles:
 
 def find_files(album: AlbumSource, written: FilesWrittenIn = written_files) -> AlbumFiles:
     if not isinstance(album, str | os.PathLike):
-        paths = tuple(map(Path, album))
+        try:
+            paths = tuple(map(Path, album))
+        except TypeError:
+            raise UsageError(
+                "an album is a folder, a loaded album, or a list of paths or photos"
+            ) from None
         name = album.name if isinstance(album, SeveralPaths) else FROM_LIST
         return AlbumFiles(name, list_photos(paths, written), paths)
     if album == "":  # an unset shell variable must not mean the working directory

@@ -13,9 +13,10 @@ from albumtool.photos import names
 from albumtool.photos.bundles import is_preview
 from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.photo import Omission
+from albumtool.photos.set_aside import lies_aside
 from albumtool.results import MissingCopy, Organization, WhyMissing
 
-_INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED, WhyMissing.TAGGED)
+_INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED, WhyMissing.TAGGED, WhyMissing.SET_ASIDE)
 
 
 def find_not_copied(
@@ -45,6 +46,8 @@ def find_not_copied(
             return WhyMissing.DERIVED, ""
         if link and path in used:
             return WhyMissing.LINKED, ""
+        if lies_aside(path) and path not in used:
+            return WhyMissing.SET_ASIDE, ""
         if path in skipped:
             return WhyMissing.FAILED, skipped[path]
         if path in left_out:

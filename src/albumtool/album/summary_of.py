@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from albumtool.album.album import Album, UnusableAlbum
+from albumtool.album.calendar_picks import of_each_month
 from albumtool.album.chapter_picks import of_chapters
 from albumtool.album.checks import check_room, note_undated
 from albumtool.album.filters import Filter
@@ -23,7 +24,7 @@ from albumtool.signals.marks import praise
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.shares import Part
 
-_SAMPLE, _ONE_SCENE = 200, 0.7
+_SAMPLE, _ONE_SCENE = 200, 0.8
 _PORTRAIT_WIDTH, _PEOPLE_COUNT = 0.05, 2.5
 
 
@@ -34,12 +35,15 @@ def summary_of(
     loader: AlbumLoader,
     per: Per | None = None,
     only: Filter | None = None,
+    calendar: int | None = None,
 ) -> Summary:
     if per is None:
         check_room(len({*request.keep, *request.staying}), request.k)
     note_undated(album.name, album.catalog.photos, loader.progress)
     picker, named = Picker(album, model, request, loader), album.named_fields(model)
-    if per is not None:
+    if calendar is not None:
+        picks = of_each_month(picker, _wanted(picker), calendar, loader.progress)
+    elif per is not None:
         groups = groups_of(album, per, model, loader.cache)
         picks = _of_each_group(picker, groups, per, only, loader.progress)
     elif named["several"] and not picker.has_subject:

@@ -1,11 +1,10 @@
 from albumtool.album.files import find_files
+from albumtool.album.junk_list import junk_in
 from albumtool.album.loader import AlbumLoader
 from albumtool.album.options import DEFAULTS, AlbumSource, Options
 from albumtool.photos.photo import Omission
 from albumtool.progress import SILENT, Progress
 from albumtool.results import JunkList
-from albumtool.signals.junk import Junk, fit_to_delete
-from albumtool.signals.marks import is_starred
 
 
 def junk(
@@ -21,11 +20,5 @@ def junk(
     """
     with AlbumLoader(options, progress) as loader:
         loaded = loader.load(find_files(album), with_resaves=True, for_picking=False)
-    reasons = fit_to_delete(loaded.junk, loaded.embeddings, loaded.quality).tolist()
-    spared = ("",) if documents else ("", Junk.DOCUMENT)
-    found = (
-        Omission(photo.path, reason)
-        for photo in loaded.catalog.photos
-        if (reason := reasons[loaded.row_of[photo.digest]]) not in spared and not is_starred(photo)
-    )
+    found = (Omission(photo.path, reason) for photo, reason in junk_in(loaded, documents))
     return JunkList(**loaded.result_fields, junk=tuple(found))

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Unpack
 
 from albumtool.album.checks import (
@@ -52,6 +52,10 @@ class LoadedAlbum:
     def photos(self) -> tuple[Photo, ...]:
         """In the order taken."""
         return self._album.catalog.photos
+
+    def __iter__(self) -> Iterator[Photo]:
+        """So that any function takes it as the list of its photos."""
+        return iter(self.photos)
 
     @property
     def title(self) -> str:

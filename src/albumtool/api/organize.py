@@ -119,7 +119,7 @@ def organize(
             )
             result = replace(result, not_copied=missing)
     if html is not None and not dry_run:
-        timeline.write_timeline(result, Path(html), progress, title)
+        timeline.write_timeline(result, Path(html), progress, title, optional_path(out))
     if result.not_copied and options.strict:
         raise IncompleteCopy(result)
     return result

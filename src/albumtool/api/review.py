@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from albumtool.album.checks import check_k_and_out
+from albumtool.album.checks import check_k_and_out, check_per, check_words
 from albumtool.album.files import find_files
 from albumtool.album.filters import Filter
 from albumtool.album.loader import AlbumLoader
@@ -18,6 +18,8 @@ def open_review(
 ) -> Iterator[Review]:
     """Checks all that can be checked before any photo is read, which `Review.load` does."""
     check_k_and_out(settings.k, settings.out, jpeg=settings.jpeg, replace=settings.replace)
+    check_words(settings.about)
+    check_per(settings.per)
     slideshow.check_length(settings.k or 0)
     only = Filter.of(settings.filters)
     with AlbumLoader(settings.options, progress) as loader:

@@ -1,11 +1,14 @@
+import operator
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import Literal, Unpack
 
+from albumtool.album.calendar_picks import MONTHS, check_twelve
 from albumtool.album.checks import (
     check_k_and_out,
+    check_needs,
     check_per,
     check_room,
     check_words,
@@ -17,15 +20,15 @@ from albumtool.album.files import find_files
 from albumtool.album.filters import Filter, Filters
 from albumtool.album.grouping import Per
 from albumtool.album.loader import AlbumLoader
-from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike
+from albumtool.album.options import DEFAULTS, AlbumSource, Options, PathLike, optional_path
 from albumtool.album.picking import DEFAULT_K, Request
 from albumtool.album.refilling import staying_in, with_moved_in, with_stand_ins
 from albumtool.album.summary_of import summary_of
-from albumtool.album.titles import title_of
 from albumtool.errors import UsageError
+from albumtool.library.folder_titles import title_in
+from albumtool.output.wording import counted
 from albumtool.progress import SILENT, Progress
 from albumtool.results import Summary
-from albumtool.system.paths import real_path
 
 _SMALLEST_PRINT = (787, 1181)  # 10 x 15 cm at 200 pixels an inch
 
@@ -50,6 +53,10 @@ def summarize(
     dry_run: bool = False,
     html: PathLike | None = None,
     share: PathLike | None = None,
+    pdf: PathLike | None = None,
+    paper: Literal["a4", "letter", "square"] | None = None,
+    calendar: int | None = None,
+    week_start: Literal["monday", "saturday", "sunday"] | None = None,
     title: str | None = None,
     options: Options = DEFAULTS,
     progress: Progress = SILENT,
@@ -73,8 +80,18 @@ def summarize(
     )
     if link and jpeg:
         raise UsageError("--link and --jpeg contradict each other; choose one")
-    if size is not None and (size < 1 or not jpeg):
-        raise UsageError(f"--size must be 1 or more, not {size}" if jpeg else "--size needs --jpeg")
+    if size is not None and size < 1:
+        raise UsageError(f"--size must be 1 or more, not {size}")
+    check_needs("--jpeg or --pdf", jpeg or pdf, size=size)
+    check_needs("--pdf FILE", pdf, paper=paper, calendar=calendar)
+    check_needs("--calendar YEAR", calendar, week_start=week_start)
+    if calendar is not None and (per or k not in (None, MONTHS)):
+        raise UsageError("a calendar has one photo for each month; leave out --k and --per")
+    k, printing = k if calendar is None else MONTHS, None
+    if pdf is not None:
+        from albumtool.album.printing import Printing
+
+        printing = Printing(paper or "a4", size, calendar, week_start)
     check_words(about)
     check_per(per)
     only = Filter.of(filters)
@@ -93,7 +110,7 @@ def summarize(
                     found.folder or found.listing.stills,
                     loader.cache,
                     mode="link" if link else "jpeg" if jpeg else "copy",
-                    size=size,
+                    size=size if jpeg else None,
                     xmp=xmp,
                     companions=companions,
                     replace=replace,
@@ -110,14 +127,14 @@ def summarize(
             found = with_moved_in(found, refilled)
         if folder:
             folder.require_space(file_sizes(found), k)
-        if pages := [Path(each) for each in (html, share) if each is not None]:
-            from albumtool.output.pages import album_pages, page, slideshow
+        if calendar is not None:
+            check_twelve(len(found.listing.stills), found.name)
+        files = None
+        if any(targets := [*map(optional_path, (html, share, pdf))]):
+            from albumtool.album.summary_files import SummaryFiles
 
-            if len({*map(real_path, pages)}) < len(pages):
-                raise UsageError("--html and --share name one file; give each its own")
-            slideshow.check_length(0 if share is None else min(k, len(found.listing.stills)))
-            for target in pages:
-                page.check_page_target(target)
+            files = SummaryFiles(targets[0], targets[1], targets[2], printing, title)
+            files.check(min(k, len(found.listing.stills)), title_in(found.listing.top.name) or "")
 
         loaded = loader.load(found, model.config.backbone, only)
         kept, excluded = constraints.digests(loaded)
@@ -132,8 +149,7 @@ def summarize(
             if per is None and about is None:
                 gone = refilled.state.just_deleted & refilled.state.deleted
                 request = with_stand_ins(request, loaded, gone)
-        summary = summary_of(loaded, model, request, loader, per, only)
-        title = title or (title_of(loaded, model, loader.cache) if pages else "")
+        summary = summary_of(loaded, model, request, loader, per, only, calendar)
         photos = [pick.photo for pick in summary.picks]
         if jpeg and size is None:
             _name_small_prints(summary, progress)
@@ -143,16 +159,17 @@ def summarize(
             pairs = zip(summary.picks, copies, strict=True)
             picks = tuple(changed(pick, copy=copy) for pick, copy in pairs)
             summary = changed(summary, picks=picks, changes=folder.changes)
-    if html is not None and not dry_run:
-        album_pages.write_summary_page(summary, Path(html), title, progress)
-    if share is not None and not dry_run:
-        slideshow.write_slideshow(photos, title, Path(share), progress)
+        if files and not dry_run:
+            files.write(summary, loaded, model, loader.cache, progress)
     return summary
 
 
 def _name_small_prints(summary: Summary, progress: Progress) -> None:
-    for photo in (pick.photo for pick in summary.picks):
-        sides = sorted((photo.width, photo.height))
-        if any(side < least for side, least in zip(sides, _SMALLEST_PRINT, strict=True)):
-            size = f"{photo.width} x {photo.height}"
-            progress.warn(f"{photo.path} is only {size} pixels, too few for a 10 x 15 cm print")
+    small = [
+        f"{photo.path} is only {photo.width} x {photo.height} pixels"
+        for photo in (pick.photo for pick in summary.picks)
+        if any(map(operator.lt, sorted((photo.width, photo.height)), _SMALLEST_PRINT))
+    ]
+    if small:
+        others = f"; so too for {counted(len(small) - 1, 'other pick')}" if small[1:] else ""
+        progress.warn(f"{small[0]}, too few for a 10 x 15 cm print{others}")

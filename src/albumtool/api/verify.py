@@ -13,6 +13,7 @@ from albumtool.photos.find import require_folder
 from albumtool.photos.inventory import LEADS_UP, every_file
 from albumtool.photos.names import natural_key
 from albumtool.photos.photo import Omission
+from albumtool.photos.set_aside import lies_aside
 from albumtool.progress import SILENT, Progress
 from albumtool.results import MissingCopy, Verification, WhyMissing
 from albumtool.system.storage import sync_folder
@@ -42,6 +43,7 @@ def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) 
     if not originals.files and not originals.unreadable:  # as a card looks that is not mounted
         raise AlbumtoolError(f"{name} holds no file to verify; check that it is connected")
     copies = every_file(Path(out), follow_links=False)
+    copies.files = [each for each in copies.files if not lies_aside(each.path.relative_to(out))]
     copy_paths = {copy.path for copy in copies.files}
     parents = {path.parent for path in copy_paths}
     for folder in {f for each in parents for f in (each, *each.parents) if f.is_relative_to(out)}:

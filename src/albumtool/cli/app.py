@@ -8,6 +8,7 @@ from albumtool import __version__
 from albumtool.cli import (
     cache,
     classify,
+    clean,
     duplicates,
     evaluate_events,
     evaluate_summaries,
@@ -58,6 +59,7 @@ app.command(cls=PlainCommand)(find.find)
 app.command(cls=PlainCommand)(people.people)
 app.command(cls=PlainCommand)(duplicates.duplicates)
 app.command(cls=PlainCommand)(junk.junk)
+app.command(cls=PlainCommand)(clean.clean)
 app.command(cls=PlainCommand)(organize.organize)
 app.command(cls=PlainCommand)(verify.verify)
 app.command(cls=PlainCommand)(scan.scan)

@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from albumtool.results import AlbumResult, FileChange, MissingCopy
 
 JSON_VERSION = 1
+_LIKE_ENDING, _FEW = 16, 2
 _BAR_AFTER_SECONDS = 0.3
 _ESTIMATE_AFTER_SECONDS = 2.0
 
@@ -31,6 +33,7 @@ class Console(Progress):
         self.album: str | None = None  # the one being worked on, for a failure's JSON
         self._bar: Bar | None = None
         self._starts: dict[str, tuple[float, int]] = {}
+        self._warnings: dict[str, list[str]] = {}
         self._estimated: set[str] = set()
 
     @property
@@ -97,6 +100,7 @@ class Console(Progress):
         videos: "Sequence[object]" = (),
     ) -> None:
         """Name each skipped file, and close with a line that counts all files."""
+        self.end_warnings()
         self.name_skipped(skipped)
         unused = {"skipped": len(skipped), "left out": len(left_out)}
         counts = [counted(count, "photo"), *([counted(len(videos), "video")] if videos else [])]
@@ -120,7 +124,20 @@ class Console(Progress):
             self._say(message)
 
     def warn(self, message: str) -> None:
-        self._say(f"warning: {message}")
+        """Those that end as an earlier one did wait for `end_warnings`."""
+        alike = self._warnings.setdefault(re.sub(r"\d", "", message)[-_LIKE_ENDING:], [])
+        alike.append(message)
+        if len(alike) == 1:
+            self._say(f"warning: {message}")
+
+    def end_warnings(self) -> None:
+        for _, *others in self._warnings.values():
+            if len(others) > _FEW:
+                self._say(f"warning: {len(others):,} more like it, such as: {others[-1]}")
+            else:
+                for message in others:
+                    self._say(f"warning: {message}")
+        self._warnings.clear()
 
     def advance(self, task: str, done: int, total: int) -> None:
         if self.quiet:

@@ -69,6 +69,7 @@ def _status_of(work: Callable[[], None], console: Console) -> int:
             work()
         finally:
             console.stop_bar()
+            console.end_warnings()
     except AlbumtoolError as error:
         console.fail(error)
         return error.status

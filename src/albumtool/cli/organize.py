@@ -44,7 +44,11 @@ def organize(
     k: Annotated[
         int | None,
         typer.Option(
-            "--k", "-k", metavar="N", help="Highlights per event.  [default: grows with the event]"
+            "--k",
+            "-k",
+            "--top",
+            metavar="N",
+            help="Highlights per event.  [default: grows with the event]",
         ),
     ] = None,
     html: HtmlOption = None,

@@ -7,10 +7,15 @@ from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import album_source, command
 from albumtool.cli.shared_options import (
+    AboutOption,
     AlbumArgument,
+    ExcludeOption,
     Jpeg,
+    KeepOption,
     MixtureOption,
     PageOptions,
+    PaperOption,
+    PerOption,
     Replace,
     TitleOption,
     filter_options,
@@ -36,6 +41,11 @@ def review(
         typer.Option("--out", "-o", metavar="FOLDER", help="Where Save copies the picks."),
     ] = None,
     title: TitleOption = None,
+    per: PerOption = None,
+    keep: KeepOption = None,
+    exclude: ExcludeOption = None,
+    about: AboutOption = None,
+    paper: PaperOption = None,
     mixture: MixtureOption = None,
     jpeg: Jpeg = False,
     replace: Replace = False,
@@ -50,7 +60,21 @@ def review(
     from albumtool.api.review import open_review
     from albumtool.web.review_page import ReviewPage
 
-    settings = ReviewSettings(k, out, jpeg, replace, title, mixture, options, filters)
+    settings = ReviewSettings(
+        k,
+        out,
+        jpeg,
+        replace,
+        title,
+        mixture,
+        options,
+        filters,
+        about,
+        per,
+        keep or (),
+        exclude or (),
+        paper or "a4",
+    )
     state = ReviewPage(console)
     with (
         open_review(album_source(album, console), settings, state) as opened,

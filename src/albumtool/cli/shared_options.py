@@ -31,7 +31,9 @@ LibraryPaths = Annotated[
         help="Folders or photos, as one album; - for paths on stdin.  [default: ALBUMTOOL_LIBRARY]",
     ),
 ]
-TitleOption = Annotated[str | None, typer.Option(metavar="TEXT", help="The heading of the page.")]
+TitleOption = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The heading of the page or book.")
+]
 LibraryArgument = Annotated[
     str, typer.Argument(metavar="LIBRARY", help="A folder of photos, or - for paths on stdin.")
 ]
@@ -155,7 +157,8 @@ class PageOptions:
             if self.opens_browser:
                 server.open_browser()
             yield
-            console.note("Your choices are stored as you make them. Press Ctrl-C to end.")
+            console.end_warnings()
+            console.note(f"{page.promise} Press Ctrl-C to end.")
             server.wait()
 
 
@@ -173,6 +176,25 @@ def page_options(
 MODEL_OPTIONS = ("device", "exact", "model", "weights", "no_faces", "face_weights")
 
 Link = Annotated[bool, typer.Option("--link", help="Make symbolic links instead of copies.")]
+PerOption = Annotated[
+    Literal["year", "month", "day", "folder", "event"] | None,
+    typer.Option(
+        metavar="GROUP", help="Pick --k, or one, from each year, month, day, folder or event."
+    ),
+]
+KeepOption = Annotated[
+    list[str] | None, typer.Option(metavar="PATH", help="Always pick this photo. Repeats.")
+]
+ExcludeOption = Annotated[
+    list[str] | None, typer.Option(metavar="GLOB", help="Never pick these. Repeats.")
+]
+AboutOption = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="Lean toward a subject, in English.")
+]
+PaperOption = Annotated[
+    Literal["a4", "letter", "square"] | None,
+    typer.Option(metavar="SIZE", help="For the PDF: a4, letter or square.  [default: a4]"),
+]
 MixtureOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Use weights from `learn`.")
 ]

@@ -9,12 +9,17 @@ from albumtool.album.options import Options
 from albumtool.cli.console import Console
 from albumtool.cli.frame import command, one_album_of
 from albumtool.cli.shared_options import (
+    AboutOption,
     DryRun,
+    ExcludeOption,
     HtmlOption,
     Jpeg,
+    KeepOption,
     Link,
     MixtureOption,
+    PaperOption,
     PathsArgument,
+    PerOption,
     Replace,
     SidecarStyle,
     TitleOption,
@@ -39,22 +44,22 @@ def summarize(
         Path | None,
         typer.Option(metavar="FILE", help="Also write a slideshow of the picks alone, to send."),
     ] = None,
+    pdf: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a photo book, to print.")
+    ] = None,
+    calendar: Annotated[
+        int | None, typer.Option(metavar="YEAR", help="With --pdf: a wall calendar instead.")
+    ] = None,
+    paper: PaperOption = None,
+    week_start: Annotated[
+        Literal["monday", "saturday", "sunday"] | None,
+        typer.Option(metavar="DAY", help="monday, saturday or sunday.  [default: your locale's]"),
+    ] = None,
     title: TitleOption = None,
-    per: Annotated[
-        Literal["year", "month", "day", "folder", "event"] | None,
-        typer.Option(
-            metavar="GROUP", help="Pick --k, or one, from each year, month, day, folder or event."
-        ),
-    ] = None,
-    keep: Annotated[
-        list[str] | None, typer.Option(metavar="PATH", help="Always pick this photo. Repeats.")
-    ] = None,
-    exclude: Annotated[
-        list[str] | None, typer.Option(metavar="GLOB", help="Never pick these. Repeats.")
-    ] = None,
-    about: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Lean toward a subject, in English.")
-    ] = None,
+    per: PerOption = None,
+    keep: KeepOption = None,
+    exclude: ExcludeOption = None,
+    about: AboutOption = None,
     mixture: MixtureOption = None,
     refill: Annotated[
         bool, typer.Option("--refill", help="Replace only the picks that you deleted from --out.")
@@ -62,7 +67,8 @@ def summarize(
     link: Link = False,
     jpeg: Jpeg = False,
     size: Annotated[
-        int | None, typer.Option(metavar="PIXELS", help="With --jpeg: the long side at most.")
+        int | None,
+        typer.Option(metavar="PIXELS", help="With --jpeg or --pdf: the long side at most."),
     ] = None,
     companions: Annotated[
         bool,
@@ -99,6 +105,10 @@ def summarize(
         dry_run=dry_run,
         html=html,
         share=share,
+        pdf=pdf,
+        paper=paper,
+        calendar=calendar,
+        week_start=week_start,
         title=title,
         options=options,
         progress=console,
@@ -107,7 +117,10 @@ def summarize(
     # A dry run has no copies, and a printed path must open.
     shown = [pick.path if dry_run else pick.copy or pick.path for pick in result.picks]
     if console.json:
-        picks = [_fields(pick) | ({"group": pick.group} if per else {}) for pick in result.picks]
+        picks = [
+            _fields(pick) | ({"group": pick.group} if per or calendar else {})
+            for pick in result.picks
+        ]
         named = {"event": result.event, "occasion": result.occasion, "several": result.several}
         changes = {"changes": [*map(asdict, result.changes)]} if out is not None else {}
         console.print_result(result, {**named, "summary": picks, **changes})
@@ -122,7 +135,7 @@ def summarize(
             for path, pick in zip(shown, result.picks, strict=True)
         ]
         console.print_table(
-            ("Photo", "Taken", (per or "pick").capitalize(), "Why"),
+            ("Photo", "Taken", (per or ("month" if calendar else "pick")).capitalize(), "Why"),
             rows,
             heading(result, (pick.photo for pick in result.picks)),
         )

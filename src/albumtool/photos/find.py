@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import filterfalse
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, UsageError
@@ -14,7 +15,8 @@ from albumtool.photos.bundles import NOT_AN_ORIGINAL, holds_no_originals
 from albumtool.photos.files import FileFault, names_in, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
-from albumtool.system.paths import folder_of, real_path
+from albumtool.photos.set_aside import lies_aside, skip_set_aside
+from albumtool.system.paths import common_folder, folder_of, real_path
 from albumtool.system.trees import walk
 
 _EXTRA = names.SIDECAR | names.VIDEO
@@ -44,10 +46,7 @@ class Listing:
         """The album's folder or, of a list, the one that holds all its files. Absolute."""
         if self.root is not None:
             return Path(os.path.abspath(self.root))
-        folders = sorted({os.path.abspath(p.parent) for p in (*self.stills, *self.videos)} or {"/"})
-        return Path(
-            os.path.commonpath([f for f in folders if f[:2] == folders[0][:2] or f[0] == "/"])
-        )
+        return common_folder((*self.stills, *self.videos))
 
     @cached_property
     def tops(self) -> tuple[Path, ...]:
@@ -115,7 +114,8 @@ def list_photos(paths: Iterable[Path], written: FilesWrittenIn = _nothing_writte
     """The named files and folders, with the companions that lie beside the files."""
     finder = _Finder(written, [])
     real_folders: dict[Path, str] = {}
-    for path in without_parts([*paths], names.is_clutter):
+    listed = [*without_parts([*paths], names.is_clutter)]
+    for path in [*filterfalse(lies_aside, listed)] or listed:
         if "\0" in str(path):
             finder.skipped.append(Omission(path, FileFault.BAD_NAME))
             continue
@@ -156,6 +156,8 @@ class _Finder:
             if folder.error:
                 self.skipped.append(Omission(folder.path, reason_for(folder.path, folder.error)))
             is_subfolder = folder.path is not root or not is_album
+            if is_subfolder:
+                skip_set_aside(folder)
             if is_subfolder and names.MANIFEST_NAME in folder.passed_over:
                 self.outputs.append(folder.path)
                 self.ours.update(self.written(folder.path))

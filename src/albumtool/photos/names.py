@@ -36,7 +36,7 @@ UNSUPPORTED = _suffixes(
 # What operating systems, NAS boxes and catalogue programs leave among photos: indexes, previews
 # and waste baskets. Anything else may be the user's, however it is named.
 _LITTER = re.compile(
-    r"\._.*|\.albumtool(\.json|\.lock|-partial-.*)|.*\.lrdata|icon\r|__macosx|lost\+found"
+    r"\._.*|\.albumtool(\.json|\.lock|-(partial|clean)-.*)|.*\.lrdata|icon\r|__macosx|lost\+found"
     r"|\.(ds_store|localized|apdisk|apple(double|db|desktop)|volumeicon\.icns|fseventsd)"
     r"|\.(spotlight-v100|temporaryitems|documentrevisions-v100|metadata_never_index.*)"
     r"|\.(trash|trashes|trash-\d+|trashed-\d+-.*|recycle|nomedia|directory|thumbnails|snapshots?)"

@@ -55,6 +55,9 @@ class Photo:
         """Not to be shown, unless the user asks for this very photo."""
         return self.rejected or self.private or self.marks_unread
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         """Faster than a dataclass's own pickling, which a whole library goes through."""
         return type(self), attrgetter(*self.__match_args__)(self)

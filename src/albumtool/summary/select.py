@@ -23,7 +23,7 @@ GREEDY_PICKS = 500
 _APPEAL_PER_GAIN = 5.0
 # What a day and a key moment add under any mixture, in average picks. References hardly tell: most
 # albums that have them lasted a day, and few are weddings.
-_WORTH = {"days": 0.15, "moments": 0.1}
+_MOMENT_WORTH, _DAY_WORTH_PER_DAY, _MOST_DAY_WORTH = 0.1, 0.05, 0.35
 _FAIR_APPEAL = -1.0  # nobody is shown by a poorer photo than this, just to be shown
 
 
@@ -125,9 +125,11 @@ class _Picking:
         small = sketch(album.embeddings, merits, np.concatenate(needed))
         ground = GroundSet(album, min(k, GREEDY_PICKS), small)
         leaning = modular(bonus[ground.rows] / ground.k)
+        days = album.members["days"].shape[1] if "days" in album.members else 0
+        day_worth = min(_DAY_WORTH_PER_DAY * days, _MOST_DAY_WORTH)
         covering = [
             presence(kind, "plain", ground).times(worth / ground.k)
-            for kind, worth in _WORTH.items()
+            for kind, worth in {"days": day_worth, "moments": _MOMENT_WORTH}.items()
         ]
         self._covering, self._rows = Total(covering), list[int]()
         self._greedy = LazyGreedy(

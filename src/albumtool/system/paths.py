@@ -3,6 +3,8 @@
 import os
 import stat
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 if sys.platform == "win32":
@@ -76,3 +78,18 @@ def link_target(path: Path) -> str | None:
 def real_prefix(folder: str | os.PathLike[str]) -> str:
     """How the real paths in `folder` begin."""
     return os.path.join(real_path(folder), "")
+
+
+def total_size(paths: Iterable[Path]) -> int:
+    """Of those that are there."""
+    total = 0
+    for path in paths:
+        with suppress(OSError):
+            total += path.stat().st_size
+    return total
+
+
+def common_folder(files: Iterable[str | os.PathLike[str]]) -> Path:
+    """The absolute folder that holds them all or, on Windows, those of the first drive."""
+    folders = sorted({os.path.abspath(os.path.dirname(file)) for file in files} or {"/"})
+    return Path(os.path.commonpath([f for f in folders if f[:2] == folders[0][:2] or f[0] == "/"]))

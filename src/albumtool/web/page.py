@@ -36,6 +36,7 @@ _POLLS, _POLL_SECONDS = 200, 0.05
 
 class Page(Progress, ABC):
     file: str  # in static/
+    promise = "Your choices are stored as you make them."
 
     def __init__(self, terminal: Progress) -> None:
         self._terminal = terminal

@@ -12,7 +12,7 @@ from albumtool.album.people_of import AlbumPeople
 from albumtool.arrays import Indices
 from albumtool.indexing.face_rows import BOX, PIXELS, SCORE
 from albumtool.output.pages.page import legible
-from albumtool.output.pages.thumbnails import reduced, short_names
+from albumtool.output.pages.thumbnails import paths_within, reduced
 from albumtool.output.wording import counted
 from albumtool.persons import corrections
 from albumtool.persons.roster import Roster
@@ -29,7 +29,7 @@ class PeoplePage(Page):
 
     def load(self, people: AlbumPeople) -> None:
         self._people = people
-        self._names = short_names(people.album.photos)
+        self._names = paths_within(people.album.name, people.album.photos)
         faces = people.roster.found
         clarity = faces.column(SCORE) * faces.column(PIXELS).clip(1, 120) ** 0.25
         self._clarity = clarity * (1 - faces.turned / 2)

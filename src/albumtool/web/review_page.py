@@ -1,7 +1,7 @@
 """The page of `review`."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from starlette.responses import Response
@@ -33,7 +33,8 @@ class ReviewPage(Page):
             self._route(
                 "/photo/{id}/{size}", lambda id, size: picture_of(self._offers.photos[id], size)
             ),
-            self._route("/slideshow", self._slideshow),
+            self._route("/slideshow", lambda: self._download(self._review.shared, "text/html")),
+            self._route("/book", lambda: self._download(self._review.book, "application/pdf")),
         ]
 
     def _photos(self, start: int) -> Json:
@@ -50,10 +51,9 @@ class ReviewPage(Page):
         offered = self._offers.alternatives(self._offers.photos[id].digest, picked)
         return {"photos": [self._described(p) | {"sameMoment": is_near} for p, is_near in offered]}
 
-    def _slideshow(self) -> Response:
+    def _download(self, make: Callable[[], bytes], kind: str) -> Response:
         with self._lock:
-            page = self._review.shared()
-        return Response(page, media_type="text/html", headers={"Content-Disposition": "attachment"})
+            return Response(make(), media_type=kind, headers={"Content-Disposition": "attachment"})
 
     def _carry_out(self, request: Mapping[str, Any]) -> str:
         review = self._review
@@ -103,6 +103,8 @@ class ReviewPage(Page):
             "count": len(photos),
             "absent": [legible(p.path) for p in review.choices.picks if p.digest not in photos],
             "removed": [each.digest for each in review.choices.removed],
+            "isSaved": review.is_saved,
+            "folder": self._folder_in_words(),
             "undoable": len(review.history),
             "picks": [
                 self._described(photos[pick.digest])
@@ -115,6 +117,11 @@ class ReviewPage(Page):
                 for pick in review.picks
             ],
         }
+
+    def _folder_in_words(self) -> str:
+        if (out := self._review.settings.out) is None:
+            return ""
+        return legible(f"Saved in {out}" if self._review.is_saved else f"{out} is out of date")
 
     def _described(self, photo: Photo) -> Json:
         taken = taken_in_words(photo) if photo.taken else ""

@@ -27,7 +27,7 @@ class Server:
         """Until Ctrl-C. An interrupted join would mark the thread as finished (CPython 3.11)."""
         while self._thread.is_alive():
             time.sleep(0.5)
-        raise AlbumtoolError("the page's server stopped; your choices are stored")
+        raise AlbumtoolError("the page's server stopped; run the command again")
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from support.browser import (  # noqa: F401
     open_page,
     picture_sizes,
     scrolls_sideways,
+    wait_until,
 )
 from support.systems import needs_links, posix_only
 
@@ -80,7 +81,7 @@ def test_the_summary_page_tells_the_story(summary, tmp_path, open_page, size):
         "2 photos chosen from 16",
     ]
     assert picture_sizes(page, ".pick figure img") == [[1400, 700], [400, 600]]
-    assert picture_sizes(page, ".stands-for img") == [[600, 400]] * 11
+    assert picture_sizes(page, ".stands-for > .tiles img") == [[600, 400]] * 11
     first = page.locator(".pick").first
     assert first.locator(".reasons li").all_inner_texts() == ["The best of 3", "sharp"]
     assert re.search(r"Chosen over 14 other photos\s+\+3", first.inner_text())
@@ -140,10 +141,38 @@ def test_a_thumbnail_opens_larger_and_arrow_keys_move_on(summary, tmp_path, open
     assert large.is_visible()
 
 
-def test_namesakes_show_as_many_folders_as_tell_them_apart():
-    paths = ["/me/2023/a/1.jpg", "/me/2024/a/1.jpg", "/me/2024/b/1.jpg", "/me/2024/b/2.jpg"]
-    names = thumbnails.short_names(Photo(Path(path), "", 1, 1, None) for path in paths)
-    assert [names[Path(p)] for p in paths] == ["2023/a/1.jpg", "2024/a/1.jpg", "b/1.jpg", "2.jpg"]
+def test_a_photo_is_named_by_its_path_within_the_album(tmp_path):
+    photos = [Photo(tmp_path / name, "", 1, 1) for name in ("a/b/1.jpg", "a/c/1.jpg")]
+    for album, first in ((tmp_path, "a/b/1.jpg"), ("-", "b/1.jpg")):
+        assert Path(thumbnails.paths_within(str(album), photos)[photos[0].path]) == Path(first)
+
+
+def test_the_large_view_tells_where_and_closes_on_back(summary, tmp_path, open_page):
+    write_summary_page(summary, tmp_path / "page.html", "Trip")
+    page = open_page(tmp_path / "page.html", PHONE)
+    page.locator(".pick img").first.click()
+    about, path = page.locator("dialog small"), page.locator("dialog .path")
+    assert about.inner_text() == "1 of 13 · Pick 1 · Beach trip · 30 April 2024, 09:05"
+    path.click()
+    assert page.evaluate("getSelection().toString().trim()") == "wide.jpg" and path.is_visible()
+    page.mouse.move(300, 400)
+    page.mouse.down()
+    page.mouse.move(100, 400)
+    page.mouse.up()
+    assert about.inner_text().startswith("2 of 13 · Passed over for pick 1")
+    page.go_back()
+    wait_until(page, "!document.querySelector('dialog').open")
+    page.get_by_text("+3").click()
+    page.locator(".more img").last.click()
+    assert (path.inner_text(), about.inner_text()[:8]) == ("13.jpg", "15 of 16")
+
+
+def test_a_ranking_shows_the_stars_that_moved_a_photo(summary, tmp_path, open_page):
+    photos = [
+        replace(p, stars=n) for p, n in zip(summary.picks[0].stands_for, (4, 1), strict=False)
+    ]
+    write_ranking_page(ranking_of(photos), tmp_path / "page.html", "Trip")
+    assert open_page(tmp_path / "page.html").locator(".stars").all_inner_texts() == ["★★★★"]
 
 
 def test_pictures_are_upright_and_carry_no_metadata(tmp_path):
@@ -162,7 +191,7 @@ def test_a_vanished_photo_leaves_a_gap(summary, tmp_path):
     summary.picks[0].path.unlink()
     write_summary_page(summary, tmp_path / "page.html", "Trip")
     assert "Could not be read" in (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert len(embedded(tmp_path / "page.html")) == 12
+    assert len(embedded(tmp_path / "page.html")) == 15
 
 
 def test_a_huge_album_makes_a_bounded_page(tmp_path, monkeypatch):
@@ -175,7 +204,7 @@ def test_a_huge_album_makes_a_bounded_page(tmp_path, monkeypatch):
     text = (tmp_path / "summary.html").read_text(encoding="utf-8")
     shown = [int(n) for n in re.findall(r"Reason (\d+)", text)]
     assert shown == [n for n in order if n <= album_pages.MOST_PICKS]
-    assert len(embedded(tmp_path / "summary.html")) == 2 * album_pages.MOST_PICKS
+    assert len(embedded(tmp_path / "summary.html")) == 4 * album_pages.MOST_PICKS
     assert len(embedded(tmp_path / "ranking.html")) == 1200
     assert "shows the best 1,200" in (tmp_path / "ranking.html").read_text(encoding="utf-8")
 
@@ -183,7 +212,7 @@ def test_a_huge_album_makes_a_bounded_page(tmp_path, monkeypatch):
 def test_many_pictures_share_one_budget(summary, monkeypatch):
     monkeypatch.setattr(thumbnails, "_PIXEL_BUDGET", 14 * 90**2)
     photos = summary.picks[0].stands_for
-    made = thumbnails.thumbnails(photos, thumbnails.LARGE, thumbnails.short_names(photos))
+    made = thumbnails.thumbnails(photos, thumbnails.LARGE, thumbnails.paths_within("-", photos))
     assert {(one.width, one.height) for one in made.values()} == {(90, 60)}
 
 

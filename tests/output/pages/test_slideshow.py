@@ -34,7 +34,7 @@ def test_the_shared_file_holds_the_picks_and_nothing_else(park, tmp_path, open_p
         assert private not in words
 
     done = run("summarize", park, "--k", 3, "--share", target, "--title", MARKUP)
-    assert f"wrote the page {target}" in done.err
+    assert f"wrote the slideshow {target}" in done.err
     page = open_page(target, PHONE)
     assert page.locator("h1").inner_text() == MARKUP
     assert not scrolls_sideways(page)
@@ -44,6 +44,11 @@ def test_the_shared_file_holds_the_picks_and_nothing_else(park, tmp_path, open_p
     wait_until(page, "place.textContent == '3 / 3'")
     box = page.locator("img").last.bounding_box()
     assert (box["x"], box["width"]) == (0, PHONE[0])
+    for key, place in (("Home", 1), ("Space", 2), ("End", 3)):
+        page.keyboard.press(key)
+        wait_until(page, f"place.textContent == '{place} / 3'")
+    page.set_viewport_size({"width": PHONE[1], "height": PHONE[0]})
+    assert page.locator("main").bounding_box()["height"] == PHONE[0]
 
 
 def test_twenty_photos_of_pure_noise_fit_in_ten_megabytes(tmp_path):

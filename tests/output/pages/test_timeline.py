@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -83,3 +84,23 @@ def test_of_a_thousand_events_only_those_on_screen_are_drawn(tmp_path, open_page
     page.locator("nav a").last.click()
     page.keyboard.press("End")
     wait_until(page, f"({drawn})().includes('999.jpg')")
+
+
+def test_highlights_folders_and_everyday_photos_are_shown(tmp_path, open_page):  # noqa: F811
+    result = library(tmp_path / "DCIM", [f"event {n}" for n in range(30)], days_apart=5)
+    loose = Photo(save_photo(tmp_path / "x.jpg"), "x", 320, 240, datetime(2019, 1, 5))
+    result = replace(result, library=str(tmp_path), loose=(loose, replace(loose, private=True)))
+    write_timeline(result, tmp_path / "page.html", out=tmp_path / "Sorted")
+    page = open_page(tmp_path / "page.html", PHONE)
+    assert page.locator("#year-2019 summary").inner_text().split("\n") == [
+        "Everyday photos of 2019",
+        "1 photo",
+    ]
+    event = page.locator(".event").nth(20)
+    event.locator("summary").click()
+    wait_until(
+        page, "Math.abs(document.querySelector('[open] summary').getBoundingClientRect().top) < 40"
+    )
+    assert event.locator(".path").all_inner_texts() == [os.path.join("Sorted", "event 19"), "DCIM"]
+    event.locator(".highlight img").click()
+    assert "1 of 1 · Highlight of event 19" in page.locator("dialog small").inner_text()

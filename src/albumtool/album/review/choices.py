@@ -1,8 +1,8 @@
 """The owner's choices. Each change returns new ones, and touches only the photo that it names."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,14 @@ class Choices:
     def pinning(self, pick: Chosen, pinned: bool) -> Self:
         picks = (replace(each, pinned=pinned) if each == pick else each for each in self.picks)
         return replace(self, picks=tuple(picks))
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a review was last started with, so that only a difference changes its choices."""
+
+    options: Mapping[str, Any] | None = None  # None if an earlier release stored the choices
+    saved: Mapping[str, list[str]] = field(default_factory=dict)  # each output's photos, last seen
 
 
 def first_to_go(picks: Iterable[Chosen]) -> list[Chosen]:

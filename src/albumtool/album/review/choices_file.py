@@ -12,7 +12,7 @@ import filelock
 
 from albumtool.album.files import AlbumFiles
 from albumtool.album.filters import Filter
-from albumtool.album.review.choices import Choices, Chosen
+from albumtool.album.review.choices import Choices, Chosen, Start
 from albumtool.errors import AlbumtoolError
 from albumtool.system.paths import real_path
 from albumtool.system.storage import data_folder, write_atomically
@@ -44,13 +44,15 @@ def locked(path: Path, album: str) -> Iterator[None]:
         lock.release()
 
 
-def read_choices(path: Path) -> Choices | None:
+def read_choices(path: Path) -> tuple[Choices, Start] | None:
     try:
         record = json.loads(path.read_bytes())
         if record["version"] > VERSION:
             raise AlbumtoolError(f"{path} is from a newer albumtool; upgrade to go on with it")
         picks, removed = (tuple(map(_chosen, record[name])) for name in ("picks", "removed"))
-        return Choices(picks, removed, str(record["title"]))
+        saved = {key: [*map(str, each)] for key, each in dict(record.get("saved", {})).items()}
+        options = dict(record["options"]) if record.get("options") is not None else None
+        return Choices(picks, removed, str(record["title"])), Start(options, saved)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -59,8 +61,8 @@ def read_choices(path: Path) -> Choices | None:
         ) from None
 
 
-def write_choices(path: Path, choices: Choices) -> None:
-    record = {"version": VERSION, **dataclasses.asdict(choices)}
+def write_choices(path: Path, choices: Choices, start: Start) -> None:
+    record = {"version": VERSION, **dataclasses.asdict(choices), **dataclasses.asdict(start)}
     try:
         write_atomically(path, json.dumps(record).encode())
     except OSError as error:

@@ -9,6 +9,7 @@ import numpy as np
 
 from albumtool.album.album import Album
 from albumtool.album.checks import check_words
+from albumtool.album.grouping import Per
 from albumtool.album.loader import AlbumLoader
 from albumtool.album.matches import best_matches, named_by
 from albumtool.album.pick_reasons import people_in
@@ -21,15 +22,14 @@ from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT
 from albumtool.signals.matching import cosines_to
 from albumtool.signals.near_copies import same_moment
-from albumtool.summary.mixture import Mixture
 
 _ALTERNATIVES, _MOST_OF_A_MOMENT, _MATCHES = 12, 60, 60
 _IN_RESERVE = 50  # picks made ahead, so that asking for more is answered at once
 
 
 class Suggestions:
-    def __init__(self, album: Album, loader: AlbumLoader, mixture: Mixture) -> None:
-        self._album, self._options, self._mixture = album, loader.options, mixture
+    def __init__(self, album: Album, loader: AlbumLoader, request: Request) -> None:
+        self._album, self._options, self._request = album, loader.options, request
         self._model = loader.model()
         self.named = album.classification(self._model)
         self.title = title_of(album, self._model, loader.cache)
@@ -71,19 +71,31 @@ class Suggestions:
         """`count` picks to go with those there are, in the order chosen."""
         staying = {pick.digest for pick in choices.picks} & self.photos.keys()
         removed = {each.digest for each in choices.removed}
-        if not self.photos.keys() - staying - removed and (staying or removed):
+        left = self.photos.keys() - staying - removed - {*self._request.exclude}
+        if count < 1 or (not left and (staying or removed)):
             return []
-        request = Request(
-            len(staying) + count,
-            self._mixture,
-            exclude=removed,
-            staying=staying,
-            names_people=False,
+        picks = self._picks(len(staying) + count, staying, removed)
+        return [each for each in picks if each.digest not in staying][:count]
+
+    def of_each(self, choices: Choices, per: Per, k: int) -> list[Chosen]:
+        staying = {pick.digest for pick in choices.picks} & self.photos.keys()
+        picks = self._picks(k, staying, {each.digest for each in choices.removed}, per)
+        return [each for each in picks if each.digest not in staying]
+
+    def as_picks(self, digests: set[str]) -> list[Chosen]:
+        """These very photos, with their reasons."""
+        return self._picks(len(digests), digests, set()) if digests else []
+
+    def _picks(
+        self, k: int, staying: set[str], removed: set[str], per: Per | None = None
+    ) -> list[Chosen]:
+        """In the order chosen."""
+        request = replace(
+            self._request, k=k, staying=staying, exclude=removed.union(self._request.exclude)
         )
         with AlbumLoader(self._options, SILENT) as loader:
-            picks = summary_of(self._album, self._model, request, loader).picks
-        new = sorted((p for p in picks if p.photo.digest not in staying), key=lambda p: p.pick)
-        return [self.chosen(pick.photo, pick.reasons) for pick in new][:count]
+            picks = summary_of(self._album, self._model, request, loader, per).picks
+        return [self.chosen(p.photo, p.reasons) for p in sorted(picks, key=lambda pick: pick.pick)]
 
     def stock(self, choices: Choices) -> None:
         self.reserve = self.after(choices, _IN_RESERVE)

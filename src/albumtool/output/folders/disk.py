@@ -9,6 +9,7 @@ from pathlib import Path
 from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import File
 from albumtool.photos.names import is_clutter
+from albumtool.photos.set_aside import skip_set_aside
 from albumtool.system.paths import link_target, real_prefix
 from albumtool.system.spelling import folded
 from albumtool.system.trees import is_plain_folder, walk
@@ -26,6 +27,7 @@ class Disk:
             # Such as lost+found, or what the user deletes meanwhile.
             if folder.error and not isinstance(folder.error, PermissionError | FileNotFoundError):
                 raise folder.error
+            skip_set_aside(folder)
             prefix = "".join(f"{part}/" for part in folder.path.parts[len(path.parts) :])
             for entry in (*folder.subfolders, *folder.others):
                 with suppress(PermissionError, FileNotFoundError):

@@ -11,6 +11,7 @@ from albumtool.output.folders.digests import Digests
 from albumtool.output.folders.manifest import Source
 from albumtool.photos.inventory import every_file
 from albumtool.photos.names import is_clutter
+from albumtool.photos.set_aside import lies_aside
 from albumtool.system.paths import real_path
 
 _NAMESAKES_TRIED = 4
@@ -90,7 +91,7 @@ class Sources:
     def _files(self) -> list[tuple[Path, int]]:
         # A photo in a waste basket or a hidden folder may be on its way out.
         found = every_file(self.given, apart=self._out, passed_over=is_clutter)
-        return [(file.path, file.size) for file in found.files]
+        return [(file.path, file.size) for file in found.files if not lies_aside(file.path)]
 
     @cached_property
     def _by_name(self) -> dict[str, list[Path]]:

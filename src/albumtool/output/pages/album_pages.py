@@ -4,14 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from albumtool.output.pages.page import rendered, write_page
-from albumtool.output.pages.thumbnails import LARGE, MEDIUM, MOST_PICTURES, short_names, thumbnails
+from albumtool.output.pages.thumbnails import (
+    LARGE,
+    MEDIUM,
+    MOST_PICTURES,
+    SMALL,
+    paths_within,
+    thumbnails,
+)
 from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.results import AlbumResult, Found, Match, NamedResult, RankedPhoto, Ranking, Summary
 
 MOST_PICKS = 300
-_MOST_STAND_INS = 300
+_MOST_STAND_INS, _MOST_BEHIND = 300, 600  # of the rest, a page has only the paths
 _STAND_INS_PER_PICK = 11
 _LEADERS = 6
 
@@ -24,16 +31,21 @@ def write_summary_page(
     picks = [pick for pick in summary.picks if pick.pick in first_chosen]
     each = min(_STAND_INS_PER_PICK, _MOST_STAND_INS // max(len(picks), 1))
     stand_ins = [photo for pick in picks for photo in pick.stands_for[:each]]
+    more = _MOST_BEHIND // max(len(picks), 1)
+    behind = [photo for pick in picks for photo in pick.stands_for[each : each + more]]
     pictured = [photo for pick in summary.picks for photo in (pick.photo, *pick.stands_for)]
-    names = short_names(pictured)
+    names = paths_within(summary.album, pictured)
     page = rendered(
         "summary.html",
         **heading(summary, pictured, title),
         summary=summary,
         picks=picks,
         each=each,
+        more=more,
         large=thumbnails([pick.photo for pick in picks], LARGE, names, progress),
-        small=thumbnails(stand_ins, MEDIUM, names, progress),
+        small=thumbnails(behind, SMALL, names, progress)
+        | thumbnails(stand_ins, MEDIUM, names, progress),
+        names=names,
     )
     write_page(page, target, pictured, progress)
 
@@ -62,12 +74,13 @@ def _write_list(
     progress: Progress,
 ) -> None:
     photos = [each.photo for each in shown]
-    names = short_names(photos)
+    names = paths_within(result.album, photos)
     page = rendered(
         "ranking.html",
         **top,
         skipped=result.skipped,
         total=len(shown),
+        is_ranking=isinstance(result, Ranking),
         leaders=shown[:_LEADERS],
         others=shown[_LEADERS:MOST_PICTURES],
         pictures=thumbnails(photos[:_LEADERS], LARGE, names, progress)

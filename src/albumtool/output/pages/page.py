@@ -2,39 +2,38 @@
 
 import base64
 import hashlib
-import os
 import re
-import secrets
-import stat
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from albumtool.errors import AlbumtoolError
+from albumtool.errors import UsageError
+from albumtool.output.target import FileKind
 from albumtool.output.wording import counted, date_span
 from albumtool.photos.photo import Photo
 from albumtool.progress import Progress
-from albumtool.system.rights import common_rights
-from albumtool.system.storage import PARTIAL_PREFIX, write_atomically
 
 # How every page starts, by which a later run knows that it may replace the file.
 SIGNATURE = "<!doctype html>\n<!-- albumtool page"
+_OF_A_SLIDESHOW, _HEAD_BYTES = b"\nmain { display: flex; overflow-x: auto;", 1 << 16
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def check_page_target(target: Path) -> None:
-    """Fails if a page could not be written there, or would replace anything but an earlier one."""
-    try:
-        if not _is_free_or_page(target):
-            raise AlbumtoolError(
-                f"{target} exists and is not a page that albumtool wrote; choose another name"
-            )
-        folder = next(parent for parent in target.absolute().parents if os.path.lexists(parent))
-        # Not tempfile, which on Windows retries a refused folder two billion times.
-        probe = folder / (PARTIAL_PREFIX + secrets.token_hex(8))
-        probe.touch(exist_ok=False)
-        probe.unlink()
-    except OSError as error:
-        raise _unwritable(target, error) from error
+def _is_one(file: BinaryIO, slideshow: bool) -> bool:
+    head = file.read(_HEAD_BYTES)
+    return head.startswith(SIGNATURE.encode()) and (_OF_A_SLIDESHOW in head) == slideshow
+
+
+# One names files and shows unpicked photos, and the other is sent: neither may become the other.
+PAGE = FileKind("page", partial(_is_one, slideshow=False))
+SLIDESHOW = FileKind("slideshow", partial(_is_one, slideshow=True))
+
+
+def check_page_target(target: Path, kind: FileKind = PAGE) -> None:
+    if target.suffix.lower() == ".pdf":
+        raise UsageError(f"{target} would be a web page, not a PDF; `summarize --pdf` writes those")
+    kind.check(target)
 
 
 def rendered(template: str, script: str = "viewer.js", **context: object) -> bytes:
@@ -56,29 +55,11 @@ def rendered(template: str, script: str = "viewer.js", **context: object) -> byt
     return environment.get_template(template).render(context, script=code, policy=policy).encode()
 
 
-def write_page(page: bytes, target: Path, photos: Iterable[Photo], progress: Progress) -> None:
-    """Only those who may read all of `photos` may read the page."""
-    check_page_target(target)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(target, page, common_rights(photo.path for photo in photos))
-    except OSError as error:
-        raise _unwritable(target, error) from error
-    progress.note(f"wrote the page {target}")
-
-
-def _is_free_or_page(path: Path) -> bool:
-    try:
-        if not stat.S_ISREG(path.lstat().st_mode):
-            return False
-    except FileNotFoundError:
-        return True
-    with path.open("rb") as file:
-        return file.read(len(SIGNATURE)) == SIGNATURE.encode()
-
-
-def _unwritable(target: Path, error: OSError) -> AlbumtoolError:
-    return AlbumtoolError(f"cannot write the page {target}: {error.strerror}")
+def write_page(
+    page: bytes, target: Path, photos: Iterable[Photo], progress: Progress, kind: FileKind = PAGE
+) -> None:
+    with kind.writing(target, photos, progress) as file:
+        file.write(page)
 
 
 def taken_in_words(photo: Photo) -> str:

@@ -5,8 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError, PhotoError, UsageError
-from albumtool.output.pages.page import rendered, write_page
+from albumtool.output.pages.page import SLIDESHOW, rendered, write_page
 from albumtool.output.pages.thumbnails import as_uri, encoded, reduced
+from albumtool.output.target import tell_title
 from albumtool.photos.photo import Photo
 from albumtool.progress import SILENT, Progress
 from albumtool.system.workers import map_ahead
@@ -23,8 +24,8 @@ def check_length(picks: int) -> None:
 
 
 def write_slideshow(photos: Sequence[Photo], title: str, target: Path, progress: Progress) -> None:
-    write_page(slideshow_of(photos, title, progress), target, photos, progress)
-    progress.note(f"Its title is “{title}”; --title gives another")
+    write_page(slideshow_of(photos, title, progress), target, photos, progress, SLIDESHOW)
+    tell_title(title, progress)
 
 
 def slideshow_of(photos: Sequence[Photo], title: str, progress: Progress = SILENT) -> bytes:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections import Counter
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,10 +11,12 @@ from pathlib import Path
 from PIL import Image
 
 from albumtool.errors import PhotoError
+from albumtool.output.pages.page import taken_in_words
 from albumtool.photos.decode import load
 from albumtool.photos.photo import Photo, Video
 from albumtool.photos.video import poster
 from albumtool.progress import SILENT, Progress
+from albumtool.system.paths import common_folder
 from albumtool.system.workers import map_ahead
 
 LARGE, MEDIUM, SMALL = 1400, 900, 400  # longest sides
@@ -25,6 +27,7 @@ _PIXEL_BUDGET = 240_000_000  # of squares that hold the pictures of one `thumbna
 @dataclass(frozen=True)
 class Thumbnail:
     name: str
+    taken: str
     uri: str | None  # None if the photo can no longer be read
     width: int = 0
     height: int = 0
@@ -37,12 +40,13 @@ def thumbnails(
     side = min(side, int((_PIXEL_BUDGET / max(len(photos), 1)) ** 0.5))
 
     def thumbnail(photo: Photo) -> Thumbnail:
+        about = names[photo.path], taken_in_words(photo) if photo.taken else ""
         try:
             image = reduced(photo, side)
         except PhotoError as error:
             progress.warn(f"the page has no picture of {photo.path}: {error}")
-            return Thumbnail(names[photo.path], None)
-        return Thumbnail(names[photo.path], as_uri(encoded(image)), *image.size)
+            return Thumbnail(*about, None)
+        return Thumbnail(*about, as_uri(encoded(image)), *image.size)
 
     made: dict[Path, Thumbnail] = {}
     if photos:
@@ -54,15 +58,13 @@ def thumbnails(
     return made
 
 
-def short_names(photos: Iterable[Photo]) -> dict[Path, str]:
-    """Each file's name, with as many of its folders as tell it from its namesakes."""
-    names: dict[Path, str] = {}
-    paths, length = {photo.path for photo in photos}, 1
-    while paths:
-        ends = Counter(path.parts[-length:] for path in paths)
-        names |= {p: "/".join(p.parts[-length:]) for p in paths if ends[p.parts[-length:]] == 1}
-        paths, length = paths - names.keys(), length + 1
-    return names
+def paths_within(album: str, photos: Iterable[Photo]) -> dict[Path, str]:
+    """From the album's folder on or, if some are elsewhere, from the one that holds them all."""
+    paths = {photo.path: os.path.abspath(photo.path) for photo in photos}
+    top = os.path.join(os.path.abspath(album), "")
+    if not all(path.startswith(top) for path in paths.values()):
+        top = os.path.join(common_folder(paths.values()), "")
+    return {path: whole.removeprefix(top) for path, whole in paths.items()}
 
 
 def reduced(photo: Photo, side: int) -> Image.Image:

@@ -18,6 +18,7 @@ from albumtool.photos.metadata.spelled_dates import (
     readings_of,
 )
 from albumtool.photos.metadata.surroundings import Finding, Findings, Surroundings
+from albumtool.photos.set_aside import SET_ASIDE
 from albumtool.system.spelling import lowered
 
 _SOURCE = DateSource.FOLDER
@@ -70,7 +71,7 @@ def read(around: Surroundings) -> Findings:
 def in_folder(folder: Path) -> Readings:
     """What its own name says, with the year and month from around it if it has only the rest."""
     name = lowered(folder.name)
-    if COPYING.search(name):
+    if COPYING.search(name) or folder.parent.name == SET_ASIDE:
         return {}
     if span := re.search(_RANGE, name):  # no one day, but perhaps one month
         name = span[1][:7] if span[1][:7] == span[2][:7] else ""

@@ -62,6 +62,7 @@ dialog.querySelector("form").onsubmit = (event) => {
   list(true);
 };
 dialog.onkeydown = (event) => {
+  if (!dialog.open) return; // it keeps the focus for a moment after closing
   event.stopPropagation();
   const item = event.target.closest("li");
   const next = item ? neighbour(item, event.key) : event.key === "ArrowDown" && grid.firstChild;

@@ -82,6 +82,7 @@ part("#swap").onclick = () => settle(true);
 part("#both").onclick = () => settle(false);
 part(".close").onclick = () => dialog.close();
 dialog.onkeydown = (event) => {
+  if (!dialog.open) return; // it keeps the focus for a moment after closing
   event.stopPropagation();
   press(event, {
     ArrowLeft: () => (event.shiftKey ? pan(x - 10, y) : choose(at - 1)),

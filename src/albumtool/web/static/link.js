@@ -35,7 +35,7 @@ export async function ask(path, body) {
     if (answer.error) tell(sentence(answer.error), { isError: true });
     return answer;
   } catch {
-    tell("albumtool did not answer; try again. Your earlier choices are stored.", { isError: true });
+    tell("albumtool did not answer; try again.", { isError: true });
     return { error: true };
   }
 }
@@ -80,8 +80,7 @@ function showWaiting(heading, text, done, total) {
 }
 
 // A failed request may be a laptop waking up, so it goes on asking, and the page comes back.
-export async function follow(command) {
-  const stored = `Your choices are stored. Run albumtool ${command} again to go on.`;
+export async function follow(stored) {
   let [stamp, failures] = ["", 0];
   while (true) {
     const news = await fetch(`state?after=${encodeURIComponent(stamp)}`)

@@ -64,4 +64,4 @@ document.onkeydown = (event) => {
   });
 };
 
-follow("people --review");
+follow("Your choices are stored. Run albumtool people --review again to go on.");

@@ -75,6 +75,7 @@ part("form").onsubmit = (event) => {
   (faces.firstChild?.firstChild ?? dialog).focus();
 };
 dialog.onkeydown = (event) => {
+  if (!dialog.open) return; // it keeps the focus for a moment after closing
   event.stopPropagation();
   if (event.target.matches("input")) return;
   const at = event.target.closest("li");

@@ -38,15 +38,15 @@ function save() {
   change(() => ({ action: "save" }));
 }
 
-function share() {
+function download(what, suffix) {
   change(async () => {
-    tell("Making the slideshow…");
-    const { file } = await ask("slideshow");
+    tell(`Making the ${what}…`);
+    const { file } = await ask(what);
     if (!file) return;
     const href = URL.createObjectURL(file);
-    make("a", { href, download: `${state.title}.html` }).click();
+    make("a", { href, download: `${state.title}.${suffix}` }).click();
     setTimeout(URL.revokeObjectURL, 60000, href);
-    tell("The slideshow is among your downloads: one file, ready to send.");
+    tell(`The ${what} is among your downloads.`);
   });
 }
 
@@ -99,6 +99,8 @@ onChange((before) => {
   const { title, dates, count, picks, absent, undoable } = state;
   document.title = part("#title").value = title;
   part("#about").textContent = [dates, `${picks.length} of ${count} photos`].filter(Boolean).join(" · ");
+  part("#saved").textContent = state.folder;
+  part("#saved").className = state.isSaved ? "faint" : "unsaved";
   part("#k").value = picks.length;
   part("#undo").disabled = !undoable;
   const added = picks.find((pick) => !cards.has(pick.id));
@@ -109,7 +111,8 @@ onChange((before) => {
 });
 
 const buttons = {
-  fewer: () => resize(-1), more: () => resize(1), add: () => browse(), undo, share, save,
+  fewer: () => resize(-1), more: () => resize(1), add: () => browse(), undo, save,
+  share: () => download("slideshow", "html"), book: () => download("book", "pdf"),
 };
 for (const [id, action] of Object.entries(buttons)) part(`#${id}`).onclick = action;
 part("#title").onchange = ({ target: { value } }) => change(() => value !== state.title && { action: "title", title: value });
@@ -137,9 +140,9 @@ document.onkeydown = (event) => {
     s: inView(swapForNext), p: inView(pin), x: inView(remove), Delete: inView(remove), Backspace: inView(remove),
     "+": buttons.more, "=": buttons.more, "-": buttons.fewer,
     a: buttons.add, "/": buttons.add, t: () => part("#title").select(),
-    u: undo, "Ctrl+z": undo, w: save, "Ctrl+s": save, e: share,
+    u: undo, "Ctrl+z": undo, w: save, "Ctrl+s": save, e: buttons.share, b: buttons.book,
     Escape: () => tell(""),
   });
 };
 
-follow("review");
+follow("Your choices are stored. Run albumtool review again to go on.");

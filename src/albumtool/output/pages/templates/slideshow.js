@@ -20,8 +20,9 @@ back.onclick = () => step(-1);
 next.onclick = slides.onclick = () => step(1);
 play.onclick = playOrPause;
 onkeydown = (event) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (by) {
+  if (event.key === " " && event.target.matches("button")) return;
+  const by = { ArrowLeft: -1, ArrowRight: 1, " ": 1, Home: -current(), End: count - 1 - current() }[event.key];
+  if (by !== undefined) {
     event.preventDefault();
     step(by);
   }

@@ -1,0 +1,1 @@
+"""`clean`: what could go, and moving what the owner approves."""

@@ -1,0 +1,1 @@
+"""PDFs to print: a photo book and a wall calendar."""
