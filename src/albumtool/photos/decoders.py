@@ -202,19 +202,13 @@ def _heif(data: bytes, min_side: int | None, preview_side: int | None) -> Image.
 
 
 def _jxl(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:
-    from pillow_jxl import Decoder
+    from albumtool.photos import jxl_decoder
 
     with _PIXELS_IN_FLIGHT.claim(4 * math.prod(layout.size)):  # libjxl works in floats
-        is_jpeg, facts, content, profile, _ = Decoder(num_threads=0)(data)
-        if not is_jpeg:
-            image = Image.frombytes(
-                facts.mode[:1] if facts.mode == "F;16" else facts.mode,
-                (facts.width, facts.height),
-                content,
-            )
-            image.info["icc_profile"] = profile
-            return _finish(image, min_side)
-    return _jpeg(bytes(content), min_side)
+        content = jxl_decoder.unpack(data)
+        if isinstance(content, Image.Image):
+            return _finish(content, min_side)
+    return _jpeg(content, min_side)
 
 
 def _raw(
