@@ -175,6 +175,7 @@ class WhyMissing(Enum):
     LEFT_OUT = "it was left out"
     FAILED = "it could not be copied"
     UNREADABLE = "it could not be read"
+    IN_THE_CLOUD = "its original is not on this disk"
     CHANGED = "it appeared or changed during the run"
 
 

@@ -48,6 +48,7 @@ def photos_at(*positions):
         ((42.373, -71.119), "Cambridge"),  # Harvard Square
         ((42.355, -71.065), "Boston"),
         ((54.962, -1.602), "Gateshead"),
+        ((45.4236, -75.7009), "Ottawa"),  # Parliament Hill, nearer to the centre of Hull
         (ATLANTIC, None),
         ((23.0, 12.0), None),  # the Sahara
         ((90.0, 0.0), None),

@@ -226,6 +226,7 @@ def xmp_packet(**properties):
         '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" '
         'xmlns:exif="http://ns.adobe.com/exif/1.0/" '
         'xmlns:digiKam="http://www.digikam.org/ns/1.0/" xmlns:darktable="http://darktable.sf.net/" '
+        'xmlns:tiff="http://ns.adobe.com/tiff/1.0/" '
         'xmlns:xmpDM="http://ns.adobe.com/xmp/1.0/DynamicMedia/" '
         f'xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {values}/>'
         '</rdf:RDF></x:xmpmeta><?xpacket end="w"?>'

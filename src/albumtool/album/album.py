@@ -24,7 +24,7 @@ from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.faces import Faces
-from albumtool.signals.junk import find_junk
+from albumtool.signals.junk import Junk, find_junk, is_sticker
 from albumtool.signals.moments import moments_of
 from albumtool.signals.near_copies import NearCopies
 
@@ -110,7 +110,8 @@ class Album:
     def junk(self) -> NDArray[np.str_]:
         """Each photo's `Junk` value, or an empty string."""
         from_camera = np.array([photo.camera is not None for photo in self.photos])
-        return find_junk(self.embeddings, self.quality, from_camera)
+        junk = find_junk(self.embeddings, self.quality, from_camera)
+        return np.where([*map(is_sticker, self.photos)], Junk.STICKER, junk)
 
     @cached_property
     def seconds(self) -> NDArray[np.float64]:

@@ -28,6 +28,7 @@ from albumtool.indexing.face_finder import FaceFinder
 from albumtool.photos.catalog import build_catalog, content_order
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Catalog, Omission, Photo
+from albumtool.photos.unseen import advice
 from albumtool.progress import SILENT, OnceEach, Progress
 from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.copies.identity import identified, without_resaves
@@ -45,6 +46,7 @@ class AlbumLoader:
         self.progress = progress
         self.weights = optional_path(options.weights)
         self._shifts = [parse_shift(shift) for shift in options.shifts]
+        self._once: Progress = OnceEach(self.progress)
         self._shifts_are_checked = not self._shifts
         self.cache = Cache(options.cache, progress)
         self.evidence = Evidence(self.cache, progress)
@@ -62,6 +64,7 @@ class AlbumLoader:
         """With the same cache, for photos that are only looked at: their faults are no news."""
         other = copy.copy(self)
         other.options, other.progress = replace(self.options, strict=False), SILENT
+        other._once = SILENT
         return other
 
     def model(self) -> EventModel:
@@ -203,6 +206,9 @@ class AlbumLoader:
         leaves. One that fails changes the catalog, and the choice."""
         listing, first = found.listing, extractors[0]
         anchors = found.anchors()
+        others = [omission.path for omission in listing.left_out]
+        for line in advice(listing.stills, listing.extras, others):
+            self._once.warn(line)
         self.check_shifts([found], first)
         files = [*dict.fromkeys((*listing.stills, *listing.videos, *listing.maybe_live))]
         companions = listing.likely_companions.union(listing.maybe_live)

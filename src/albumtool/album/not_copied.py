@@ -5,15 +5,18 @@ The list comes from comparing the two folders afresh. What the run knows only su
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.output.folders.sources import folders_in
 from albumtool.photos import names
-from albumtool.photos.bundles import is_preview
+from albumtool.photos.bundles import holds_previews
 from albumtool.photos.inventory import LEADS_UP, every_file
+from albumtool.photos.metadata.apple_photos import absent_originals
 from albumtool.photos.photo import Omission
 from albumtool.photos.set_aside import lies_aside
+from albumtool.photos.unseen import PLACEHOLDER
 from albumtool.results import MissingCopy, Organization, WhyMissing
 
 _INTENDED = (WhyMissing.DELETED, WhyMissing.DERIVED, WhyMissing.TAGGED, WhyMissing.SET_ASIDE)
@@ -57,13 +60,18 @@ def find_not_copied(
         is_hidden = path not in used and any(map(names.is_hidden, below.parts))
         return WhyMissing.HIDDEN if is_hidden else WhyMissing.CHANGED, ""
 
-    missing = []
+    is_of_previews = cache(holds_previews)
+    missing = [
+        MissingCopy(path, WhyMissing.IN_THE_CLOUD, is_fault=not link)
+        for path in absent_originals(file.path for file in inventory.files)
+    ]
     for file in lacking:
         why, detail = explained(file.path)
         is_declined = why in _INTENDED or (
             not videos and names.is_video(file.path.name) and file.path not in used
         )
-        is_own = names.is_photo_or_video(file.path.name) and not is_preview(file.path)
+        name = file.path.name.removesuffix(PLACEHOLDER)
+        is_own = names.is_photo_or_video(name) and not is_of_previews(file.path.parent)
         is_fault = is_own and not (link or is_declined)
         missing.append(MissingCopy(file.path, why, detail, is_fault))
     for each in inventory.unreadable:

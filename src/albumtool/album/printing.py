@@ -95,7 +95,8 @@ class Printing:
 
     def _print(self, album: Album, photo: Photo) -> Print:
         """Where faces were not looked for, nothing is cropped."""
-        faces = album.faces.extent(album.row_of[photo.digest]) if len(album.faces) else WHOLE
+        are_known = len(album.faces) and photo.turn == 1  # they are looked for as it is stored
+        faces = album.faces.extent(album.row_of[photo.digest]) if are_known else WHOLE
         return Print(photo, faces, self.size)
 
 

@@ -11,6 +11,7 @@ from albumtool.output.folders.sources import folders_in, holds_anything
 from albumtool.photos.files import reason_for
 from albumtool.photos.find import require_folder
 from albumtool.photos.inventory import LEADS_UP, every_file
+from albumtool.photos.metadata.apple_photos import absent_originals
 from albumtool.photos.names import natural_key
 from albumtool.photos.photo import Omission
 from albumtool.photos.set_aside import lies_aside
@@ -61,7 +62,9 @@ def verify(library: AlbumSource, *, out: PathLike, progress: Progress = SILENT) 
     for each in copies.unreadable:
         progress.warn(f"cannot look for copies in {each.path}: {each.reason}")
     skipped = [*originals.unreadable, *(Omission(p, failures[p]) for p in lacking if p in failures)]
+    absent = absent_originals(file.path for file in originals.files)
     missing = [
+        *(MissingCopy(path, WhyMissing.IN_THE_CLOUD) for path in absent),
         *(MissingCopy(path, WhyMissing.NO_COPY) for path in lacking if path not in failures),
         *(MissingCopy(each.path, WhyMissing.UNREADABLE, each.reason) for each in skipped),
         *(MissingCopy(path, WhyMissing.LEFT_OUT, LEADS_UP) for path in originals.upward_links),

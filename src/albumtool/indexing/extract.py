@@ -22,6 +22,7 @@ from albumtool.indexing.kinds import HEADER, OUTLINE
 from albumtool.indexing.reading import Lacking, Reading, open_once
 from albumtool.photos.files import stat_photo
 from albumtool.photos.header import Header
+from albumtool.photos.unseen import download_notice
 from albumtool.progress import SILENT, Progress
 from albumtool.system.workers import map_ahead
 
@@ -75,6 +76,8 @@ class Extractor:
             unread = self.load_cached(paths, decode)
         if not unread:
             return
+        if notice := download_notice(unread):
+            self._progress.warn(notice)
         task = "Embedding photos" if self.embedder and decode else "Reading photos"
         done = count(1)
 

@@ -15,7 +15,7 @@ from albumtool.indexing.cache import is_settled, stamp_of
 from albumtool.indexing.features import DETAILED_SIDE, Feature, Picture
 from albumtool.indexing.kinds import HEADER
 from albumtool.photos.budget import Budget
-from albumtool.photos.files import hash_video, read_photo, stat_photo
+from albumtool.photos.files import TOO_LARGE, hash_video, read_photo, stat_photo
 from albumtool.photos.header import header_of
 from albumtool.photos.names import is_video
 
@@ -51,6 +51,8 @@ def open_once(
             return _read_still(path, wanted_of)
     except PhotoError as error:
         return Reading(path, failure=error.reason), {}
+    except MemoryError:
+        return Reading(path, failure=TOO_LARGE), {}
 
 
 def _read_still(path: Path, wanted_of: Callable[[str], Lacking]) -> tuple[Reading, Measured]:

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from pathlib import Path
 
-from albumtool.photos.metadata.folder_names import COPYING
+from albumtool.photos.export_parts import in_other_parts, is_export_top
+from albumtool.photos.files import names_in
+from albumtool.photos.metadata.folder_names import COPYING, in_folder
 from albumtool.photos.metadata.spelled_dates import MONTHS
 from albumtool.system.spelling import lowered
 
@@ -29,6 +32,7 @@ _DEVICE = re.compile(
     r"|kamera\w*|dslr|canon|nikon|sony|lumix|fujifilm|gopro|dji|drone|sdcard|laptop)(?![a-z])"
     r"|^\d{3}[a-z_][a-z0-9_]{4}$"  # DCF, as in 100CANON
     r"|^[0-9a-f-]{16,}$|\.\w+library$|^data-download|^your_"
+    r"|^(?:[a-z]{1,9}[-_]?)?\d{8}[-_]?\d{6}\w*$"  # a time to the second, as a file is named
 )
 _YEAR, _NUMBER = r"(?:19|20)\d\d", r"[0-3]?\d(?:st|nd|rd|th)?"
 _MONTH = rf"(?:{'|'.join(MONTHS)})\.?"
@@ -41,6 +45,8 @@ _A_DATE = (
 _DATE = re.compile(
     rf"(?<!\w)(?:{_A_DATE})(?: ?(?:to|bis|-|\u2013) ?(?:{_A_DATE}|\d\d))?(?!\w)", re.I
 )
+_YEAR_SIGN = re.compile(rf"{_YEAR} ?[年년]")
+_RECORD = re.compile(r"[^\d.]+(?:\(\d+\))?\.json")
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -58,6 +64,29 @@ def title_in(name: str) -> str | None:
 def is_made_by_hand(name: str) -> bool:
     """Also true of a dull name, such as "Album 3", whose photos still belong together."""
     return is_a_title(name) or (bool(_words(name)) and re.search(r"\D\d{1,3}$", name) is not None)
+
+
+def is_generated(folder: Path, is_long: bool) -> bool:
+    """Whether its place shows that a device or service named it. `is_long`: days of photos."""
+    name = folder.name
+    if is_export_top(folder.parent.name) and "google" in name.lower():
+        return True
+    if any(outer.name.upper() == "DCIM" for outer in folder.parents[:3]):
+        return name.isupper() and " " not in name and not in_folder(folder)
+    if not (re.search(_YEAR, name) and is_export_top(folder.parent.parent.name)):
+        return False
+    # Takeout's year folders say "photos of" in the words of the folder that holds them.
+    words, outer = _WORD.findall(lowered(name)), lowered(folder.parent.name)
+    says_photos = any(len(word) > 3 and word[:4] in outer for word in words)
+    if len(words) <= 2 and (says_photos or _YEAR_SIGN.search(name)) and not _has_a_record(folder):
+        return True
+    return len(words) > 1 and is_long and not _has_a_record(folder)
+
+
+def _has_a_record(folder: Path) -> bool:
+    """An album has its metadata.json, in its own language and in any part of the export."""
+    parts = (folder, *in_other_parts(folder, names_in))
+    return any(_RECORD.fullmatch(name) for part in parts for name in names_in(part))
 
 
 def _words(name: str) -> list[str]:

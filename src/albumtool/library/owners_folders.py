@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.library.filing import FiledEvent, Filing, filing_of, in_order
-from albumtool.library.folder_titles import is_a_title
+from albumtool.library.folder_titles import is_a_title, is_generated
 from albumtool.library.other_events import parts_in_time
 from albumtool.library.roll import HOUR
 from albumtool.library.split import LEAST_SHOTS
@@ -23,6 +23,7 @@ _LEAST_PHOTOS = 3  # unless the name has a date
 _LEAST_DATED = 0.25
 _MAIN_SHARE = 0.8  # the rest may come from a camera whose clock is wrong
 _ONE_DAY = timedelta(hours=60)
+_ONE_PRESS = 60  # seconds
 _FURTHEST_COUNT = 50
 
 
@@ -76,7 +77,10 @@ def with_owners_folders(
             folder.photos[photo.digest] = photo
 
     titles: dict[str, Path] = {}  # by digest
+    sizes = {photo.digest: len(event.photos) for event in split.events for photo in event.photos}
     for folder in _occasions(root, is_named):
+        if _is_one_press(folder) and sizes.get(min(folder.photos), 0) > len(folder.photos):
+            continue
         free = [photo for digest, photo in folder.photos.items() if digest not in titles]
         if _is_enough(folder, free):
             titles |= dict.fromkeys((photo.digest for photo in free), folder.path)
@@ -93,6 +97,8 @@ def _occasions(root: _Folder, is_named: Callable[[str], bool]) -> list[_Folder]:
         children = (folder.children[name] for name in sorted(folder.children))
         inner = [each for child in children for each in found.pop(child.path)]
         length = _length_if_one_occasion(folder) if is_named(folder.path.name) else None
+        if length is not None and is_generated(folder.path, length > _ONE_DAY):
+            length = None
         only_holds_one = len(inner) == 1 and len(inner[0].photos) == len(folder.photos)
         has_own_date = bool(in_folder(folder.path))
         keeps_inner = length is None or length > _ONE_DAY or (only_holds_one and not has_own_date)
@@ -106,6 +112,13 @@ def _length_if_one_occasion(folder: _Folder) -> timedelta | None:
     if not main or len(main) < _MAIN_SHARE * len(times):
         return None
     return times[main[-1]] - times[main[0]]
+
+
+def _is_one_press(folder: _Folder) -> bool:
+    """A burst or a panorama's frames, which a device keeps in a folder of any name."""
+    photos = folder.photos.values()
+    times = [p.moment for p in photos if p.moment is not None and p.camera and p.is_timed]
+    return len(times) == len(photos) > 1 and max(times) - min(times) <= _ONE_PRESS
 
 
 def _is_enough(folder: _Folder, photos: Sequence[Photo]) -> bool:

@@ -115,7 +115,9 @@ class _Map:
         in_zone = fits & (self._zones[near] == np.array([*map(zone_name, positions)])[:, None])
         fits = np.where(in_zone.any(axis=1, keepdims=True), in_zone, fits)
         regions, radii = self._regions[near], self._radii[near]
-        fits &= regions == regions[np.where(fits, distances, np.inf).argmin(axis=1), None]
+        # No borders are known. One lies nearer to the smaller town's centre than halfway.
+        pulls = np.where(fits, distances / np.sqrt(radii), np.inf)
+        fits &= regions == regions[pulls.argmin(axis=1), None]
         radii_away = np.where(fits, distances / radii, np.inf)
         reaches = (radii_away <= 1) * radii
         best = np.where(reaches.any(axis=1), reaches.argmax(axis=1), radii_away.argmin(axis=1))

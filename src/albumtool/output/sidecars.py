@@ -17,6 +17,7 @@ _NAMESPACES = {
     "lr": "http://ns.adobe.com/lightroom/1.0/",
     "xmp": "http://ns.adobe.com/xap/1.0/",
 }
+_DARKTABLE = "http://darktable.sf.net/"
 _RDF = _NAMESPACES["rdf"]
 _EMPTY = (
     f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n<rdf:RDF xmlns:rdf="{_RDF}">\n</rdf:RDF>\n</x:xmpmeta>'
@@ -80,6 +81,8 @@ class _Packet:
 
     def rate(self, stars: int) -> None:
         given = [value for value in self.take(_NAMESPACES["xmp"], "Rating") if value.strip("0.")]
+        if given == ["1"] and self._mentions(_DARKTABLE):  # which gives it on import
+            given = []
         self._append(self._description(), "xmp", "Rating", given[0] if given else str(stars))
 
     def encode(self) -> bytes:
@@ -96,6 +99,11 @@ class _Packet:
                 values.append(_text(element))
                 description.removeChild(element)
         return [value for value in values if value]
+
+    def _mentions(self, namespace: str) -> bool:
+        keys = (key for each in self._descriptions for key in each.attributes.keysNS())
+        elements = self._root.getElementsByTagNameNS(namespace, "*")
+        return bool(elements) or any(key[0] == namespace for key in keys)
 
     def _description(self) -> Element:
         if self._added is None:

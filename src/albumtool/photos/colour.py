@@ -1,6 +1,7 @@
 """From any pixel format to 8-bit sRGB that looks like the picture."""
 
 import io
+import struct
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any
@@ -9,6 +10,12 @@ import numpy as np
 from PIL import Image, ImageCms
 
 _WHITE = (255, 255, 255)  # what transparent parts are shown on
+_P3_TAGS = {  # the length of each one's head, and its numbers
+    b"rXYZ": (8, (0.51512, 0.24120, -0.00105)),
+    b"gXYZ": (8, (0.29198, 0.69225, 0.04189)),
+    b"bXYZ": (8, (0.15710, 0.06657, 0.78407)),
+    b"chrm": (12, (0.68, 0.32, 0.265, 0.69, 0.15, 0.06)),
+}
 
 
 def flattener(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
@@ -78,6 +85,30 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.buildTransform(source, _srgb(), mode, "RGB")
     except (OSError, ValueError, ImageCms.PyCMSError):
         return None
+
+
+def is_p3(profile: object) -> bool:
+    """Display P3, as phones shoot it, and not its linear or HDR kin."""
+    try:
+        source = (
+            ImageCms.ImageCmsProfile(io.BytesIO(profile)) if isinstance(profile, bytes) else None
+        )
+    except (OSError, ValueError, ImageCms.PyCMSError):
+        return False
+    name = ((source and source.profile.profile_description) or "").lower()
+    return "p3" in name and not any(word in name for word in ("linear", "g10", "pq", "hlg"))
+
+
+@cache
+def p3_profile() -> bytes:
+    """Display P3 is sRGB with other primaries, so this is that profile with them written in."""
+    old, new = (name.ljust(13).encode("utf-16-be") for name in ("sRGB built-in", "Display P3"))
+    profile = bytearray(srgb_profile().replace(old, new))
+    for tag, (skip, numbers) in _P3_TAGS.items():
+        (start,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
+        fixed = [round(number * 65536) for number in numbers]
+        struct.pack_into(f">{len(fixed)}i", profile, start + skip, *fixed)
+    return bytes(profile)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""One decoder for each format. Each gives sRGB pixels that are not yet turned upright."""
+"""One decoder for each format. Each gives opaque 8-bit pixels as stored, with their profile."""
 
 import io
 import math
@@ -54,9 +54,14 @@ def _finish(image: Image.Image, min_side: int | None) -> Image.Image:
     flatten, width = colour.flattener(image), image.width
     profile = image.info.get("icc_profile")
     if image.mode in ("L", "RGB", "CMYK") and not image.has_transparency_data:
-        return colour.to_srgb(shrunk(image, min_side), profile)
+        return _tagged(shrunk(image, min_side), profile)
     flat = _by_bands(image.size, min_side, lambda a, b: flatten(image.crop((0, a, width, b))))
-    return colour.to_srgb(flat, profile)
+    return _tagged(flat, profile)
+
+
+def _tagged(image: Image.Image, profile: object) -> Image.Image:
+    image.info = {"icc_profile": profile}
+    return image
 
 
 def shrunk(image: Image.Image, min_side: int | None) -> Image.Image:
@@ -174,7 +179,7 @@ def _deep_tiff(data: bytes, min_side: int | None) -> Image.Image:
         part = Image.fromarray(rows[..., 0] if rows.shape[2] == 1 else rows)
         return colour.flattener(part)(part)
 
-    return colour.to_srgb(_by_bands((samples.shape[1], len(samples)), min_side, band), profile)
+    return _tagged(_by_bands((samples.shape[1], len(samples)), min_side, band), profile)
 
 
 def _heif(data: bytes, min_side: int | None, preview_side: int | None) -> Image.Image:
@@ -198,7 +203,7 @@ def _heif(data: bytes, min_side: int | None, preview_side: int | None) -> Image.
             part = Image.frombytes(mode, (size[0], bottom - top), rows, "raw", mode, stride)
             return colour.flattener(part)(part)
 
-        return colour.to_srgb(_by_bands(size, min_side, band), profile)
+        return _tagged(_by_bands(size, min_side, band), profile)
 
 
 def _jxl(data: bytes, layout: Layout, min_side: int | None) -> Image.Image:

@@ -7,12 +7,14 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from albumtool.photos import names
 from albumtool.photos.find import Listing
 from albumtool.photos.marks import marks_of
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
 from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
 from albumtool.photos.metadata.precedence import CAMERA, most_trusted
 from albumtool.photos.metadata.sources import SOURCES
+from albumtool.photos.metadata.stock_times import forget_stock_times
 from albumtool.photos.metadata.surroundings import Subject, Surroundings
 from albumtool.photos.metadata.time_zones import KnownTime, resolve
 from albumtool.photos.metadata.video_clocks import set_video_clocks
@@ -35,8 +37,10 @@ def consult_sources(
             owners[still] = shot
     if not by_folder:
         return strays
-    for files in by_folder.values() if listing.with_videos else ():
-        set_video_clocks(files)
+    for files in by_folder.values():
+        forget_stock_times(files)
+        if listing.with_videos:
+            set_video_clocks(files)
     records = [path for path in strays if path.suffix.lower() == ".json"]
     folders = {Path(folder): files for folder, files in by_folder.items()}
     around = Surroundings(
@@ -62,7 +66,7 @@ def describe(
     groups: Sequence[Copies], companions: Sequence[tuple[Path, ...]], shifts: Sequence[Shift]
 ) -> list[Photo]:
     """A photo for each group. All are needed at once, to put them on one clock."""
-    cameras = [*map(camera_of, groups)]
+    cameras = _spelled_as_photos_do([*map(camera_of, groups)], groups)
     amounts = shifts_by_camera(shifts, set(filter(None, cameras)))
     timings = [timing_of(g, amounts.get(c or "")) for g, c in zip(groups, cameras, strict=True)]
     times = resolve([known for _, known in timings])
@@ -74,12 +78,14 @@ def describe(
         latitude, longitude = known.position or (None, None)
         seconds = main.header.seconds
         kind: Callable[..., Photo] = Photo if seconds is None else partial(Video, seconds=seconds)
+        turn = _turn_of(group[0])
+        width, height = (main.header.width, main.header.height)[:: -1 if turn >= 5 else 1]
         photos.append(
             kind(
                 path=main.path,
                 digest=main.digest,
-                width=main.header.width,
-                height=main.header.height,
+                width=width,
+                height=height,
                 taken=taken,
                 moment=moment,
                 latitude=latitude,
@@ -89,10 +95,30 @@ def describe(
                 dated_by=stamp.source if stamp else None,
                 known_to=stamp.known_to if stamp else KnownTo.TIME,
                 words=_words_of(group),
+                turn=turn,
                 **marks_of(group).fields,
             )
         )
     return photos
+
+
+def _spelled_as_photos_do(cameras: list[str | None], groups: Sequence[Copies]) -> list[str | None]:
+    """A video may name its camera without the maker, or in other letters."""
+    pairs = zip(cameras, groups, strict=True)
+    of_photos = {camera for camera, g in pairs if camera and g[0].main.header.seconds is None}
+    spelled: dict[str | None, str] = {}
+    for name in filter(None, {*cameras} - of_photos):
+        same = [each for each in of_photos if f" {each}".lower().endswith(f" {name}".lower())]
+        spelled[name] = same[0] if len(same) == 1 else name
+    return [spelled.get(camera, camera) for camera in cameras]
+
+
+def _turn_of(shot: Shot) -> int:
+    """A sidecar's turn counts if the file has none. Otherwise it only repeats the file's."""
+    if not shot.sidecars or shot.main.header.turn > 1 or len(shot.stills) > 1:
+        return 1
+    can_lack_one = shot.main.name.suffix in names.STILL - names.TURNED_BY_CONTAINER
+    return max(facts.turn for facts in shot.sidecars) if can_lack_one else 1
 
 
 def is_trashed(group: Copies) -> bool:
@@ -105,8 +131,8 @@ def _stills(group: Copies) -> list[Still]:
 
 
 def camera_of(group: Copies) -> str | None:
-    names = [still.header.camera for still in _stills(group)]
-    return names[0] or next(filter(None, names + [facts.camera for facts in _said(group)]), None)
+    own = [still.header.camera for still in _stills(group)]
+    return own[0] or next(filter(None, own + [facts.camera for facts in _said(group)]), None)
 
 
 def _words_of(group: Copies) -> tuple[str, ...]:

@@ -23,6 +23,10 @@ def as_one_export(folder: str) -> str:
     return os.path.join(*parts)
 
 
+def is_export_top(name: str) -> bool:
+    return _PART.fullmatch(name) is not None
+
+
 def in_other_parts(folder: Path, names_in: Callable[[Path], Sequence[str]]) -> list[Path]:
     """Where the absolute `folder` would be in each of the other parts of its export."""
     parts, key = folder.parts, as_one_export(str(folder))

@@ -25,6 +25,7 @@ class FileFault(StrEnum):
     LINK_LOOP = "a link that leads back to itself"
     LONG_NAME = "the name is too long"
     BAD_NAME = "not a valid file name"
+    ONLINE_ONLY = "it is online only, and could not be downloaded"
 
 
 # Every other error is the device's or the system's, and no result should come from half an album.
@@ -39,6 +40,8 @@ _FAULTS_OF_ONE_FILE = {
     errno.EILSEQ: FileFault.BAD_NAME,
     errno.EINVAL: FileFault.BAD_NAME,
 }
+_OFFLINE_OR_RECALLED, _DATALESS = 0x1000 | 0x40000 | 0x400000, 0x40000000
+TOO_LARGE = "not enough memory to read it"
 _CHANGED = "changed while it was being read"
 _WINDOWS_NETWORK_ERRORS = (21, 53, 55, 64, 65, 67)  # Python files these under ENOENT and the like
 
@@ -53,12 +56,24 @@ class PhotoBytes:
 
 def reason_for(path: Path, error: OSError) -> FileFault:
     """Why one file is skipped. Raises AlbumtoolError if the fault is not the file's own."""
+    if is_online_only(path):
+        return FileFault.ONLINE_ONLY
     reason = _FAULTS_OF_ONE_FILE.get(error.errno or 0)
     if reason is None or getattr(error, "winerror", None) in _WINDOWS_NETWORK_ERRORS:
         raise AlbumtoolError(
             f"cannot read {path}: {error.strerror or error}. Check the disk or share and run again"
         ) from error
     return reason
+
+
+def is_online_only(path: Path) -> bool:
+    """Whether OneDrive, iCloud Drive or their like would have to download it."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return False
+    windows, mac = (getattr(status, name, 0) for name in ("st_file_attributes", "st_flags"))
+    return bool(windows & _OFFLINE_OR_RECALLED or mac & _DATALESS)
 
 
 def stat_photo(path: Path) -> os.stat_result:
@@ -91,6 +106,8 @@ def read_file(path: Path, limit: int) -> tuple[bytes, os.stat_result]:
             data = file.read(before.st_size)
     except OSError as error:
         raise _failed_read(path, error) from error
+    except MemoryError as error:
+        raise PhotoError(TOO_LARGE) from error
     if len(data) != before.st_size or _version(_stat(path, limit)) != _version(before):
         raise PhotoError(_CHANGED)
     return data, before

@@ -16,6 +16,7 @@ from albumtool.photos.files import FileFault, names_in, reason_for
 from albumtool.photos.inventory import LEADS_UP, leads_up, without_parts
 from albumtool.photos.photo import Omission
 from albumtool.photos.set_aside import lies_aside, skip_set_aside
+from albumtool.photos.unseen import PLACEHOLDER
 from albumtool.system.paths import common_folder, folder_of, real_path
 from albumtool.system.trees import walk
 
@@ -161,6 +162,12 @@ class _Finder:
             if is_subfolder and names.MANIFEST_NAME in folder.passed_over:
                 self.outputs.append(folder.path)
                 self.ours.update(self.written(folder.path))
+            self.left_out += (
+                Omission(folder.path / name, "it is only in iCloud")
+                for name in folder.passed_over
+                if name.endswith(PLACEHOLDER)
+                and names.is_photo_or_video(name.removesuffix(PLACEHOLDER))
+            )
             prefix = os.path.join(folder.real, "")
             for entry in folder.others:
                 path = folder.path / entry.name

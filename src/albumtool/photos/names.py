@@ -21,6 +21,7 @@ RAW = _suffixes(
     "rwl sr2 srf srw x3f"
 )
 STILL = JPEG | HEIF | RAW | _suffixes("avif bmp gif jxl png tif tiff webp")
+TURNED_BY_CONTAINER = HEIF | _suffixes("avif jxl")
 LIVE_VIDEO = _suffixes("mov mp4 mp")
 VIDEO = LIVE_VIDEO | _suffixes(
     "360 3g2 3gp 3gpp asf avi braw crm divx dv flv insv lrf lrv m2t m2ts m2v m4v mjpeg mjpg mkv "
@@ -63,13 +64,15 @@ _COUNTER = re.compile(r"[a-z_ -]+\d{0,3}?(\d{1,4})", re.ASCII | re.IGNORECASE)
 _SECOND_OF_ITS_NAME = re.compile(r"(?:-\d{1,2}| \d| ?\(\d+\))\Z")
 _DARKTABLE_VERSION = re.compile(r"(.+)_\d\d(\.\w+\.xmp)", re.IGNORECASE | re.DOTALL)
 _PIXEL_WORDS = r"(?:\.raw-\d\d)?(?:\.mp)?(?:\.cover|\.original)?"
+_SCAN_SIDE = r"(?<=_\d{4})_[ab]"  # a print scanner's correction, and the print's back
+_OF_A_PRINT = re.compile(rf"{_SCAN_SIDE}\Z")
 _PICK_NUMBER = r"(?:\d+[a-z]*_)?"  # before the names in a summary folder
 _EDITED = re.compile(rf"{_EDIT_WORDS}(?=(?:\(\d+\))?$)")
 _APPLE_VERSION = re.compile(rf"({_PICK_NUMBER}img_)([eo])(?=\d{{4}})")  # IMG_E1234 edits IMG_1234
 _PIXEL = re.compile(rf"{_PICK_NUMBER}pxl_")
 _PIXEL_VERSION = re.compile(rf"{_PIXEL_WORDS}$")
 _VERSION = re.compile(
-    rf"(?<=[^ .]){_PIXEL_WORDS}(?:{_EDIT_WORDS})?(?:\(\d{{1,4}}\))?\Z", re.IGNORECASE
+    rf"(?<=[^ .]){_PIXEL_WORDS}(?:{_EDIT_WORDS}|{_SCAN_SIDE})?(?:\(\d{{1,4}}\))?\Z", re.IGNORECASE
 )
 
 
@@ -78,12 +81,18 @@ class Name(NamedTuple):
     suffix: str  # in lower case
     shot: str  # shared by the files of one shot in a folder
     edited: bool
+    is_back: bool = False  # of a scanned print
 
     @property
     def rank(self) -> tuple[bool, bool, bool, bool]:
         """Of the stills of one shot, the least stands for it."""
         suffix = self.suffix
-        return suffix in RAW, not self.edited, suffix not in JPEG, suffix not in HEIF
+        return (
+            suffix in RAW or self.is_back,
+            not self.edited,
+            suffix not in JPEG,
+            suffix not in HEIF,
+        )
 
 
 def split_suffix(name: str) -> tuple[str, str]:
@@ -113,6 +122,11 @@ def _without_clipped_edit(stem: str) -> tuple[str, bool]:
     if cut and is_cut and any(word.startswith(cut[1]) for word in _EDITS.split("|")):
         return stem[: cut.start()] + (cut[2] or ""), True
     return stem, False
+
+
+def print_of(shot: str) -> str:
+    """x_0001 for x_0001_a and x_0001_b, which are its versions only if it exists."""
+    return _OF_A_PRINT.sub("", shot) if shot.endswith(("_a", "_b")) else shot
 
 
 def first_version(sidecar: str) -> str:

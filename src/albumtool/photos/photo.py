@@ -45,6 +45,7 @@ class Photo:
     private: bool = False  # hidden, locked or deleted
     marks_unread: bool = False  # a file that may reject or hide it cannot be read
     words: tuple[str, ...] = ()  # the owner's title, caption, keywords and places
+    turn: int = 1  # an EXIF orientation that only its sidecar gives
 
     @property
     def is_timed(self) -> bool:

@@ -10,7 +10,7 @@ from PIL import Image, JpegImagePlugin
 
 from albumtool.arrays import Floats
 from albumtool.photos import colour
-from albumtool.photos.decode import decode, upright
+from albumtool.photos.decode import decode, turned
 from albumtool.photos.decoders import open_jpeg
 from albumtool.photos.files import read_photo
 from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
@@ -49,7 +49,7 @@ class Comparer:
     def compare(self, first: Path, second: Path) -> Verdict:
         """Raises PhotoError."""
         a, b = self._reduced(first), self._reduced(second)
-        shown = upright(a.image, a.layout), upright(b.image, b.layout)
+        shown = turned(a.image, a.layout.orientation), turned(b.image, b.layout.orientation)
         if shows_one_frame(*shown):
             return self._closely(first, second)
         turns = a.layout.orientation, b.layout.orientation
@@ -80,7 +80,7 @@ class Comparer:
         for path, profile in zip((first, second), profiles, strict=True):
             image, kind, layout, settings, file_size = self._whole(path)
             layout = replace(layout, orientation=1) if as_stored else layout
-            image = upright(colour.to_srgb(image, profile), layout)
+            image = turned(colour.to_srgb(image, profile), layout.orientation)
             saved.append(Saved(image, kind, layout.orientation, settings, file_size))
         if not agrees_in_detail(saved[0].image, saved[1].image):
             return Verdict.ALIKE

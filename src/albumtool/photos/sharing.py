@@ -7,7 +7,7 @@ from PIL import Image
 
 from albumtool.errors import PhotoError
 from albumtool.photos import colour
-from albumtool.photos.decode import decode, upright
+from albumtool.photos.decode import decode, developed, turned
 from albumtool.photos.decoders import open_jpeg, raw_preview
 from albumtool.photos.formats import jpeg
 from albumtool.photos.formats.identify import Format, blaming_the_file, inspect
@@ -16,28 +16,29 @@ from albumtool.photos.header import Header, read_header
 from albumtool.photos.metadata import exif
 from albumtool.progress import SILENT
 
-_COLOUR_SPACE, _INTEROPERABILITY_INDEX = 40961, 1
-_SRGB, _UNCALIBRATED, _ADOBE_RGB = 1, 0xFFFF, "R03"
-
 
 def as_jpeg(
-    data: bytes, suffix: str, warn: Callable[[str], None] = SILENT.warn, side: int = 0
+    data: bytes,
+    suffix: str,
+    warn: Callable[[str], None] = SILENT.warn,
+    side: int = 0,
+    turn: int = 1,
 ) -> bytes:
-    """Upright, and full size unless its long `side` is given.
+    """Upright, and full size unless its long `side` is given. `turn` is a sidecar's.
 
     A JPEG that is so already is not compressed again.
     """
     kind, layout = inspect(data, suffix)
     with blaming_the_file(kind):
         header = read_header(data, suffix)
-        is_as_wanted = kind is Format.JPEG and layout.orientation == 1 and not side
+        is_as_wanted = kind is Format.JPEG and layout.orientation == turn == 1 and not side
         if is_as_wanted and open_jpeg(data).mode == "RGB":
             tags = _capture_tags(header, layout.exif)
             _keep_colour_space(layout.exif, tags)
             if bare := jpeg.picture_alone(data, tags.tobytes() if tags else b""):
                 return bare
         output = io.BytesIO()
-        image = _picture(data, suffix, (kind, layout), warn)
+        image = turned(_picture(data, suffix, (kind, layout), warn), turn)
         if side:
             image.thumbnail((side, side), Image.Resampling.LANCZOS)
         image.save(
@@ -46,7 +47,7 @@ def as_jpeg(
             quality=88 if side else 95,
             subsampling="4:2:0" if side else "4:4:4",
             exif=_capture_tags(header, layout.exif),
-            icc_profile=colour.srgb_profile(),
+            icc_profile=image.info.get("icc_profile") or colour.srgb_profile(),
         )
     return output.getvalue()
 
@@ -56,13 +57,13 @@ def _picture(
 ) -> Image.Image:
     kind, layout = inspected
     try:
-        return decode(data, suffix, None, inspected)
+        return decode(data, suffix, None, inspected, keep_p3=True)
     except PhotoError:
         preview = raw_preview(data, layout, None) if kind is Format.RAW else None
         if preview is None:
             raise
     warn(f"LibRaw cannot develop it, so its JPEG is the camera's {max(preview.size)}-pixel preview")
-    return upright(preview, layout)
+    return developed(preview, layout, is_as_shot=True)
 
 
 def _capture_tags(header: Header, original: exif.Exif) -> Image.Exif:
@@ -82,11 +83,9 @@ def _capture_tags(header: Header, original: exif.Exif) -> Image.Exif:
 
 
 def _keep_colour_space(original: exif.Exif, tags: Image.Exif) -> None:
-    """Cameras mark Adobe RGB with two tags instead of a profile."""
-    space = original.photo.integer(_COLOUR_SPACE)
-    if space in (_SRGB, _UNCALIBRATED):
+    space = original.photo.integer(exif.COLOUR_SPACE)
+    if space in (exif.SRGB, exif.UNCALIBRATED):
         photo = tags.setdefault(exif.EXIF_IFD, {})
-        photo[_COLOUR_SPACE] = space
-        index = original.photo.child(exif.INTEROPERABILITY_IFD).text(_INTEROPERABILITY_INDEX)
-        if index == _ADOBE_RGB:
-            photo[exif.INTEROPERABILITY_IFD] = {_INTEROPERABILITY_INDEX: index}
+        photo[exif.COLOUR_SPACE] = space
+        if original.says_adobe_rgb:
+            photo[exif.INTEROPERABILITY_IFD] = {exif.INTEROPERABILITY_INDEX: exif.ADOBE_RGB}

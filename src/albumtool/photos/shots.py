@@ -53,6 +53,11 @@ def pair_stills(stills: Iterable[Still], corrections: Corrections) -> list[Shot]
     by_name = defaultdict(list)
     for still in stills:
         by_name[as_one_export(still.folder), still.name.shot].append(still)
+    for folder, name in [*by_name]:
+        if (scan := names.print_of(name)) != name and (folder, scan) in by_name:
+            for still in by_name.pop((folder, name)):
+                still.name = still.name._replace(edited=name[-1] == "a", is_back=name[-1] == "b")
+                by_name[folder, scan].append(still)
     shots: list[Shot] = []
     for group in by_name.values():
         shots += [Shot(group)] if len(group) == 1 else _split(group, corrections)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,6 +14,7 @@ from PIL import Image
 
 from albumtool.errors import PhotoError
 from albumtool.photos import video_colour
+from albumtool.photos.decode import turned
 from albumtool.photos.files import reason_for
 from albumtool.photos.header import Header
 from albumtool.photos.limits import check_size
@@ -27,6 +29,12 @@ _OPTIONS = {
     "protocol_whitelist": "none",
 }
 _APPLE = "com.apple.quicktime."
+_CAMERA = (
+    (_APPLE + "make", "com.android.manufacturer", "make"),
+    (_APPLE + "model", "com.android.model", "model"),
+)
+# The signs of a display matrix's four turning entries, as EXIF's orientations from 2 on.
+_TURNS = ("-00+", "-00-", "+00-", "0++0", "0+-0", "0--0", "0-+0")
 _ISO_6709 = re.compile(r"([-+])(\d+)(\.\d*)?([-+])(\d+)(\.\d*)?", re.ASCII)
 _POSTER_SECONDS = 2  # into the video, past a fade from black
 _OPENING_PACKETS = 60  # enough to know a video again, without reading it all
@@ -39,14 +47,14 @@ def read_video_header(path: Path) -> Header:
         tags = {key.lower(): text for key, text in (stream.metadata | container.metadata).items()}
         width, height = stream.codec_context.width, stream.codec_context.height
         frame = _first_frame(container, stream)
-        if frame is not None and frame.rotation % 180:
+        if frame is not None and _turn_of(frame) >= 5:
             width, height = height, width
         return Header(
             width,
             height,
             _stamps(tags, is_avi=container.format.name == "avi"),
             position_in(tags.get(_APPLE + "location.iso6709") or tags.get("location", "")),
-            camera_name(tags.get(_APPLE + "make", ""), tags.get(_APPLE + "model", "")),
+            camera_name(*(next(filter(None, map(tags.get, keys)), "") for keys in _CAMERA)),
             seconds=max(container.duration or 0, 0) / 1e6,
             picture=streams_digest(path, _OPENING_PACKETS),
             live_id=tags.get(_APPLE + "content.identifier", ""),
@@ -68,8 +76,17 @@ def poster(path: Path, min_side: int) -> Image.Image:
             size = (max(2, round(side * scale)) for side in (width, frame.height))
             image = frame.to_image(**dict(zip(("width", "height"), size, strict=True)))
             colours = stream.codec_context.color_primaries, stream.codec_context.color_trc
-            return video_colour.to_srgb(image, *colours).rotate(frame.rotation, expand=True)
+            return turned(video_colour.to_srgb(image, *colours), _turn_of(frame))
     raise PhotoError("no frame of it can be decoded")
+
+
+def _turn_of(frame: Any) -> int:
+    """`frame.rotation` takes a mirror for half a turn."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix)) if matrix else (1, 0, 0, 0, 1)
+    half = max(map(abs, (a, b, c, d))) / 2
+    signs = "".join("0" if abs(each) <= half else "+-"[each < 0] for each in (a, b, c, d))
+    return _TURNS.index(signs) + 2 if signs in _TURNS else 1
 
 
 def streams_digest(path: Path, packets: int | None = None) -> str:

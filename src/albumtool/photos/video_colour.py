@@ -1,15 +1,19 @@
-"""HEIF and AVIF may name their colours as video does (ITU-T H.273): wide gamut, and HDR."""
+"""Colours that a file names by codes, as video does (ITU-T H.273): wide gamut, and HDR."""
 
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
+DISPLAY_P3 = ((12, 13), (12, 1), (12, 2))  # primaries, and a transfer that is shown as sRGB's
+ADOBE_RGB = (-1, -1)  # H.273 has no codes for it
+
 _PQ, _HLG = 16, 18
 _TO_SRGB = {  # in linear light, by the code of the primaries
     9: ((1.6605, -0.5876, -0.0728), (-0.1246, 1.1329, -0.0083), (-0.0182, -0.1006, 1.1187)),
     12: ((1.2249, -0.2249, 0.0), (-0.0421, 1.0421, 0.0), (-0.0196, -0.0786, 1.0983)),
-}  # BT.2020, and Display P3
+    ADOBE_RGB[0]: ((1.3983, -0.3983, 0.0), (0.0, 1.0, 0.0), (0.0, -0.0429, 1.0429)),
+}  # 9 is BT.2020, and 12 Display P3
 _KNEE = 0.6  # above it, HDR highlights are squeezed into what is left below white
 _STEPS = 4095
 
@@ -39,6 +43,8 @@ def to_srgb(image: Image.Image, primaries: int, transfer: int) -> Image.Image:
 
 def _light(signal: Array, transfer: int) -> Array:
     """Linear light with white paper at 1, which for HDR is 203 cd/m2 (ITU-R BT.2100, BT.2408)."""
+    if transfer == ADOBE_RGB[1]:
+        return signal ** (563 / 256)
     if transfer == _PQ:
         power = signal ** (1 / 78.84375)
         ratio = np.maximum(power - 0.8359375, 0) / (18.8515625 - 18.6875 * power)

@@ -1,5 +1,6 @@
 """Pictures that nobody wants in a summary. Each is judged alone, so any set of photos will do."""
 
+import re
 from enum import StrEnum
 from functools import cache
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from albumtool.arrays import Floats, Indices, Mask
 from albumtool.backbone.vector_file import read_vectors
 from albumtool.indexing.quality import Quality
+from albumtool.photos.photo import Photo
 from albumtool.system.storage import shipped
 
 JUNK_FILE = "junk.safetensors"
@@ -18,6 +20,7 @@ class Junk(StrEnum):
     SCREENSHOT = "screenshot"
     DOCUMENT = "document"
     MEME = "meme"
+    STICKER = "sticker"
     BLACK_FRAME = "black frame"
     BLANK_FRAME = "blank frame"
     BLURRED = "blurred"
@@ -30,6 +33,7 @@ _MATCH = 0.06  # a picture that resembles none of the sentences is not junk
 _NIGHT_SKY = 0.08  # starry skies have 0.11, and black frames 0.03
 _CLEAR_SUBJECT, _SUBJECT_OVER_BLUR = 0.03, 0.7
 _SLIGHTLY_SOFT, _BEYOND_SAVING = 0.2, 0.025  # in overall sharpness
+_STICKER_SIDE, _STICKER_NAME = 640, re.compile(r"sticker|(?:^|/)stk-")
 _BLOCK = 1024
 
 
@@ -68,6 +72,16 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
         Junk.BLURRED: soft & ~misty & ~is_sky,
     }
     return np.select([*reasons.values()], [*reasons], "")
+
+
+def is_sticker(photo: Photo) -> bool:
+    """Chat apps keep them small and transparent, and may cut them from a real photo."""
+    if photo.camera or max(photo.width, photo.height) > _STICKER_SIDE:
+        return False
+    suffix = photo.path.suffix.lower()
+    is_called_so = _STICKER_NAME.search("/".join(photo.path.parts[-3:]).lower()) is not None
+    is_standard = suffix == ".webp" and photo.width == photo.height == 512
+    return is_standard or (is_called_so and suffix in (".webp", ".png", ".gif"))
 
 
 def fit_to_delete(junk: NDArray[np.str_], embeddings: Floats, quality: Floats) -> NDArray[np.str_]:

@@ -1,6 +1,7 @@
 """The page of `people --review`. A person and a face are asked for by the number of a face."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from albumtool.output.pages.thumbnails import paths_within, reduced
 from albumtool.output.wording import counted
 from albumtool.persons import corrections
 from albumtool.persons.roster import Roster
+from albumtool.photos.decode import turned
 from albumtool.photos.photo import Photo
 from albumtool.signals.faces import NOBODY
 from albumtool.web.page import Json, Page, as_jpeg, picture_of
@@ -97,11 +99,13 @@ class PeoplePage(Page):
         left, top, width, height = self._people.roster.found.rows[face, BOX].tolist()
 
         def cropped() -> Image.Image:
-            image = reduced(photo, int(np.clip(_SIDE / (_AROUND * width + 1e-3), 500, 2000)))
+            stored = replace(photo, turn=1)  # as its faces were found
+            image = reduced(stored, int(np.clip(_SIDE / (_AROUND * width + 1e-3), 500, 2000)))
             x, y = (left + width / 2) * image.width, (top + height / 2) * image.height
             reach = max(_AROUND * width * image.width / 2, 4)
             around = round(x - reach), round(y - reach), round(x + reach), round(y + reach)
-            return image.crop(around).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)
+            crop = image.crop(around).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC)
+            return turned(crop, photo.turn)
 
         return as_jpeg(cropped)
 

@@ -58,6 +58,7 @@ class File(Struct, frozen=True, omit_defaults=True, gc=False):
     own_size: int | None = field(name="size", default=None)
     own_digest: _Digest | None = field(name="sha256", default=None)
     side: int = 0  # the long side that a JPEG was reduced to
+    turn: int = 1  # the sidecar's orientation that a JPEG was turned by
 
     def __post_init__(self) -> None:
         if self.source is None and self.form != "xmp":
@@ -78,6 +79,7 @@ class File(Struct, frozen=True, omit_defaults=True, gc=False):
         if self.form == "xmp" or self.source is None:
             return self.form, self.digest
         form = f"{self.form} {self.side}" if self.side else self.form
+        form += f" turned {self.turn}" if self.turn > 1 else ""
         return form, self.source.path if self.form == "link" else self.source.digest
 
 

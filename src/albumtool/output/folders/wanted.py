@@ -110,6 +110,8 @@ class FileChooser:
         wanted = [self.file(photo.path, picture, options.mode, photo.digest)]
         if 0 < options.longest_side < max(photo.width, photo.height):
             wanted[0] = wanted[0]._replace(file=replace(wanted[0].file, side=options.longest_side))
+        if options.mode == "jpeg":
+            wanted[0] = wanted[0]._replace(file=replace(wanted[0].file, turn=photo.turn))
         own = {}
         for path, name in zip(companions, names, strict=True):
             if path.suffix.lower() == ".xmp":
@@ -177,6 +179,7 @@ def make(wanted: Wanted, path: Path, progress: Progress) -> File:
                 name.suffix,
                 lambda why: progress.warn(f"{name}: {why}"),
                 file.side,
+                file.turn,
             )
             target.write(jpeg)
             file = replace(file, own_size=len(jpeg), own_digest=hashlib.sha256(jpeg).hexdigest())

@@ -70,8 +70,9 @@ def paths_within(album: str, photos: Iterable[Photo]) -> dict[Path, str]:
 def reduced(photo: Photo, side: int) -> Image.Image:
     """Upright, in sRGB and without metadata. Raises PhotoError."""
     short, long = sorted((photo.width, photo.height))
-    read = poster if isinstance(photo, Video) else load
-    image = read(photo.path, max(1, side * short // max(long, 1)))
+    least = max(1, side * short // max(long, 1))
+    is_video = isinstance(photo, Video)
+    image = poster(photo.path, least) if is_video else load(photo.path, least, photo.turn)
     image.thumbnail((side, side), Image.Resampling.LANCZOS)
     return image
 

@@ -134,11 +134,12 @@ def _jpeg(each: Print, rect: Rect) -> bytes:
     size, window = _pixels(each, rect), each.window(rect.width / rect.height)
     scale = size[0] / (window[2] - window[0]) / each.photo.width
     try:
-        image = load(each.photo.path, math.ceil(scale * min(each.photo.width, each.photo.height)))
+        side = math.ceil(scale * min(each.photo.width, each.photo.height))
+        image = load(each.photo.path, side, each.photo.turn)
     except PhotoError as error:
         raise AlbumtoolError(f"cannot print {each.photo.path}: {error}") from error
     left, top, right, bottom = (
-        min(share * side, side) for share, side in zip(window, image.size * 2, strict=True)
+        min(share * whole, whole) for share, whole in zip(window, image.size * 2, strict=True)
     )
     return encoded(
         image.resize(size, Image.Resampling.BICUBIC, (left, top, right, bottom)), _QUALITY

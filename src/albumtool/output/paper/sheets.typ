@@ -27,6 +27,8 @@
   for (words, area, points, ink, side, is-italic) in sheet.texts {
     let (width, height) = (area.at(2) * 1mm, area.at(3) * 1mm)
     set text(fill: rgb(ink), style: if is-italic { "italic" } else { "normal" })
+    let is-rtl = words.match(regex("^\P{L}*[\p{Hebrew}\p{Arabic}\p{Syriac}\p{Thaana}]")) != none
+    set text(dir: if is-rtl { rtl } else { ltr })
     let across = (left: left, center: center, right: right).at(side)
     at(area, block(width: width, height: height, align(across + horizon, fitted(words, width, height, points))))
   }

@@ -33,13 +33,15 @@ def chunks(data: bytes) -> Iterator[tuple[bytes, int, int]]:
 
 
 def read_layout(data: bytes) -> Layout:
-    size, has_pixels = None, False
+    size, has_pixels, codes = None, False, None
     found: dict[str, bytes] = {}
     for kind, start, end in chunks(data):
         if kind == b"IHDR" and end - start >= 8:
             size = size or struct.unpack_from(">II", data, start)
         elif kind == b"IDAT":
             has_pixels = True
+        elif kind == b"cICP" and end - start == 4:  # it overrules a profile
+            codes = data[start], data[start + 1]
         elif kind == b"eXIf":
             found["exif"] = data[start:end]
         elif kind in (b"tEXt", b"zTXt", b"iTXt"):
@@ -52,7 +54,7 @@ def read_layout(data: bytes) -> Layout:
     if size is None or not has_pixels:
         raise cut_short()
     exif = Exif.parse(found.get("exif", b""))
-    return Layout(size, exif.orientation or 1, exif, found.get("xmp", b""))
+    return Layout(size, exif.orientation or 1, exif, found.get("xmp", b""), codes)
 
 
 def _text(kind: bytes, content: bytes) -> bytes:

@@ -1,10 +1,12 @@
-"""The marks in the database of an Apple Photos or iPhoto library."""
+"""What the database of an Apple Photos or iPhoto library says: marks, and which photos it has."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections import defaultdict
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from albumtool.photos.bundles import bundle_around
@@ -18,6 +20,7 @@ _DATABASES = (
     "database/photos.db",
     *(f"{d}atabase/{inner}Library.apdb" for d in "Dd" for inner in ("apdb/", "")),
 )
+_FILE_NAMES = ("Photos.sqlite", "photos.db")
 _ASSETS = "SELECT ZFILENAME, ZFAVORITE, ZHIDDEN, ZTRASHEDSTATE FROM "
 _QUERIES = {
     "ZASSET": _ASSETS + "ZASSET",
@@ -44,7 +47,7 @@ def read(around: Surroundings) -> Findings:
 
 
 def _marks_of(bundle: Path, around: Surroundings) -> dict[str, Facts] | None:
-    database = next((bundle / name for name in _DATABASES if (bundle / name).is_file()), None)
+    database = _database_of(bundle)
     try:
         return _marks(database) if database else {}
     except (OSError, sqlite3.Error) as error:
@@ -55,8 +58,40 @@ def _marks_of(bundle: Path, around: Surroundings) -> dict[str, Facts] | None:
         return None
 
 
-def _marks(database: Path) -> dict[str, Facts]:
-    """From a copy: the latest changes are in the log, and reading that writes beside it."""
+def absent_originals(files: Iterable[Path]) -> list[Path]:
+    """Those that the Photos libraries among `files` list but lack, as they are only in iCloud."""
+    absent: list[Path] = []
+    for database in (file for file in files if file.name in _FILE_NAMES):
+        bundle = database.parent.parent
+        if bundle_around(bundle.absolute()) and database == _database_of(bundle):
+            with suppress(OSError, sqlite3.Error):  # reading its marks names the fault
+                absent += (p for p in _originals(bundle, database) if not os.path.lexists(p))
+    return absent
+
+
+def _originals(bundle: Path, database: Path) -> list[Path]:
+    """Not those of shared albums, nor those that it only refers to."""
+    with _opened(database) as (connection, table, columns):
+        if table == "RKVersion":
+            query = "SELECT imagePath FROM RKMaster WHERE NOT isInTrash AND NOT fileIsReference"
+            return [bundle / "Masters" / str(path) for (path,) in connection.execute(query)]
+        is_own = "length(ZDIRECTORY) = 1" if "ZDIRECTORY" in columns else "1"
+        query = f"SELECT ZFILENAME FROM {table} WHERE NOT ZTRASHEDSTATE AND {is_own}"
+        listed = [str(name) for (name,) in connection.execute(query)]
+    held = {_asset(file.name) for file in (bundle / "originals").glob("*/*")}
+    return [bundle / "originals" / name[:1] / name for name in listed if _asset(name) not in held]
+
+
+def _database_of(bundle: Path) -> Path | None:
+    return next((bundle / name for name in _DATABASES if (bundle / name).is_file()), None)
+
+
+@contextmanager
+def _opened(database: Path) -> Iterator[tuple[sqlite3.Connection, str, set[str]]]:
+    """With its table of photos, and that table's columns.
+
+    From a copy: the latest changes are in the log, and reading that writes beside it.
+    """
     with tempfile.TemporaryDirectory() as folder:
         for file in (database, database.with_name(f"{database.name}-wal")):
             if file.is_file():
@@ -64,9 +99,17 @@ def _marks(database: Path) -> dict[str, Facts]:
         with closing(sqlite3.connect(Path(folder, database.name))) as connection:
             tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
             table = next((name for name in _QUERIES if name in tables), "ZASSET")
-            columns = {row[1] for row in connection.execute(f"PRAGMA table_info({table})")}
-            favourite = "v.isFavorite" if "isFavorite" in columns else "0"  # iPhoto has none
-            rows = connection.execute(_QUERIES[table].format(favourite=favourite)).fetchall()
+            yield (
+                connection,
+                table,
+                {r[1] for r in connection.execute(f"PRAGMA table_info({table})")},
+            )
+
+
+def _marks(database: Path) -> dict[str, Facts]:
+    with _opened(database) as (connection, table, columns):
+        favourite = "v.isFavorite" if "isFavorite" in columns else "0"  # iPhoto has none
+        rows = connection.execute(_QUERIES[table].format(favourite=favourite)).fetchall()
     versions = defaultdict(list)
     for name, *said in rows:
         versions[lowered(str(name)) if table == "RKVersion" else _asset(str(name))].append(said)

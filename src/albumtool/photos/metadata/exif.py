@@ -21,7 +21,8 @@ from albumtool.photos.metadata.facts import (
 )
 
 MAKE, MODEL, RATING, EXIF_IFD, GPS_IFD = 271, 272, 18246, 34665, 34853
-INTEROPERABILITY_IFD = 40965
+COLOUR_SPACE, INTEROPERABILITY_IFD, INTEROPERABILITY_INDEX = 40961, 40965, 1
+SRGB, UNCALIBRATED, ADOBE_RGB = 1, 0xFFFF, "R03"
 TIME_ORIGINAL, OFFSET_ORIGINAL, SUBSECONDS_ORIGINAL = 36867, 36881, 37521
 _TIME_TAGS = {
     DateSource.EXIF: (TIME_ORIGINAL, SUBSECONDS_ORIGINAL, OFFSET_ORIGINAL),
@@ -66,6 +67,13 @@ class Exif:
     @property
     def stated_size(self) -> tuple[int, int]:
         return self.photo.integer(_PIXEL_WIDTH), self.photo.integer(_PIXEL_HEIGHT)
+
+    @property
+    def says_adobe_rgb(self) -> bool:
+        """Cameras say so with two tags instead of a profile."""
+        if self.photo.integer(COLOUR_SPACE) != UNCALIBRATED:
+            return False
+        return self.photo.child(INTEROPERABILITY_IFD).text(INTEROPERABILITY_INDEX) == ADOBE_RGB
 
     @property
     def maker_note(self) -> bytes:

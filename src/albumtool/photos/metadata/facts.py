@@ -19,6 +19,7 @@ class DateSource(StrEnum):
     TAKEOUT = "takeout"
     ICLOUD = "icloud"
     FACEBOOK = "facebook"
+    INSTAGRAM = "instagram"
     FLICKR = "flickr"
     VIDEO = "video"  # the time in its header
     THUMBNAIL = "thumbnail"  # a THM file's EXIF
@@ -75,6 +76,7 @@ class Facts:
     unread: bool = False  # the source is there, might hide or reject the photo, and is unreadable
     regions: tuple[Region, ...] = ()
     words: tuple[str, ...] = ()  # the owner's title, caption, keywords and places
+    turn: int = 1  # as EXIF's orientation
 
 
 UNREAD = Facts(unread=True)

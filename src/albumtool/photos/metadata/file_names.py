@@ -4,10 +4,12 @@ import re
 import time
 from dataclasses import replace
 from datetime import UTC
+from pathlib import Path
 
 from albumtool.photos.metadata.dates import from_unix
-from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo
-from albumtool.photos.metadata.spelled_dates import Neighbours, Order, Readings, readings_of
+from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
+from albumtool.photos.metadata.folder_names import in_folder
+from albumtool.photos.metadata.spelled_dates import YEAR, Neighbours, Order, Readings, readings_of
 from albumtool.photos.metadata.surroundings import Finding, Findings, Surroundings
 
 _IDENTIFIER = re.compile(  # UUIDs, hashes, and the numbers of Flickr, Facebook and chat apps
@@ -25,12 +27,20 @@ _UNIX_TIME = re.compile(
     r"(?![0-9a-z])",
     re.ASCII | re.IGNORECASE,
 )
+_YEAR = YEAR + "(?![0-9])"
+# Without gaps it needs a time after it, or it is a counter.
+_SHORT_DATE = re.compile(
+    r"(?<!\d)(?=\d\d[-_.]|\d{6}[-_ ]\d{6})(\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", re.ASCII
+)
 _FIRST_APPS = 1_200_000_000  # early in 2008
 
 
 def read(around: Surroundings) -> Findings:
-    for subjects in around.folders.values():
+    for folder, subjects in around.folders.items():
         spelled = [(each, in_name(each.name.stem)) for each in subjects if not each.own_time]
+        if spelled and not around.ignores_folders and (years := _years_of(folder, around)):
+            month = next(iter(in_folder(folder).values()), None)
+            spelled = [(s, r or _with_short_year(s.name.stem, years, month)) for s, r in spelled]
         neighbours = Neighbours((), ())
         if any(len(readings) > 1 for _, readings in spelled):
             every = [in_name(subject.name.stem) for subject in subjects]
@@ -40,6 +50,27 @@ def read(around: Surroundings) -> Findings:
         for subject, readings in spelled:
             if stamp := neighbours.settle(readings):
                 yield Finding(subject, Facts((stamp,)))
+
+
+def _years_of(folder: Path, around: Surroundings) -> set[str]:
+    return {year for each in around.below_root(folder) for year in re.findall(_YEAR, each.name)}
+
+
+def _with_short_year(stem: str, years: set[str], month: Stamp | None) -> Readings:
+    """22-04-06 has three readings. It counts if the folders' year and month leave just one."""
+    match = None if _IDENTIFIER.match(stem) else _SHORT_DATE.search(stem)
+    if match is None:
+        return {}
+    a, _, b, c = match.groups()
+    fitting = {
+        stamp
+        for short, rest in ((a, f"{b}-{c}"), (c, f"{b}-{a}"), (c, f"{a}-{b}"))
+        for year in years
+        if year.endswith(short)
+        for stamp in readings_of(f"{year}-{rest}{stem[match.end() :]}", DateSource.NAME).values()
+        if month is None or month.time.month == stamp.time.month
+    }
+    return {Order.PLAIN: fitting.pop()} if len(fitting) == 1 else {}
 
 
 def in_name(stem: str) -> Readings:

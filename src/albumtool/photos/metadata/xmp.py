@@ -36,6 +36,8 @@ _SEARCHABLE = {
     "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject",
     "{http://www.digikam.org/ns/1.0/}TagsList",
 }
+_ORIENTATION = "{http://ns.adobe.com/tiff/1.0/}Orientation"
+_TURNS = {str(turn): turn for turn in range(1, 9)}
 _LONGEST_WORDS = 2000
 _NUMBER = r"\d{1,3}(?:\.\d+)?"
 _COORDINATE = re.compile(rf"([-+]?)({_NUMBER}(?:, ?{_NUMBER}){{0,2}}) ?([NSEW]?)", re.ASCII)
@@ -58,6 +60,7 @@ def parse_xmp(packet: bytes, embedded: bool = False) -> Facts:
         rejected=any(flags) if flags else None,
         regions=regions_in(root, _properties),
         words=_searchable(root),
+        turn=_TURNS.get(values.get(_ORIENTATION, ""), 1),
     )
 
 

@@ -55,9 +55,9 @@ function newCard(pick) {
   const within = (selector) => card.querySelector(selector);
   card.dataset.id = pick.id;
   within(".picture").append(picture(pick, "large"));
-  within(".picture").onclick = () => compare(pick);
+  within(".picture").onclick = once(() => compare(pick));
   within(".swap").onclick = once(() => swapForNext(pick.id));
-  within(".pin").onclick = () => pin(pick.id);
+  within(".pin").onclick = once(() => pin(pick.id));
   within(".remove").onclick = once(() => remove(pick.id));
   within(".name").textContent = within(".name").title = pick.name;
   within(".taken").textContent = pick.taken;
