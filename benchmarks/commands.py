@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 from workloads import ALBUMTOOL, development_photos, distinct_copies, measure, phone_photos
 
-from albumtool.backbone.embedder import choose_embedder
+from albumtool.album.options import DEFAULTS
+from albumtool.backbone.embedder import choose_embedder, middle_kind
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
-from albumtool.indexing.kinds import QUALITY
+from albumtool.indexing.face_finder import FaceFinder
+from albumtool.indexing.kinds import FACES, QUALITY
 
 
 def median_seconds(*command):
@@ -25,14 +27,17 @@ def prefill(paths, like):
     rng = np.random.default_rng(0)
     embedder = choose_embedder(device="cpu")
     with Cache() as cache:
-        extractor = Extractor(embedder, cache)
+        extractor = Extractor(embedder, cache, faces=FaceFinder(DEFAULTS.face_folder))
         extractor.extract(like + paths, set(like))
         digests = [extractor.digests[path] for path in like]
         embeddings, quality = extractor.embeddings(digests), extractor.columns(digests)["quality"]
+        stored = cache.get_each([middle_kind(embedder.kind), FACES], digests)
         for path, row in zip(paths, rng.integers(len(like), size=len(paths)), strict=True):
             vector = embeddings[row] + rng.normal(0, 0.015, embeddings.shape[1])
             vector = (vector / np.linalg.norm(vector)).astype(np.float16)
             cache.put(embedder.kind, extractor.digests[path], vector.tobytes())
+            for kind, values in stored.items():
+                cache.put(kind, extractor.digests[path], values[digests[row]])
             cache.put(QUALITY, extractor.digests[path], quality[row].tobytes())
 
 

@@ -24,9 +24,10 @@ import numpy as np
 from PIL import Image
 from PIL.TiffImagePlugin import IFDRational
 
-from albumtool.backbone.embedder import choose_embedder
+from albumtool.backbone.embedder import choose_embedder, middle_kind
 from albumtool.indexing.cache import Cache, stamp_of
-from albumtool.indexing.kinds import HEADER, OUTLINE, QUALITY
+from albumtool.indexing.face_rows import ROW_WIDTH, VECTOR
+from albumtool.indexing.kinds import FACES, HEADER, OUTLINE, QUALITY
 from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.facts import DateSource, Stamp
@@ -80,10 +81,26 @@ def outline(random):
     return (random.normal(110, 35) + patches).clip(0, 255).astype(np.uint8).tobytes()
 
 
+def faces_of_photos(random):
+    """Endless, with a face a photo on average: six of the family, 300 friends, and strangers."""
+    people = random.standard_normal((306, 128))
+    while True:
+        rows = np.zeros((random.choice((0, 0, 0, 1, 2, 3)), ROW_WIDTH))
+        for at, row in enumerate(rows):
+            who = random.choice((random.integers(6), random.integers(306), -1))
+            own = people[who] if who >= 0 else random.standard_normal(128)
+            row[VECTOR] = own + 0.8 * random.standard_normal(128)
+            row[VECTOR] /= np.linalg.norm(row[VECTOR])
+            marks = np.array([3, 4, 7, 4, 5, 6, 4, 8, 6, 8]) / 50 + [at / 4, 0.3] * 5
+            row[: VECTOR.start] = at / 4, 0.3, 0.2, 0.2, *marks, 0.92, 90, 0.4
+        yield rows.astype(np.float16)
+
+
 def make_library(folder, size, every_undated=None):
     random = np.random.default_rng(0)
     outlines, plain = np.random.default_rng(1), io.BytesIO()
     Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(plain, "JPEG")
+    faces = faces_of_photos(np.random.default_rng(2))
     kind = choose_embedder(device="cpu").kind
     with Cache() as cache:
         for number, (hours, position, look) in zip(range(size), shots(random), strict=False):
@@ -101,7 +118,10 @@ def make_library(folder, size, every_undated=None):
             cache.put(HEADER, digest, header.to_bytes())
             cache.put(OUTLINE, digest, outline(outlines))
             cache.put(QUALITY, digest, quality.tobytes())
-            cache.put(kind, digest, (look / np.linalg.norm(look)).astype(np.float16).tobytes())
+            look = (look / np.linalg.norm(look)).astype(np.float16)
+            cache.put(kind, digest, look.tobytes())
+            cache.put(middle_kind(kind), digest, look[::-1].tobytes())
+            cache.put(FACES, digest, next(faces).tobytes())
 
 
 def measure(library, *options):

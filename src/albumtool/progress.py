@@ -22,9 +22,9 @@ class OnceEach(Progress):
 
     def __init__(self, progress: Progress) -> None:
         self._progress = progress
-        self._said: set[str] = set()
+        self.said: dict[str, None] = {}
 
     def warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+        if message not in self.said:
+            self.said[message] = None
             self._progress.warn(message)

@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps, PngImagePlugin
 from support.command import run
-from support.pictures import catalogue, difference, encode, exif_tags, picture, xmp_packet
+from support.pictures import (
+    catalogue,
+    difference,
+    encode,
+    exif_tags,
+    picture,
+    with_preview,
+    xmp_packet,
+)
 from support.videos import save_video
 
 from albumtool.output.pages.thumbnails import reduced
@@ -87,3 +95,19 @@ def test_a_new_turn_in_a_sidecar_renews_the_shared_jpeg(tmp_path, add):
 def test_darktables_import_star_yields_to_a_highlights():
     own = xmp_packet(xmp_Rating=1, darktable_history=5)
     assert parse_xmp(sidecar(own, (), stars=0, highlight=True)).stars == 4
+
+
+@pytest.mark.parametrize(
+    ("seed", "size", "is_used"),
+    [(0, (900, 600), True), (1, (900, 600), False), (0, (900, 675), False)],
+)
+def test_a_cameras_preview_stands_in_only_for_its_own_picture(seed, size, is_used):
+    main, preview = picture().resize((2400, 1600)), picture(seed).resize(size)
+    preview.paste("red", (0, 400, 900, 600))  # to tell them apart
+    data = with_preview(encode(main), encode(preview))
+    is_red = pytest.approx((255, 0, 0), abs=3)
+    quick = decode(data, ".jpg", 400, preview_side=224)
+    assert (quick.getpixel((20, 500 * quick.height // size[1])) == is_red) == is_used
+    assert difference(decode(data, ".jpg", 400), main) < 3
+    longer = data[:2] + b"\xff\xfe\0\6edit" + data[2:]
+    assert difference(decode(longer, ".jpg", 400, preview_side=224), main) < 3

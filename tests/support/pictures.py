@@ -2,6 +2,7 @@
 
 import io
 import json
+import struct
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -118,6 +119,15 @@ def save_photo(path, image=None, *, seed=0, size=(320, 240), **tags):
     is_raw = path.suffix.lower() == ".dng"
     path.write_bytes(encode_dng(image, **tags) if is_raw else encode(image, path.suffix, **tags))
     return path
+
+
+def with_preview(main, preview):
+    """A camera's JPEG: `preview` follows it, and an MPF index lists the two."""
+    length = 2 + 4 + 8 + 2 + 12 + 4 + 32
+    size = len(main) + 2 + length
+    index = b"MM\0*" + struct.pack(">IHHHIII", 8, 1, 0xB002, 7, 32, 26, 0)
+    index += struct.pack(">3I4x3I4x", 0x20030000, size, 0, 0x40010002, len(preview), size - 10)
+    return main[:2] + b"\xff\xe2" + length.to_bytes(2) + b"MPF\0" + index + main[2:] + preview
 
 
 def encode_dng(image, *, preview=None, taken=None, camera="Test camera", orientation=1):

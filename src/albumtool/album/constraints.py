@@ -11,6 +11,7 @@ from albumtool.album.album import Album
 from albumtool.album.files import AlbumFiles
 from albumtool.album.options import PathLike
 from albumtool.errors import UsageError
+from albumtool.photos.find import Listing
 from albumtool.photos.names import shot_of
 from albumtool.progress import Progress
 from albumtool.system.paths import real_path
@@ -32,17 +33,14 @@ class Constraints:
         exclude: Iterable[PathLike],
         progress: Progress,
     ) -> None:
-        listing = found.listing
-        omitted = (each.path for each in listing.left_out + listing.skipped)
-        files = [
-            path for path in (*omitted, *listing.extras, *listing.stills) if "\0" not in str(path)
-        ]
+        kept, globs = [*_several(keep)], [*_several(exclude)]
+        files = _all_files(found.listing) if kept or globs else []
         # Of two links to one file, the later is the one that is read.
         by_place = cache(lambda: {real_path(path): path for path in files})
         self._progress = progress
-        self._kept = {_named(Path(path), by_place(), found.folder) for path in _several(keep)}
+        self._kept = {_named(Path(path), by_place(), found.folder) for path in kept}
         self._excluded: dict[str, set[Path]] = {}
-        for glob in _several(exclude):
+        for glob in globs:
             if not glob:
                 raise UsageError("--exclude is empty; give a name or a pattern")
             matching = {path for path in files if _matches(glob, path, found.folder)}
@@ -61,6 +59,8 @@ class Constraints:
 
     def digests(self, album: Album) -> tuple[set[str], set[str]]:
         """The photos to keep and to exclude."""
+        if not (self._kept or self._excluded):
+            return set(), set()
         catalog = album.catalog
         owner = {path: photo.digest for path, photo in catalog.owners.items()}.get
         exclude: set[str] = set()
@@ -118,3 +118,8 @@ def _matches(glob: str, path: Path, folder: Path | None) -> bool:
 
 def _conflict(path: Path) -> UsageError:
     return UsageError(f"{path} is named by both --keep and --exclude; drop one of them")
+
+
+def _all_files(listing: Listing) -> list[Path]:
+    omitted = (each.path for each in listing.left_out + listing.skipped)
+    return [path for path in (*omitted, *listing.extras, *listing.stills) if "\0" not in str(path)]

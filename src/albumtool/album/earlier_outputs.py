@@ -52,7 +52,7 @@ def with_last_copies(
                     last.update(files)
     if last:
         again = find_files(found.source, lambda folder: written_files(folder) - last)
-        found = replace(found, listing=again.listing)
+        found = replace(again, name=found.name)
     return found, derived - last
 
 

@@ -1,32 +1,46 @@
 """An album's files, before any is opened."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from albumtool.album.options import AlbumSource, PathLike, SeveralPaths
 from albumtool.errors import UsageError
 from albumtool.output.folders.manifest import written_files
-from albumtool.photos.find import FilesWrittenIn, Listing, find_photos, list_photos
+from albumtool.photos.find import FilesWrittenIn, Listing, find_photos, list_photos, require_folder
 from albumtool.system.paths import folder_of
 
 FROM_LIST = "-"
+_WAYS_OF_READING = {"with_videos", "ignores_folders", "sources"}
 
 
 @dataclass(frozen=True)
 class AlbumFiles:
     name: str
-    listing: Listing
+    list_files: Callable[[], Listing]  # when first needed, which with a snapshot may be never
     source: Path | tuple[Path, ...]  # the folder or the list
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    is_whole_folder: bool = False  # less what albumtool wrote into it
+
+    @cached_property
+    def listing(self) -> Listing:
+        return replace(self.list_files(), **self.changes)
 
     @property
     def folder(self) -> Path | None:
         return self.source if isinstance(self.source, Path) else None
 
+    @property
+    def top(self) -> Path:
+        return Path(os.path.abspath(self.folder)) if self.folder else self.listing.top
+
     def read_with(self, **changes: Any) -> "AlbumFiles":
         """With other fields in its listing."""
-        return replace(self, listing=replace(self.listing, **changes))
+        is_whole = self.is_whole_folder and changes.keys() <= _WAYS_OF_READING
+        return replace(self, changes={**self.changes, **changes}, is_whole_folder=is_whole)
 
     def anchors(self) -> list[object]:
         """Changes when a share drops: its folders vanish, or show the mount point beneath them.
@@ -49,10 +63,13 @@ def find_files(album: AlbumSource, written: FilesWrittenIn = written_files) -> A
                 "an album is a folder, a loaded album, or a list of paths or photos"
             ) from None
         name = album.name if isinstance(album, SeveralPaths) else FROM_LIST
-        return AlbumFiles(name, list_photos(paths, written), paths)
+        listing = list_photos(paths, written)
+        return AlbumFiles(name, lambda: listing, paths)
     if album == "":  # an unset shell variable must not mean the working directory
         raise UsageError("the album's name is empty; give a folder of photos")
-    return AlbumFiles(os.fspath(album), find_photos(Path(album), written), Path(album))
+    require_folder(folder := Path(album))
+    once = cache(partial(find_photos, folder, written))
+    return AlbumFiles(os.fspath(album), once, folder, is_whole_folder=written is written_files)
 
 
 def _device_of(folder: PathLike) -> int | None:

@@ -15,6 +15,7 @@ from albumtool.album.album import Album, UnusableAlbum, result_fields
 from albumtool.album.files import FROM_LIST, AlbumFiles
 from albumtool.album.filters import Filter, filtered
 from albumtool.album.options import Options, optional_path
+from albumtool.album.snapshot import Snapshot
 from albumtool.album.who import peopled, roster_of, showing
 from albumtool.backbone.backbones import SIGLIP_NAME
 from albumtool.backbone.embedder import Embedder, choose_embedder, unload_towers
@@ -102,7 +103,49 @@ class AlbumLoader:
     def catalog(self, found: AlbumFiles) -> Catalog:
         """Every photo and copy, decoded but not embedded."""
         extractor = Extractor(None, self.cache, self.progress)
-        return self.extract(found, [extractor], lambda read: identified(read, self.evidence))[0]
+        return self._whole(found, [extractor]).catalog
+
+    def _whole(self, found: AlbumFiles, extractors: Sequence[Extractor]) -> Album:
+        """With its re-saved copies, from the folder's snapshot if that holds."""
+        snapshot, first = self._snapshot(found, extractors), extractors[0]
+        if album := self._restored(found, snapshot, first):
+            return album
+        heard = OnceEach(self._once)
+        catalog, photos = self.extract(
+            found, extractors, lambda read: identified(read, self.evidence), warnings=heard
+        )
+        if len(photos) > _LARGE_ALBUM:
+            unload_towers()
+        album = _album(found, catalog, photos if first.embedder else (), extractors)
+        if snapshot:
+            kinds = first.kinds_held_for([p.digest for p in photos]) if first.embedder else {}
+            snapshot.save(album, kinds, first.failures, [*heard.said])
+        return album
+
+    def _snapshot(self, found: AlbumFiles, extractors: Sequence[Extractor]) -> Snapshot | None:
+        if not (found.is_whole_folder and self.cache.is_enabled and len(extractors) == 1):
+            return None
+        snapshot = Snapshot(found, self.options.shifts)
+        return snapshot if snapshot.is_wanted else None
+
+    def _restored(
+        self, found: AlbumFiles, snapshot: Snapshot | None, extractor: Extractor
+    ) -> Album | None:
+        def still_fail(failures: dict[Path, str]) -> bool:
+            """What ran out of memory, or was online only, may be readable now."""
+            extractor.extract([*failures], failures)
+            return extractor.failures == failures
+
+        opened = snapshot and snapshot.open(
+            extractor.kinds if extractor.embedder else {}, still_fail
+        )
+        if not opened:
+            return None
+        album, warnings = opened
+        for warning in warnings:
+            self._once.warn(warning)
+        self._check(found, album.catalog)
+        return album
 
     def load(
         self,
@@ -134,9 +177,7 @@ class AlbumLoader:
         catalog = filtered(
             album.catalog, lambda p: is_in[album.row_of[p.digest]] and only.passes(p), only
         )
-        places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
-        album = peopled(album, roster)
-        return album.subset([album.row_of[d] for d in places], catalog=catalog, places=places)
+        return _part_of(peopled(album, roster), catalog)
 
     def _faces_of_file(self, path: Path) -> tuple[str, Faces]:
         digest, columns = self.example(path, for_picking=True)
@@ -160,18 +201,24 @@ class AlbumLoader:
     ) -> Album:
         """As `load`, but its faces are nobody's yet."""
 
-        def settle(catalog: Catalog) -> Catalog:
-            catalog = identified(catalog, self.evidence)
+        def narrowed(catalog: Catalog) -> Catalog:
             catalog = catalog if with_resaves else without_resaves(catalog)
             return filtered(catalog, only.passes, only) if only and catalog.photos else catalog
 
-        extractors = [
-            self.extractor(n, for_picking) for n in dict.fromkeys((SIGLIP_NAME, backbone))
-        ]
-        catalog, photos = self.extract(found, extractors, settle, _all_rows if only else None)
-        if len(photos) > _LARGE_ALBUM:
-            unload_towers()
-        return _album(found, catalog, photos, extractors)
+        backbones = dict.fromkeys((SIGLIP_NAME, backbone))
+        extractors = [self.extractor(name, for_picking) for name in backbones]
+        if not only:
+            whole = self._whole(found, extractors)
+        elif restored := self._restored(found, self._snapshot(found, extractors), extractors[0]):
+            whole = restored
+        else:  # only those that pass are decoded
+            catalog, photos = self.extract(
+                found, extractors, lambda read: narrowed(identified(read, self.evidence)), _all_rows
+            )
+            if len(photos) > _LARGE_ALBUM:
+                unload_towers()
+            return _album(found, catalog, photos, extractors)
+        return _part_of(whole, narrowed(whole.catalog))
 
     def embedded(self, found: AlbumFiles, catalog: Catalog) -> Album:
         """Of photos that have been read already."""
@@ -201,19 +248,20 @@ class AlbumLoader:
         extractors: Sequence[Extractor],
         settle: Callable[[Catalog], Catalog] = lambda catalog: catalog,
         choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
+        warnings: Progress | None = None,
     ) -> tuple[Catalog, tuple[Photo, ...]]:
         """Decode all photos or, given `choose`, only those that it chooses of those that `settle`
         leaves. One that fails changes the catalog, and the choice."""
         listing, first = found.listing, extractors[0]
         anchors = found.anchors()
+        warnings = warnings or self._once
         others = [omission.path for omission in listing.left_out]
         for line in advice(listing.stills, listing.extras, others):
-            self._once.warn(line)
+            warnings.warn(line)
         self.check_shifts([found], first)
         files = [*dict.fromkeys((*listing.stills, *listing.videos, *listing.maybe_live))]
         companions = listing.likely_companions.union(listing.maybe_live)
         first.extract(files, () if choose else set(files) - companions)
-        warnings = OnceEach(self.progress)
         while True:
             failures = {path: why for each in extractors for path, why in each.failures.items()}
             failed = [Omission(path, reason) for path, reason in failures.items()]
@@ -240,9 +288,7 @@ class AlbumLoader:
         self._check(found, catalog)
         for video in catalog.videos:
             if not video.width:
-                self.progress.warn(
-                    f"{video.path} is damaged or of an unknown kind, so it is undated"
-                )
+                warnings.warn(f"{video.path} is damaged or of an unknown kind, so it is undated")
         return catalog, photos
 
     def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
@@ -264,16 +310,22 @@ def _all_rows(photos: Sequence[Photo]) -> range:
     return range(len(photos))
 
 
+def _part_of(album: Album, catalog: Catalog) -> Album:
+    if catalog is album.catalog:
+        return album
+    places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
+    rows = [album.row_of[each.digest] for each in (*catalog.photos, *catalog.videos)]
+    return album.subset(rows, catalog=catalog, places=places)
+
+
 def _album(
     found: AlbumFiles, catalog: Catalog, photos: tuple[Photo, ...], extractors: Sequence[Extractor]
 ) -> Album:
     default, for_events = extractors[0], extractors[-1]
     digests = [photo.digest for photo in photos]
-    columns = default.columns(digests)
+    columns = default.columns(digests) if digests else {}
     faces = Faces.of([*columns.pop("faces")]) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:
         columns["event_embeddings"] = for_events.embeddings(digests)
     places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
-    return Album(
-        found.name, catalog, default.digests, places, photos, columns, found.listing.top, faces
-    )
+    return Album(found.name, catalog, default.digests, places, photos, columns, found.top, faces)

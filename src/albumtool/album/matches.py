@@ -1,6 +1,7 @@
 """The photos of an album that match words, or another photo."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from albumtool.library.owners_folders import folder_below
 from albumtool.library.places import Gazetteer
 from albumtool.results import Match
 from albumtool.signals.matching import cosines_to, matches_a_photo, matches_words
-from albumtool.system.paths import folder_of
 from albumtool.system.spelling import plain_words
 
 _FILLERS = frozenset("a an and at from in my of on our photo photos the to with".split())  # noqa: SIM905
@@ -45,9 +45,9 @@ def named_by(text: str, album: Album, stored: Cache) -> Mask:
     if not wanted:
         return np.zeros(len(album.photos), bool)
     found_in = cache(lambda words: wanted.intersection(plain_words(words)))
-    files = {folder_of(photo.path): photo.path for photo in album.photos}
-    folders = {key: " ".join(folder_below((album.top,), path)) for key, path in files.items()}
+    tops = (album.top,)
+    folder = cache(lambda parts: " ".join(folder_below(tops, Path(*parts, "any"))))
     places = Gazetteer(stored).names_among(wanted, album.photos)
     has_all = cache(lambda *each: wanted == frozenset().union(*map(found_in, each)))
     pairs = zip(album.photos, places, strict=True)
-    return np.array([has_all(folders[folder_of(p.path)], place, *p.words) for p, place in pairs])
+    return np.array([has_all(folder(p.path.parts[:-1]), place, *p.words) for p, place in pairs])

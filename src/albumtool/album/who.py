@@ -18,6 +18,7 @@ from albumtool.persons.grouping import GROUPING_VERSION, group_faces
 from albumtool.persons.known import Known, read_known
 from albumtool.persons.roster import Roster
 from albumtool.persons.tags import tagged
+from albumtool.photos.describing import regions_of
 from albumtool.signals.faces import Faces
 
 FacesOfFile = Callable[[Path], tuple[str, Faces]]
@@ -44,13 +45,11 @@ def peopled(album: Album, roster: Roster) -> Album:
 
 def _with_tags(album: Album, is_shown: Mask) -> tuple[Faces, dict[int, str]]:
     changed = {}
-    for row in np.flatnonzero(is_shown).tolist():
-        shots = album.catalog.shots[album.photos[row].digest]
-        said = [facts.regions for shot in shots for facts in shot.sidecars]
-        said += [still.header.regions for shot in shots for still in shot.stills]
-        if regions := next(filter(None, said), None):
-            own = album.faces.rows[album.faces.within(row)]
-            changed[row] = tagged(own, regions, shots[0].main.header.turn)
+    for digest in album.catalog.with_regions:
+        if (row := album.row_of.get(digest)) is not None and is_shown[row]:
+            shots, own = album.catalog.shots[digest], album.faces.rows[album.faces.within(row)]
+            changed[row] = tagged(own, regions_of(shots), shots[0].main.header.turn)
+    changed = dict(sorted(changed.items()))
     if not changed:
         return album.faces, {}
     each = np.split(album.faces.rows, album.faces.starts[1:-1])

@@ -8,6 +8,7 @@ import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +20,7 @@ FORMAT_VERSION = 1
 FILE_NAME = "features.sqlite"
 # The user may name any folder as the cache, so only these are albumtool's.
 OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
+SNAPSHOTS = "albumtool-snapshot-*.npz"
 ORIGINS = "origins/1"  # the kind of value that says where a summary folder's originals are
 LOCK_WAIT_SECONDS = 30.0
 FLUSH_SECONDS = 1.0  # at most this much work is lost to a kill
@@ -78,7 +80,7 @@ def _keep_private(file: Path) -> None:
     # Only if new: closing a descriptor would drop the locks that this process has on the file.
     with suppress(FileExistsError):
         file.touch(0o600, exist_ok=False)
-    names = set(os.listdir(file.parent))
+    names = {name for name in os.listdir(file.parent) if not fnmatch(name, SNAPSHOTS)}
     own = [file.with_name(name) for name in names.intersection(OWN_FILES)]
     for path in [*own, file.parent] if len(own) == len(names) else own:
         with suppress(FileNotFoundError, PermissionError):  # a finished journal; FAT has no rights

@@ -9,8 +9,10 @@ from functools import cache
 from pathlib import Path
 
 from albumtool.errors import AlbumtoolError
-from albumtool.indexing.cache import OWN_FILES, cache_file, connect
-from albumtool.system.storage import cache_folder
+from albumtool.indexing.cache import OWN_FILES, SNAPSHOTS, cache_file, connect
+from albumtool.system.storage import PARTIAL_PREFIX, cache_folder
+
+_DERIVED = (SNAPSHOTS, f"{PARTIAL_PREFIX}*")  # and those that a killed run left half written
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ def cache_info() -> CacheInfo:
             (embeddings,) = database.execute(
                 "SELECT count(*) FROM features WHERE kind LIKE 'embedding/%'"
             ).fetchone()
-    size = sum(path.stat().st_size for path in _own_files())
+    size = sum(path.stat().st_size for path in _files(*OWN_FILES, SNAPSHOTS))
     return CacheInfo(cache_folder(), size, files, embeddings)
 
 
@@ -40,6 +42,7 @@ def prune_cache() -> int:
         current_kinds,
     )  # numpy would slow `cache info`
 
+    _remove(*_DERIVED)
     if not cache_file().exists():
         return 0
     with _database() as database:
@@ -66,6 +69,7 @@ def forget_faces() -> None:
     """And the names that were read from photos' tags. No free page of the file keeps any."""
     from albumtool.photos.header import REGIONS_KEY
 
+    _remove(*_DERIVED)
     if cache_file().exists():
         with _database() as database:
             database.execute("PRAGMA secure_delete = ON")
@@ -80,8 +84,12 @@ def forget_faces() -> None:
 
 def clear_cache() -> int:
     """Returns the bytes freed. The backbone stays in the Hugging Face cache."""
+    return _remove(*OWN_FILES, *_DERIVED)
+
+
+def _remove(*patterns: str) -> int:
     freed = 0
-    for path in _own_files():
+    for path in _files(*patterns):
         try:
             freed += path.stat().st_size
             path.unlink()
@@ -90,8 +98,8 @@ def clear_cache() -> int:
     return freed
 
 
-def _own_files() -> list[Path]:
-    return [path for pattern in OWN_FILES for path in cache_folder().glob(pattern)]
+def _files(*patterns: str) -> list[Path]:
+    return [path for pattern in patterns for path in cache_folder().glob(pattern)]
 
 
 def _is_missing(path: bytes) -> bool:

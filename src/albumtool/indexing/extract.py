@@ -1,9 +1,12 @@
 """The pass over an album's files: what the cache lacks is read, embedded and stored."""
 
+import pickle
+import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import chain, compress, count, filterfalse
 from pathlib import Path
 from typing import Any
@@ -18,16 +21,23 @@ from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
 from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.features import FEATURES, Feature, embedding_by
-from albumtool.indexing.kinds import HEADER, OUTLINE
+from albumtool.indexing.kinds import FACES, HEADER, OUTLINE
 from albumtool.indexing.reading import Lacking, Reading, open_once
 from albumtool.photos.files import stat_photo
 from albumtool.photos.header import Header
+from albumtool.photos.names import JPEG
 from albumtool.photos.unseen import download_notice
 from albumtool.progress import SILENT, Progress
-from albumtool.system.workers import map_ahead
+from albumtool.system.processes import map_in_processes
+from albumtool.system.workers import core_count, map_ahead
 
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _CHECKED_AT_ONCE = 64
+# The lock takes an eighth of the time to read a JPEG, and less if the model shares those cores.
+_MANY_CORES, _CORES_BESIDE_A_MODEL, _MOST_PROCESSES = 8, 24, 32
+_MANY_JPEGS = 500  # they repay the processes' start
+
+Opened = tuple[Reading, Pixels | None]
 
 
 class Extractor:
@@ -47,6 +57,7 @@ class Extractor:
         self.failures: dict[Path, str] = {}
         self._cache = cache
         self._progress = progress
+        self._faces, self._for_picking = faces, for_picking
         self._claims: dict[str, Path] = {}
         self._embedding = embedding_by(embedder) if embedder else None
         self._features = [self._embedding] if self._embedding else [*FEATURES]
@@ -68,6 +79,11 @@ class Extractor:
     @property
     def _pixel_kinds(self) -> list[str]:
         return [each.kind for each in self._features if not each.is_optional]
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """Of the columns that it gives, by their names."""
+        return {each.name: each.kind for each in self._columns}
 
     def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
         """Read every path's header, and the pixels of those in `decode`."""
@@ -125,7 +141,7 @@ class Extractor:
     ) -> None:
         """Open each file once. Decoding runs on threads, ahead of the model."""
         self._claims.clear()
-        opened = map_ahead(lambda path: self._open(path, path in decode), paths, ahead=_AHEAD)
+        opened = self._opened(paths, decode)
         in_model: deque[Reading] = deque()
 
         def to_embed() -> Iterator[Pixels]:
@@ -188,13 +204,51 @@ class Extractor:
 
     def columns(self, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
         """By the feature's name, less any that could not be had for all photos."""
-        whole = (f for f in self._columns if all(map(self._values[f.kind].__contains__, digests)))
-        return {feature.name: self._column(feature, digests) for feature in whole}
+        held = self.kinds_held_for(digests)
+        return {f.name: self._column(f, digests) for f in self._columns if f.name in held}
+
+    def kinds_held_for(self, digests: Sequence[str]) -> dict[str, str]:
+        kinds = self.kinds.items()
+        return {n: kind for n, kind in kinds if all(map(self._values[kind].__contains__, digests))}
 
     def _column(self, feature: Feature, digests: Sequence[str]) -> NDArray[Any]:
         return feature.column([*map(self._values[feature.kind].__getitem__, digests)])
 
-    def _open(self, path: Path, decode: bool) -> tuple[Reading, Pixels | None]:
+    def _opened(
+        self, paths: Sequence[Path], decode: Collection[Path]
+    ) -> Generator[Opened, None, None]:
+        """On threads, unless there are so many cores that Python's lock would hold them back."""
+        has_cpu_model = self.embedder and self.embedder.device == "cpu" and decode
+        cores, jpegs = core_count(), sum(path.suffix.lower() in JPEG for path in paths)
+        if jpegs < _MANY_JPEGS or cores < (_CORES_BESIDE_A_MODEL if has_cpu_model else _MANY_CORES):
+            yield from map_ahead(lambda p: self._open(p, p in decode), paths, ahead=_AHEAD)
+            return
+
+        def here(job: tuple[Path, bool]) -> Opened | None:
+            """Other formats decode at full size, which this process keeps within a budget."""
+            return None if job[0].suffix.lower() in JPEG else self._open(*job)
+
+        has_faces = any(each.kind == FACES for each in self._features)
+        settings = self.embedder, self._faces if has_faces else None, self._for_picking
+        work = partial(_open_elsewhere, pickle.dumps((*settings, self._cache.is_enabled)))
+        jobs = ((path, path in decode) for path in paths)
+        with closing(map_in_processes(work, jobs, min(cores, _MOST_PROCESSES), here)) as results:
+            for reading, pixels in results:
+                lacking = [
+                    kind for kind, held in self._values.items() if reading.digest not in held
+                ]
+                self._load(lacking, [reading.digest])  # what the other process found in the cache
+                is_first = self._claims.setdefault(reading.digest, reading.path) == reading.path
+                yield reading, pixels if is_first else None
+
+    def open_alone(self, path: Path, decode: bool) -> Opened:
+        """Forgets the file afterwards."""
+        try:
+            return self._open(path, decode)
+        finally:
+            self._claims, self._values = {}, {kind: {} for kind in self._values}
+
+    def _open(self, path: Path, decode: bool) -> Opened:
         def wanted_of(digest: str) -> Lacking:
             features = self._claim_features(path, digest) if decode else []
             return Lacking(not self._is_known(HEADER, digest), features)
@@ -227,6 +281,18 @@ class Extractor:
                     missing = [digest for digest in digests if digest not in stored]
                     stored |= _directions(self._cache.get(other, missing))
             self._values[kind].update(stored)
+
+
+def _open_elsewhere(settings: bytes, job: tuple[Path, bool]) -> Opened:
+    return _extractor_for(settings, threading.get_ident()).open_alone(*job)
+
+
+@lru_cache(maxsize=1)
+def _extractor_for(settings: bytes, thread: int) -> Extractor:
+    embedder, faces, for_picking, uses_cache = pickle.loads(settings)
+    extractor = Extractor(embedder, Cache(uses_cache), SILENT, faces, for_picking)
+    extractor.get_ready()
+    return extractor
 
 
 def _directions(embeddings: dict[str, bytes]) -> dict[str, bytes]:

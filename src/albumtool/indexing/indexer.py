@@ -27,7 +27,6 @@ class Indexer(Extractor):
         cluster: Cluster | None = None,
     ) -> None:
         super().__init__(embedder, cache, progress, faces)
-        self._faces = faces
         self.embedded: list[str] = []  # digests, in this run
         self._kind = embedder.kind
         self._cluster = cluster

@@ -60,13 +60,13 @@ class Gazetteer:
 
     def names_among(self, words: Collection[str], photos: Sequence[Photo]) -> list[str]:
         """Each photo's town and country, but nothing if no place is named by any of `words`."""
+        if not (any(p.latitude for p in photos) and self._map.has_a_name_among(words)):
+            return [""] * len(photos)
         spots = [
             p.latitude and p.longitude and (round(p.latitude, 2), round(p.longitude, 2))
             for p in photos
         ]
         each = sorted({spot for spot in spots if spot})
-        if not (each and self._map.has_a_name_among(words)):
-            return [""] * len(photos)
         names: dict[Position, str] = {}
         for _, near in groupby(each, lambda spot: int(2 * spot[0])):  # a band of the town list
             band = [*near]

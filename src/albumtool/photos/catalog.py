@@ -7,7 +7,7 @@ from pathlib import Path
 
 from albumtool.photos import names
 from albumtool.photos.companions import attach_extras, corrections_in
-from albumtool.photos.describing import consult_sources, describe, is_trashed
+from albumtool.photos.describing import consult_sources, describe, is_trashed, regions_of
 from albumtool.photos.find import Listing, in_path_order
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.clock_shifts import Shift
@@ -49,7 +49,7 @@ def build_catalog(
     unwanted = videos.keys() - listing.videos
     strays += (path for shot in shots if shot.main.path in unwanted for path in shot.files)
     shots = [shot for shot in shots if shot.main.path not in unwanted]
-    strays = consult_sources(shots, listing, strays, progress)
+    strays, looked_into = consult_sources(shots, listing, strays, progress)
     left_out = [Omission(path, names.why_unused(path.name)) for path in strays]
     for omission in unread:
         if omission.path in listing.unlisted:  # it is not reported as skipped
@@ -76,6 +76,8 @@ def build_catalog(
         left_out=listed((*listing.left_out, *left_out)),
         shots={group[0].main.digest: group for group in groups},
         unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),
+        with_regions=frozenset(group[0].main.digest for group in groups if regions_of(group)),
+        looked_into=looked_into,
     )
 
 

@@ -38,7 +38,7 @@ def decode(
     """
     kind, layout = inspected or inspect(data, suffix)
     with blaming_the_file(kind):
-        pixels = decode_pixels(kind, data, layout, min_side, preview_side or min_side)
+        pixels = decode_pixels(kind, data, layout, min_side, preview_side)
         return developed(pixels, layout, kind is not Format.RAW, keep_p3)
 
 

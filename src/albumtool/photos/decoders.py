@@ -22,6 +22,7 @@ from albumtool.photos.pillow_setup import configure_pillow, silence_libtiff
 configure_pillow()
 
 _HEADROOM = 1.5  # coarse reduction stops this far above what is asked, for a good resize after it
+_STRIP, _SAME_SHADE = (24, 2), 10  # the patches that are compared, and their greatest difference
 _BAND_PIXELS = 4_000_000
 _PIXELS_IN_FLIGHT = Budget(256_000_000)  # twenty 12 MP photos, or one of 200 MP
 
@@ -32,11 +33,12 @@ def decode_pixels(
     kind: Format, data: bytes, layout: Layout, min_side: int | None, preview_side: int | None
 ) -> Image.Image:
     if kind is Format.JPEG:
-        return _jpeg(data, min_side)
+        preview = _jpeg_preview(data, layout, min_side) if preview_side and min_side else None
+        return preview or _jpeg(data, min_side)
     if kind is Format.HEIF:
-        return _heif(data, min_side, preview_side)
+        return _heif(data, min_side, preview_side or min_side)
     if kind is Format.RAW:
-        return _raw(data, layout, min_side, preview_side)
+        return _raw(data, layout, min_side, preview_side or min_side)
     if kind is Format.JXL:
         return _jxl(data, layout, min_side)
     with _PIXELS_IN_FLIGHT.claim(math.prod(layout.size)):
@@ -107,6 +109,28 @@ def _jpeg(data: bytes, min_side: int | None) -> Image.Image:
     # A progressive JPEG is held in full, however small the result.
     with _PIXELS_IN_FLIGHT.claim(pixels if "progressive" in image.info else math.prod(image.size)):
         return _finish(image, min_side)
+
+
+def _jpeg_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | None:
+    """The camera's, if the file is as the camera laid it out and their top rows look the same."""
+    (width, height), rows = layout.size, layout.size[1] // 160 * 16
+    for content in jpeg.large_previews(data):
+        with suppress(PhotoError, SyntaxError, OSError, ValueError):
+            size = open_jpeg(content).size
+            is_alike = (
+                abs(size[0] * height / (size[1] * width) - 1) < 0.01 and min(size) >= min_side
+            )
+            if is_alike and 2 * size[0] <= width and rows and (top := jpeg.top_rows(data, rows)):
+                preview, strip = (
+                    _jpeg(content, min_side),
+                    _jpeg(top, max(rows // 13, 1)),
+                )  # at an eighth
+                same = 0, 0, preview.width, preview.height * rows / height
+                ours = np.asarray(strip.resize(_STRIP, Image.Resampling.BOX), int)
+                theirs = np.asarray(preview.resize(_STRIP, Image.Resampling.BOX, same), int)
+                if ours.shape == theirs.shape and np.abs(ours - theirs).max() <= _SAME_SHADE:
+                    return _tagged(preview, strip.info["icc_profile"])
+    return None
 
 
 def _with_end(data: bytes) -> bytes:

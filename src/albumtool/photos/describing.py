@@ -11,7 +11,7 @@ from albumtool.photos import names
 from albumtool.photos.find import Listing
 from albumtool.photos.marks import marks_of
 from albumtool.photos.metadata.clock_shifts import Shift, shifts_by_camera
-from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Stamp
+from albumtool.photos.metadata.facts import DateSource, Facts, KnownTo, Region, Stamp
 from albumtool.photos.metadata.precedence import CAMERA, most_trusted
 from albumtool.photos.metadata.sources import SOURCES
 from albumtool.photos.metadata.stock_times import forget_stock_times
@@ -27,8 +27,11 @@ Copies = list[Shot]  # the shot to keep, then its exact copies
 
 def consult_sources(
     shots: Sequence[Shot], listing: Listing, strays: list[Path], progress: Progress
-) -> list[Path]:
-    """Adds what exports' records, names and folders say. Returns the `strays` that are left."""
+) -> tuple[list[Path], list[Path]]:
+    """Adds what exports' records, names and folders say.
+
+    Returns the `strays` that are left, and the folders that it listed.
+    """
     by_folder: dict[str, list[Still]] = defaultdict(list)
     owners: dict[Subject, Shot] = {}
     for shot in shots:
@@ -36,7 +39,7 @@ def consult_sources(
             by_folder[still.folder].append(still)
             owners[still] = shot
     if not by_folder:
-        return strays
+        return strays, []
     for files in by_folder.values():
         forget_stock_times(files)
         if listing.with_videos:
@@ -59,7 +62,7 @@ def consult_sources(
             if file and file not in claimed:
                 owners[subject].extras.append(file)
                 claimed.add(file)
-    return [path for path in strays if path not in claimed]
+    return [path for path in strays if path not in claimed], [*around.listed]
 
 
 def describe(
@@ -133,6 +136,13 @@ def _stills(group: Copies) -> list[Still]:
 def camera_of(group: Copies) -> str | None:
     own = [still.header.camera for still in _stills(group)]
     return own[0] or next(filter(None, own + [facts.camera for facts in _said(group)]), None)
+
+
+def regions_of(group: Sequence[Shot]) -> tuple[Region, ...]:
+    """The faces that its owner named, in a sidecar or else in the file."""
+    said = [facts.regions for shot in group for facts in shot.sidecars]
+    said += [still.header.regions for shot in group for still in shot.stills]
+    return next(filter(None, said), ())
 
 
 def _words_of(group: Copies) -> tuple[str, ...]:

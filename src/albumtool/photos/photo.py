@@ -1,7 +1,7 @@
 """What the rest of albumtool knows about a photo."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -93,6 +93,8 @@ class Catalog:
     resaves: Mapping[str, str] = field(default_factory=dict)
     # Copies, their sidecars and damaged versions, each with the path of its photo.
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
+    with_regions: frozenset[str] = frozenset()  # the digests of those whose owner named faces
+    looked_into: Collection[Path] = ()  # the folders that were listed for exports' records
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:

@@ -80,13 +80,21 @@ class OtherProcess(Generic[In, Out]):
 
 
 def map_in_processes(
-    work: Callable[[In], Out], items: Iterable[In], count: int
+    work: Callable[[In], Out],
+    items: Iterable[In],
+    count: int,
+    here: Callable[[In], Out | None] = lambda item: None,
 ) -> Generator[Out, None, None]:
-    """`map` in order. What a process fails at is done here, so its error is raised as usual."""
+    """`map` in order. What a process fails at is done here, so its error is raised as usual.
+
+    `here` may answer for an item in this process.
+    """
     mine = threading.local()
     with ExitStack() as processes:
 
         def ask(item: In) -> Out:
+            if (answer := here(item)) is not None:
+                return answer
             if not hasattr(mine, "process"):
                 process = OtherProcess(work, _ONE_CORE | _REUSING_MEMORY)
                 mine.process = processes.enter_context(closing(process))
@@ -94,7 +102,7 @@ def map_in_processes(
                 return mine.process.ask(item)
             return work(item)
 
-        with closing(map_ahead(ask, items, count, _AHEAD)) as results:
+        with closing(map_ahead(ask, items, count, max(_AHEAD, 4 * count))) as results:
             yield from results
 
 

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Iterator
 
 from albumtool.errors import PhotoError
+from albumtool.photos.formats import ifd
 from albumtool.photos.formats.layout import Layout, Span, cut_short
 from albumtool.photos.metadata.exif import Exif
 
@@ -13,6 +14,7 @@ _APP0, _APP1, _APP2, _ADOBE, _SCAN, _END = 0xE0, 0xE1, 0xE2, 0xEE, 0xDA, 0xD9
 _PHOTOSHOP = 0xED  # its resources hold the IPTC record
 _FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _PROGRESSIVE = frozenset({0xC2, 0xCA})
+_BASELINE, _MP_ENTRIES, _LARGE_THUMBNAIL = 0xC0, 0xB002, 0x010000
 _XMP = b"http://ns.adobe.com/xap/1.0/\0"
 _MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")  # those with a length, and the end
 _AFTER_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # any marker but a restart
@@ -52,6 +54,33 @@ def read_layout(data: bytes) -> Layout:
             tags = Exif.parse(exif)
             return Layout(size, tags.orientation or 1, tags, xmp, has_iptc=has_iptc)
     raise cut_short()
+
+
+def large_previews(data: bytes) -> list[bytes]:
+    """Those of its MPF index (CIPA DC-007), if the picture still ends just where that says."""
+    for marker, start, end in segments(data):
+        if marker == _SCAN:
+            break
+        if marker == _APP2 and data.startswith(b"MPF\0", start):
+            index = data[start + 4 : end]
+            entries = ifd.Directory(index).raw(_MP_ENTRIES)
+            order = "<" if index.startswith(b"II") else ">"
+            listed = [*struct.iter_unpack(order + "3I4x", entries[: len(entries) // 16 * 16])]
+            if listed and data[listed[0][1] - 2 : listed[0][1]] == END:
+                return [
+                    data[start + 4 + offset : start + 4 + offset + size]
+                    for flags, size, offset in listed[1:4]
+                    if flags & 0xFF0000 == _LARGE_THUMBNAIL
+                ]
+    return []
+
+
+def top_rows(data: bytes, rows: int) -> bytes | None:
+    """A baseline JPEG that claims to end after so many rows, so that a decoder stops there."""
+    frame = next((s for s in segments(data) if s[0] in _FRAMES), None)
+    if frame is None or frame[0] != _BASELINE:
+        return None
+    return b"".join((data[: frame[1] + 1], rows.to_bytes(2), memoryview(data)[frame[1] + 3 :]))
 
 
 def has_end(data: bytes) -> bool:

@@ -17,7 +17,7 @@ _PRIMARIES = {  # sRGB, BT.2020, P3
     9: (0.708, 0.292, 0.17, 0.797, 0.131, 0.046),
     11: (0.68, 0.32, 0.265, 0.69, 0.15, 0.06),
 }
-_VIDEO_CODES = {_PRIMARIES[9]: 9, _PRIMARIES[11]: 12}  # those of ITU-T H.273
+_VIDEO_CODES: dict[object, int] = {_PRIMARIES[9]: 9, _PRIMARIES[11]: 12}  # of ITU-T H.273
 _GAMMAS = {8: 1.0, 17: 2.6}  # linear, DCI
 HDR = (16, 18)
 BT709, SRGB = 1, 13

@@ -46,13 +46,13 @@ class Surroundings:
     ignores_folders: bool
     sidecars: Callable[[Subject], Sequence[Facts]]  # what a subject's own say
     other_names: Mapping[Path, Sequence[Path]]  # the links to a file, and where its own leads
-    _listed: dict[Path, list[str]] = field(default_factory=dict)
+    listed: dict[Path, list[str]] = field(default_factory=dict)
 
     def names_in(self, folder: Path) -> list[str]:
         """Of any folder, in the album or beside it."""
-        if folder not in self._listed:
-            self._listed[folder] = names_in(folder)
-        return self._listed[folder]
+        if folder not in self.listed:
+            self.listed[folder] = names_in(folder)
+        return self.listed[folder]
 
     def below_root(self, folder: Path) -> list[Path]:
         """`folder` and those around it, up to and including the root."""

@@ -82,9 +82,12 @@ def without_resaves(catalog: Catalog) -> Catalog:
     """The original wins: the files of its copies are left out, and name it."""
     if not catalog.resaves:
         return catalog
-    paths = {photo.digest: photo.path for photo in (*catalog.photos, *catalog.videos)}
-    kept_for = {paths[copy]: paths[original] for copy, original in catalog.resaves.items()}
-    files = {p: kept_for[own.path] for p, own in catalog.owners.items() if own.path in kept_for}
+    involved = {*catalog.resaves, *catalog.resaves.values()}
+    every = {p.digest: p for p in (*catalog.photos, *catalog.videos) if p.digest in involved}
+    kept_for = {every[copy].path: every[own].path for copy, own in catalog.resaves.items()}
+    files = {p: kept_for[own] for p, own in catalog.unused_versions.items() if own in kept_for}
+    for copy in map(every.__getitem__, catalog.resaves):
+        files |= dict.fromkeys((copy.path, *copy.companions), kept_for[copy.path])
     unused = (
         Omission(path, f"{'a' if path in kept_for else 'belongs to a'} re-saved copy of {own}")
         for path, own in files.items()
@@ -92,8 +95,8 @@ def without_resaves(catalog: Catalog) -> Catalog:
     )
     return replace(
         catalog,
-        photos=tuple(photo for photo in catalog.photos if photo.path not in kept_for),
-        videos=tuple(video for video in catalog.videos if video.path not in kept_for),
+        photos=tuple(photo for photo in catalog.photos if photo.digest not in catalog.resaves),
+        videos=tuple(video for video in catalog.videos if video.digest not in catalog.resaves),
         left_out=in_path_order((*catalog.left_out, *unused)),
         unused_versions={**catalog.unused_versions, **files},
         resaves={},
