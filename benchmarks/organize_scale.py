@@ -96,10 +96,11 @@ def faces_of_photos(random):
         yield rows.astype(np.float16)
 
 
-def make_library(folder, size, every_undated=None):
+def make_library(folder, size, every_undated=None, plain=None, shape=(32, 32)):
+    """All have the picture `plain`, of that `shape`."""
     random = np.random.default_rng(0)
-    outlines, plain = np.random.default_rng(1), io.BytesIO()
-    Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(plain, "JPEG")
+    outlines, tiny = np.random.default_rng(1), io.BytesIO()
+    Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(tiny, "JPEG")
     faces = faces_of_photos(np.random.default_rng(2))
     kind = choose_embedder(device="cpu").kind
     with Cache() as cache:
@@ -107,14 +108,14 @@ def make_library(folder, size, every_undated=None):
             taken, position = START + timedelta(hours=float(hours)), tuple(position.tolist())
             path = folder / f"{taken:%Y/%m}" / f"IMG_{number:06}.jpg"
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content := jpeg(plain.getvalue(), taken, position))
+            path.write_bytes(content := jpeg(plain or tiny.getvalue(), taken, position))
             digest = hashlib.sha256(content).hexdigest()
             quality = random.uniform(0.5, 0.9, len(Quality)).astype(np.float32)
             quality[[Quality.FLAT, Quality.DARK]] = 0.05
             cache.remember(path, stamp_of(path.stat()), digest)
             is_undated = every_undated and number % every_undated == 0
             stamps = () if is_undated else (Stamp(DateSource.EXIF, taken),)
-            header = Header(32, 32, stamps, position, "Phone", picture=digest[:32])
+            header = Header(*shape, stamps, position, "Phone", picture=digest[:32])
             cache.put(HEADER, digest, header.to_bytes())
             cache.put(OUTLINE, digest, outline(outlines))
             cache.put(QUALITY, digest, quality.tobytes())

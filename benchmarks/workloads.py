@@ -10,6 +10,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.pictures import encode, save_photo, with_preview
+from support.videos import save_video
+
 ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")
 
 # A child's peak memory starts from its parent's, so a small go-between runs the command.
@@ -43,6 +47,36 @@ def phone_photos(folder, count):
         pixels = (np.asarray(enlarged.convert("RGB")) + grain).clip(0, 255).astype(np.uint8)
         Image.fromarray(pixels).save(path, quality=92)
     return paths
+
+
+def camera_photos(folder, count):
+    """24 MP JPEGs of about 8 MB, each with a 1620-pixel preview after it as cameras write one."""
+    sources = development_photos()
+    grain = np.random.default_rng(0).normal(0, 4, (4000, 6000, 1)).astype(np.int16)
+    folder.mkdir()
+    for number in range(count):
+        source = Image.open(sources[number * len(sources) // count]).convert("RGB")
+        pixels = np.asarray(source.resize((6000, 4000), Image.Resampling.BILINEAR)) + grain
+        whole = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+        preview = whole.resize((1620, 1080), Image.Resampling.BOX)
+        main = encode(whole, options={"quality": 95, "subsampling": "4:2:2"})
+        (folder / f"{number}.jpg").write_bytes(with_preview(main, encode(preview)))
+
+
+def in_format(folder, count, suffix):
+    """12 MP JPEG or HEIC, 6 MP DNG with a preview, or 2 s of small video."""
+    sources = development_photos()
+    for number in range(count):
+        path, source = (
+            folder / f"{number}.{suffix}",
+            Image.open(sources[number * 20]).convert("RGB"),
+        )
+        if suffix == "mp4":
+            save_video(path, number)
+        elif suffix == "dng":
+            save_photo(path, source.resize((3000, 2000)), preview=source.resize((1620, 1080)))
+        else:
+            save_photo(path, source.resize((4032, 3024), Image.Resampling.BILINEAR))
 
 
 def distinct_copies(sources, folder, count):

@@ -24,6 +24,7 @@ class AlbumFiles:
     source: Path | tuple[Path, ...]  # the folder or the list
     changes: Mapping[str, Any] = field(default_factory=dict)
     is_whole_folder: bool = False  # less what albumtool wrote into it
+    is_listed: Callable[[], bool] = lambda: True  # already
 
     @cached_property
     def listing(self) -> Listing:
@@ -69,7 +70,10 @@ def find_files(album: AlbumSource, written: FilesWrittenIn = written_files) -> A
         raise UsageError("the album's name is empty; give a folder of photos")
     require_folder(folder := Path(album))
     once = cache(partial(find_photos, folder, written))
-    return AlbumFiles(os.fspath(album), once, folder, is_whole_folder=written is written_files)
+    is_whole = written is written_files
+    return AlbumFiles(
+        os.fspath(album), once, folder, {}, is_whole, lambda: once.cache_info().currsize > 0
+    )
 
 
 def _device_of(folder: PathLike) -> int | None:

@@ -54,7 +54,7 @@ class Snapshot:
 
     def __init__(self, found: AlbumFiles, shifts: Sequence[str]) -> None:
         assert found.folder
-        self._found = found
+        self._found, self._was_listed = found, found.is_listed()
         ways = {name: value for name, value in sorted(found.changes.items()) if value}
         key = ascii((found.folder, found.top, ways, [*shifts])).encode()
         self._file = cache_folder() / SNAPSHOTS.replace("*", hashlib.sha256(key).hexdigest()[:32])
@@ -106,7 +106,7 @@ class Snapshot:
         found, catalog = self._found, whole.catalog
         beside = sorted(f for f in catalog.looked_into if not f.is_relative_to(found.top))
         self._beside.add_folders(beside)
-        if not self._beside.is_sure or self._lists_other_files():
+        if not self._beside.is_sure or (self._was_listed and self._lists_other_files()):
             return
         states = self._survey.digest, beside, self._beside.digest
         about = _About(VERSION, *states, {**kinds}, [*failures.items()], [*warnings])
@@ -127,7 +127,7 @@ class Snapshot:
                 old.unlink()
 
     def _lists_other_files(self) -> bool:
-        """The album may have been listed before it was surveyed."""
+        """A file may have come between its listing and its survey."""
         assert self._found.folder
         return find_photos(self._found.folder, written_files) != self._found.list_files()
 
