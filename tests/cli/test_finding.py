@@ -153,7 +153,10 @@ def test_a_calendar(year, tmp_path):
         out,
     )
     done = run(*calendar)
-    assert "no photo to pick for 2023-02\n" in done.err and "print; so too for 2 other picks" in done.err
+    assert (
+        "no photo to pick for 2023-02\n" in done.err
+        and "print; so too for 2 other picks" in done.err
+    )
     assert all(Image.open(path).width > Image.open(path).height for path in done.out.splitlines())
     picks = run_json(*calendar, "--size", 200)["summary"]
     assert [pick["group"] for pick in picks] == ["2023-01", "2023-03", "2023-04"]

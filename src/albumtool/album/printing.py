@@ -75,9 +75,12 @@ class Printing:
             for name, run in groupby(zip(names, prints, strict=True), lambda each: each[0])
         ]
         spare = {each for _, run in runs for each in run if len(run) > 1}
-        cover = max(
-            best, key=lambda each: (each in spare, worth[each] + 0.3 * (1 < each.shape < 2))
-        )
+
+        def as_a_cover(each: Print) -> tuple[bool, float]:
+            has_faces = each.faces not in (None, WHOLE)
+            return each in spare, worth[each] + 0.3 * (1 < each.shape < 2) + 0.2 * has_faces
+
+        cover = max(best, key=as_a_cover)
         chapters = []
         for name, run in runs:
             dates = date_span(each.photo for each in run)

@@ -12,7 +12,7 @@ let cards = new Map(); // by all that a card shows, so that an unchanged one kee
 
 function card(person) {
   const item = tile({ id: person.id, name: person.name || "Unnamed" }, () => check(person), "face");
-  const field = make("input", { value: person.name, placeholder: "Add a name", maxLength: 200, tabIndex: -1 });
+  const field = make("input", { value: person.name, placeholder: "Name…", maxLength: 200, tabIndex: -1 });
   field.setAttribute("list", "names");
   field.setAttribute("aria-label", "Name");
   field.onchange = () => name(person, field.value);
