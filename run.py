@@ -85,7 +85,7 @@ def prepare_environment() -> None:
         ENVIRONMENT.resolve().mkdir(exist_ok=True)
         MAKER.write_bytes(this_python)
         venv.create(ENVIRONMENT, symlinks=os.name != "nt")
-    if not (succeeds("-m", "pip") or succeeds("-m", "ensurepip")):
+    if not (succeeds("-m", "pip") or succeeds("-m", "ensurepip", "--default-pip")):
         sys.exit(
             f"{ENVIRONMENT} has no working Python with pip. Delete it and try again; "
             "on Debian and Ubuntu, install python3-venv first."
