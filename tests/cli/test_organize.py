@@ -265,9 +265,12 @@ def test_exiftool_reads_the_sidecars_beside_the_links(roll, tmp_path):
 
 def test_the_timeline_shows_each_event(roll, tmp_path, open_page):  # noqa: F811
     run("organize", roll, "--html", tmp_path / "timeline.html")
-    page = open_page(tmp_path / "timeline.html")
-    assert page.locator(".name").all_text_contents() == [GRADUATION, SHOW, TRIP]
-    assert [width > 200 for width, _ in picture_sizes(page, "summary img")] == [True] * 3
+    page, others = (
+        open_page(tmp_path / "timeline.html"),
+        ("Everyday photos of 2024", "Undated photos"),
+    )
+    assert page.locator(".name").all_text_contents() == [GRADUATION, SHOW, TRIP, *others]
+    assert [width > 200 for width, _ in picture_sizes(page, "summary img")][:3] == [True] * 3
 
 
 def test_two_events_never_share_a_name(tmp_path):

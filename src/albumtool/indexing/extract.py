@@ -263,8 +263,9 @@ class Extractor:
         lacking = [each for each in self._features if not self._is_known(each.kind, digest)]
         if all(each.is_optional for each in lacking):
             return []
-        if self._embedding in lacking:  # the model gives both for the same pixels
-            lacking = [each for each in lacking if each not in self._from_model[1:]]
+        # The model gives `middle` with the embedding, and does not run for one that is optional.
+        spared = [f for f in self._from_model[1:] if f.is_optional or self._embedding in lacking]
+        lacking = [each for each in lacking if each not in spared]
         return lacking if self._claims.setdefault(digest, path) == path else []
 
     def _is_known(self, kind: str, digest: str) -> bool:
