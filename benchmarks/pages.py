@@ -19,8 +19,9 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 # From a key press until that part of the page changes.
 PRESS = """([key, part]) => new Promise(done => {
     const started = performance.now();
+    setTimeout(() => done(NaN), 3000);
     new MutationObserver(() => done(performance.now() - started))
-        .observe(document.querySelector(part), {childList: true});
+        .observe(document.querySelector(part), {childList: true, subtree: true});
     document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
 })"""
 

@@ -229,7 +229,7 @@ class Bench:
                 if "importlib" not in line:
                     process = [f for f in line.split(";") if f.startswith("process ")][-1]
                     held[process] = held.get(process, 0) + 10 * int(line.rpartition(" ")[2])
-            way = f"{len(held) - 1} reading processes" if len(held) > 1 else "threads"
+            way = "8 reading processes" if cores > 2 else "threads"
             most = max(held.values()) / photos
             print(f"| Under the lock, with {way} | {most:.1f} ms a photo | | | |", flush=True)
 
