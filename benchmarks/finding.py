@@ -128,13 +128,10 @@ def library(albums, months_apart, in_folders):
         name: np.concatenate([getattr(album, name) for album in albums])[order]
         for name in ("embeddings", "quality", "middle")
     }
-    places = {photo.digest: place for place, photo in enumerate(ordered)}
     faces = Faces.of(
         [rows for a in albums for rows in np.split(a.faces.rows, a.faces.starts[1:-1])]
     )
-    return Album(
-        "library", Catalog(ordered), {}, places, ordered, columns, Path("/library"), faces[order]
-    )
+    return Album("library", Catalog(ordered), {}, ordered, columns, Path("/library"), faces[order])
 
 
 def spread():

@@ -6,6 +6,7 @@ import random
 import shutil
 
 import pytest
+from support.catalogs import Warnings
 from support.command import make_album
 from support.pictures import encode, picture, save_photo, save_takeout, xmp_packet
 from support.videos import save_video
@@ -14,18 +15,9 @@ import albumtool
 from albumtool.album import loader, snapshot
 from albumtool.indexing.cache_care import clear_cache, forget_faces, prune_cache
 from albumtool.photos import survey
-from albumtool.progress import Progress
 
 pytestmark = pytest.mark.slow
 AFRESH = albumtool.Options(cache=False)
-
-
-class Heard(Progress):
-    def __init__(self):
-        self.warnings = []
-
-    def warn(self, message):
-        self.warnings.append(message)
 
 
 @pytest.fixture
@@ -47,7 +39,7 @@ def album(tmp_path, monkeypatch):
 
 
 def scanned(album, **more):
-    return albumtool.scan(album, progress=(heard := Heard()), **more), heard.warnings
+    return albumtool.scan(album, progress=(heard := Warnings()), **more), heard.messages
 
 
 def snapshots(album):

@@ -5,13 +5,13 @@ import random
 from datetime import datetime, timedelta
 
 import pytest
+from support.catalogs import Warnings
 from support.command import run, run_json
 from support.pictures import catalogue, save_photo, save_takeout
 from support.videos import save_video
 
 import albumtool
 from albumtool.output.wording import iso
-from albumtool.progress import Progress
 
 POST = {
     "uri": "media/posts/202306/179.jpg",
@@ -22,14 +22,6 @@ POST = {
         }
     },
 }
-
-
-class Warnings(Progress):
-    def __init__(self):
-        self.said = []
-
-    def warn(self, message):
-        self.said.append(message)
 
 
 def dates(folder):
@@ -116,7 +108,7 @@ def test_a_damaged_instagram_record_costs_one_warning_at_most(tmp_path, add):
         filler = rng.choice([b"", b"null", b"[", b"9e999", b'""', rng.randbytes(3)])
         add("content/posts_1.json", whole[:at] + filler + whole[at + rng.randrange(12) :])
         assert len(catalogue(tmp_path, progress=(heard := Warnings())).photos) == 1
-        assert len(heard.said) <= 1
+        assert len(heard.messages) <= 1
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,6 @@ class Album:
     name: str
     catalog: Catalog
     digests: Mapping[Path, str]  # of every readable picture, exact copies and companions too
-    places: Mapping[str, int]  # by digest: a photo's place in the catalog, which is the order taken
     photos: tuple[Photo, ...]  # those with features, in an order that file names do not change
     columns: Mapping[str, NDArray[Any]]  # by feature: an item for each of `photos`
     top: Path  # the absolute folder that holds it all
@@ -67,6 +66,10 @@ class Album:
     known: Sequence[Known] = ()  # by the numbers in `faces.persons`
     _named: dict[EventModel, Classification] = field(default_factory=dict, init=False)
     _attention: dict[EventModel, NDArray[np.float32]] = field(default_factory=dict, init=False)
+
+    @property
+    def places(self) -> Mapping[str, int]:
+        return self.catalog.places
 
     @property
     def embeddings(self) -> NDArray[np.float16]:

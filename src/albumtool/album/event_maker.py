@@ -77,7 +77,7 @@ class EventMaker:
         digests = {each.digest for each in photos or group.photos}
         rows = [self._library.row_of[digest] for digest in digests]
         # These three are the whole library's, and too large to send with each event.
-        album = self._library.subset(rows, catalog=Catalog(()), digests={}, places={})
+        album = self._library.subset(rows, catalog=Catalog(()), digests={})
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
         written = _written_highlights(group)
         absent, absent_highlights = group.absent

@@ -114,8 +114,7 @@ class AlbumLoader:
         catalog, photos = self.extract(
             found, extractors, lambda read: identified(read, self.evidence), warnings=heard
         )
-        if len(photos) > _LARGE_ALBUM:
-            unload_towers()
+        _make_room_for(photos)
         album = _album(found, catalog, photos if first.embedder else (), extractors)
         if snapshot:
             kinds = first.kinds_held_for([p.digest for p in photos]) if first.embedder else {}
@@ -215,8 +214,7 @@ class AlbumLoader:
             catalog, photos = self.extract(
                 found, extractors, lambda read: narrowed(identified(read, self.evidence)), _all_rows
             )
-            if len(photos) > _LARGE_ALBUM:
-                unload_towers()
+            _make_room_for(photos)
             return _album(found, catalog, photos, extractors)
         return _part_of(whole, narrowed(whole.catalog))
 
@@ -306,6 +304,11 @@ class AlbumLoader:
             )
 
 
+def _make_room_for(photos: Sequence[Photo]) -> None:
+    if len(photos) > _LARGE_ALBUM:
+        unload_towers()
+
+
 def _all_rows(photos: Sequence[Photo]) -> range:
     return range(len(photos))
 
@@ -313,9 +316,8 @@ def _all_rows(photos: Sequence[Photo]) -> range:
 def _part_of(album: Album, catalog: Catalog) -> Album:
     if catalog is album.catalog:
         return album
-    places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
     rows = [album.row_of[each.digest] for each in (*catalog.photos, *catalog.videos)]
-    return album.subset(rows, catalog=catalog, places=places)
+    return album.subset(rows, catalog=catalog)
 
 
 def _album(
@@ -327,5 +329,4 @@ def _album(
     faces = Faces.of([*columns.pop("faces")]) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:
         columns["event_embeddings"] = for_events.embeddings(digests)
-    places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
-    return Album(found.name, catalog, default.digests, places, photos, columns, found.top, faces)
+    return Album(found.name, catalog, default.digests, photos, columns, found.top, faces)

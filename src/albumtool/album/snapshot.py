@@ -89,9 +89,8 @@ class Snapshot:
         faces = Faces.none(len(photos))
         if (rows := columns.pop("faces", None)) is not None:
             faces = Faces(rows, array_in(file, "face starts"), np.full(len(rows), NOBODY))
-        places = {photo.digest: place for place, photo in enumerate(catalog.photos)}
         found = self._found
-        return Album(found.name, catalog, digests, places, photos, columns, found.top, faces)
+        return Album(found.name, catalog, digests, photos, columns, found.top, faces)
 
     def save(
         self,

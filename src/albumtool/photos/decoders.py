@@ -121,10 +121,8 @@ def _jpeg_preview(data: bytes, layout: Layout, min_side: int) -> Image.Image | N
                 abs(size[0] * height / (size[1] * width) - 1) < 0.01 and min(size) >= min_side
             )
             if is_alike and 2 * size[0] <= width and rows and (top := jpeg.top_rows(data, rows)):
-                preview, strip = (
-                    _jpeg(content, min_side),
-                    _jpeg(top, max(rows // 13, 1)),
-                )  # at an eighth
+                preview = _jpeg(content, min_side)
+                strip = _jpeg(top, max(rows // 13, 1))  # at an eighth
                 same = 0, 0, preview.width, preview.height * rows / height
                 ours = np.asarray(strip.resize(_STRIP, Image.Resampling.BOX), int)
                 theirs = np.asarray(preview.resize(_STRIP, Image.Resampling.BOX, same), int)
@@ -212,9 +210,8 @@ def _heif(data: bytes, min_side: int | None, preview_side: int | None) -> Image.
     content = heif.without_exif(data)
     if preview_side is not None:
         image = pillow_heif.HeifImageFile(io.BytesIO(content))
-        if image.draft(
-            None, (preview_side, preview_side)
-        ):  # a thumbnail of the same shape and turn
+        # A thumbnail of the same shape and turn.
+        if image.draft(None, (preview_side, preview_side)):
             return _finish(image, min_side)
     file = pillow_heif.open_heif(io.BytesIO(content), remove_stride=False)
     picture = file[file.primary_index]

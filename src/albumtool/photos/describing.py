@@ -129,7 +129,7 @@ def is_trashed(group: Copies) -> bool:
     return all(any(facts.trashed for facts in shot.sidecars) for shot in group)
 
 
-def _stills(group: Copies) -> list[Still]:
+def _stills(group: Sequence[Shot]) -> list[Still]:
     return group[0].stills if len(group) == 1 else [s for shot in group for s in shot.stills]
 
 
@@ -140,8 +140,8 @@ def camera_of(group: Copies) -> str | None:
 
 def regions_of(group: Sequence[Shot]) -> tuple[Region, ...]:
     """The faces that its owner named, in a sidecar or else in the file."""
-    said = [facts.regions for shot in group for facts in shot.sidecars]
-    said += [still.header.regions for shot in group for still in shot.stills]
+    said = [facts.regions for facts in _said(group)]
+    said += [still.header.regions for still in _stills(group)]
     return next(filter(None, said), ())
 
 
@@ -150,7 +150,7 @@ def _words_of(group: Copies) -> tuple[str, ...]:
     return tuple(dict.fromkeys(words + [word for facts in _said(group) for word in facts.words]))
 
 
-def _said(group: Copies) -> list[Facts]:
+def _said(group: Sequence[Shot]) -> list[Facts]:
     return group[0].sidecars if len(group) == 1 else [f for shot in group for f in shot.sidecars]
 
 

@@ -102,6 +102,11 @@ class Catalog:
         return {digest: shots[0].main.header.picture for digest, shots in self.shots.items()}
 
     @cached_property
+    def places(self) -> dict[str, int]:
+        """By digest: each photo's place in the order taken."""
+        return {photo.digest: place for place, photo in enumerate(self.photos)}
+
+    @cached_property
     def owners(self) -> dict[Path, Photo]:
         """The photo that each file is one of the files of."""
         every = (*self.photos, *self.videos, *self.filtered_out)
