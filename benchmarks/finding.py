@@ -131,7 +131,7 @@ def library(albums, months_apart, in_folders):
     faces = Faces.of(
         [rows for a in albums for rows in np.split(a.faces.rows, a.faces.starts[1:-1])]
     )
-    return Album("library", Catalog(ordered), {}, ordered, columns, Path("/library"), faces[order])
+    return Album("library", Catalog(ordered), ordered, columns, Path("/library"), faces[order])
 
 
 def spread():

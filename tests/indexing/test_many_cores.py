@@ -24,7 +24,7 @@ def test_processes_give_what_threads_give(tmp_path, monkeypatch):
             extractor = extract.Extractor(choose_embedder(device="cpu"), cache)
             extractor.extract(paths, set(paths))
         columns = extractor.columns(sorted(extractor.digests.values()))
-        headers = sorted(extractor.headers().values(), key=lambda each: each[0])
+        headers = sorted(extractor.headers(paths).values(), key=lambda each: each[0])
         return headers, extractor.failures, {n: c.tobytes() for n, c in columns.items()}
 
     on_threads = read(Cache(enabled=False))

@@ -11,6 +11,7 @@ from support.systems import needs_case, posix_only
 from albumtool.errors import UsageError
 from albumtool.photos.catalog import build_catalog, content_order
 from albumtool.photos.find import find_photos
+from albumtool.photos.gathering import by_folder, gather
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Omission
@@ -70,13 +71,20 @@ def test_a_raw_in_a_folder_of_its_own_joins_its_jpeg(tmp_path, add):
     assert shots(tmp_path) == {"a.jpg": {"a.dng"}, "b.jpg": set(), "b.dng": set()}
 
 
+def test_a_raw_in_a_folder_of_its_own_brings_its_sidecar(tmp_path, add):
+    add("a.jpg", taken=NOON, camera="X"), add("RAW/a.dng", taken=NOON, camera="X")
+    add("RAW/a.xmp", xmp_packet(xmp_Rating=-1))
+    assert shots(tmp_path) == {"a.jpg": {"a.dng", "a.xmp"}}
+    assert catalogue(tmp_path).photos[0].rejected
+
+
 def test_the_raw_of_a_jpeg_that_fails_to_decode_becomes_the_photo(tmp_path, add):
     jpeg, raw, xmp = add("a.jpg"), add("a.dng"), add("a.xmp", xmp_packet(xmp_Rating=2))
     readable = {path: (path.name, Header(64, 48)) for path in (jpeg, raw)}
-    failed = [Omission(jpeg, "damaged")]
-    catalog = build_catalog(find_photos(tmp_path), readable, failed)
+    [files] = by_folder(listing := find_photos(tmp_path))
+    catalog = build_catalog(listing, [gather(files, readable, {jpeg: "damaged"})])
     assert [(p.path, p.companions, p.stars) for p in catalog.photos] == [(raw, (xmp,), 2)]
-    assert catalog.skipped == tuple(failed)
+    assert catalog.skipped == (Omission(jpeg, "damaged"),)
 
 
 def test_takeout_names(tmp_path, add):

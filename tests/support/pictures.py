@@ -13,8 +13,8 @@ from albumtool.errors import PhotoError
 from albumtool.photos.catalog import build_catalog
 from albumtool.photos.files import hash_video, read_photo
 from albumtool.photos.find import find_photos
+from albumtool.photos.gathering import by_folder, gather
 from albumtool.photos.header import read_header
-from albumtool.photos.photo import Omission
 from albumtool.photos.video import read_video_header
 from albumtool.progress import SILENT
 
@@ -214,16 +214,17 @@ def difference(first, second):
 def catalogue(source, shifts=(), progress=SILENT):
     """The catalogue of a folder or Listing, from headers alone and with no cache."""
     listing = find_photos(source) if isinstance(source, Path) else source
-    readable, failed = {}, []
+    readable, failed = {}, {}
     for path in listing.stills:
         try:
             file = read_photo(path)
             readable[path] = file.digest, read_header(file.data, path.suffix)
         except PhotoError as error:
-            failed.append(Omission(path, str(error)))
+            failed[path] = str(error)
     for path in (*listing.videos, *listing.maybe_live):
         readable[path] = hash_video(path)[0], read_video_header(path)
-    return build_catalog(listing, readable, failed, shifts, progress)
+    folders = [gather(files, readable, failed) for files in by_folder(listing)]
+    return build_catalog(listing, folders, shifts, progress)
 
 
 def xmp_packet(**properties):

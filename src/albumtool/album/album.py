@@ -58,7 +58,6 @@ class UnusableAlbum(AlbumtoolError):
 class Album:
     name: str
     catalog: Catalog
-    digests: Mapping[Path, str]  # of every readable picture, exact copies and companions too
     photos: tuple[Photo, ...]  # those with features, in an order that file names do not change
     columns: Mapping[str, NDArray[Any]]  # by feature: an item for each of `photos`
     top: Path  # the absolute folder that holds it all

@@ -76,8 +76,8 @@ class EventMaker:
         photos = stills_of(group.photos)
         digests = {each.digest for each in photos or group.photos}
         rows = [self._library.row_of[digest] for digest in digests]
-        # These three are the whole library's, and too large to send with each event.
-        album = self._library.subset(rows, catalog=Catalog(()), digests={})
+        # The catalog is the whole library's, and too large to send with each event.
+        album = self._library.subset(rows, catalog=Catalog(()))
         names = None if group.name is None else (group.label or UNSURE, group.occasion)
         written = _written_highlights(group)
         absent, absent_highlights = group.absent

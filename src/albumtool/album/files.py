@@ -9,6 +9,7 @@ from typing import Any
 
 from albumtool.album.options import AlbumSource, PathLike, SeveralPaths
 from albumtool.errors import UsageError
+from albumtool.indexing.survey import Survey, survey_if_large
 from albumtool.output.folders.manifest import written_files
 from albumtool.photos.find import FilesWrittenIn, Listing, find_photos, list_photos, require_folder
 from albumtool.system.paths import folder_of
@@ -24,10 +25,11 @@ class AlbumFiles:
     source: Path | tuple[Path, ...]  # the folder or the list
     changes: Mapping[str, Any] = field(default_factory=dict)
     is_whole_folder: bool = False  # less what albumtool wrote into it
-    is_listed: Callable[[], bool] = lambda: True  # already
+    survey: Callable[[], Survey | None] = lambda: None  # of a large folder
 
     @cached_property
     def listing(self) -> Listing:
+        self.survey()  # first, so that what comes or goes in between counts as a change
         return replace(self.list_files(), **self.changes)
 
     @property
@@ -69,11 +71,9 @@ def find_files(album: AlbumSource, written: FilesWrittenIn = written_files) -> A
     if album == "":  # an unset shell variable must not mean the working directory
         raise UsageError("the album's name is empty; give a folder of photos")
     require_folder(folder := Path(album))
-    once = cache(partial(find_photos, folder, written))
-    is_whole = written is written_files
-    return AlbumFiles(
-        os.fspath(album), once, folder, {}, is_whole, lambda: once.cache_info().currsize > 0
-    )
+    list_files = cache(partial(find_photos, folder, written))
+    survey = cache(partial(survey_if_large, Path(os.path.abspath(folder))))
+    return AlbumFiles(os.fspath(album), list_files, folder, {}, written is written_files, survey)
 
 
 def _device_of(folder: PathLike) -> int | None:

@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from albumtool.album.album import Album, UnusableAlbum, result_fields
+from albumtool.album.cataloguing import Cataloguer
 from albumtool.album.files import FROM_LIST, AlbumFiles
 from albumtool.album.filters import Filter, filtered
+from albumtool.album.kept_folders import KeptFolders
 from albumtool.album.options import Options, optional_path
 from albumtool.album.snapshot import Snapshot
 from albumtool.album.who import peopled, roster_of, showing
@@ -23,17 +25,20 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.events.model_file import load_model
 from albumtool.events.peta import EventModel
 from albumtool.events.sampling import spread
+from albumtool.indexing.array_file import ArrayFile
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.extract import Extractor
 from albumtool.indexing.face_finder import FaceFinder
-from albumtool.photos.catalog import build_catalog, content_order
+from albumtool.indexing.kinds import OUTLINE
+from albumtool.indexing.packs import Pack
+from albumtool.indexing.survey import Survey
+from albumtool.photos.catalog import content_order
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
-from albumtool.photos.photo import Catalog, Omission, Photo
-from albumtool.photos.unseen import advice
+from albumtool.photos.photo import Catalog, Photo
 from albumtool.progress import SILENT, OnceEach, Progress
 from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.copies.identity import identified, without_resaves
-from albumtool.signals.faces import Faces
+from albumtool.signals.faces import NOBODY, Faces
 
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
 _LARGE_ALBUM = 2000
@@ -74,10 +79,18 @@ class AlbumLoader:
     def embedder(self, backbone: str = SIGLIP_NAME) -> Embedder:
         return choose_embedder(backbone, self.options.device, self.options.exact, self.weights)
 
-    def extractor(self, backbone: str = SIGLIP_NAME, for_picking: bool = False) -> Extractor:
-        return Extractor(
-            self.embedder(backbone), self.cache, self.progress, self.faces, for_picking
-        )
+    def extractor(
+        self, backbone: str = SIGLIP_NAME, for_picking: bool = False, of: AlbumFiles | None = None
+    ) -> Extractor:
+        embedder, pack_of = self.embedder(backbone), partial(self._pack, of)
+        return Extractor(embedder, self.cache, self.progress, self.faces, for_picking, pack_of)
+
+    def _survey(self, found: AlbumFiles) -> Survey | None:
+        """If what is worked out from it is to be kept."""
+        return found.survey() if self.cache.is_enabled else None
+
+    def _pack(self, found: AlbumFiles | None, kind: str) -> Pack:
+        return Pack(ArrayFile(kind, found.top) if found and self._survey(found) else None)
 
     def require_faces(self) -> None:
         if self.faces is None:
@@ -90,11 +103,8 @@ class AlbumLoader:
         """Match each shift to a camera of `albums`, from headers: a typo must cost no embedding."""
         if self._shifts_are_checked:
             return
-        extractor = extractor or Extractor(None, self.cache, self.progress)
-        files = (p for album in albums for p in (*album.listing.stills, *album.listing.videos))
-        extractor.extract([*files], ())
-        headers = extractor.headers()
-        catalogs = [build_catalog(album.listing, headers, ()) for album in albums]
+        reader = extractor or Extractor(None, self.cache, self.progress)
+        catalogs = [Cataloguer(a, [reader], None, False).catalog((), SILENT) for a in albums]
         photos = [photo for catalog in catalogs for photo in (*catalog.photos, *catalog.videos)]
         if photos:  # or else that is the error to report
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
@@ -102,49 +112,8 @@ class AlbumLoader:
 
     def catalog(self, found: AlbumFiles) -> Catalog:
         """Every photo and copy, decoded but not embedded."""
-        extractor = Extractor(None, self.cache, self.progress)
-        return self._whole(found, [extractor]).catalog
-
-    def _whole(self, found: AlbumFiles, extractors: Sequence[Extractor]) -> Album:
-        """With its re-saved copies, from the folder's snapshot if that holds."""
-        snapshot, first = self._snapshot(found, extractors), extractors[0]
-        if album := self._restored(found, snapshot, first):
-            return album
-        heard = OnceEach(self._once)
-        catalog, photos = self.extract(
-            found, extractors, lambda read: identified(read, self.evidence), warnings=heard
-        )
-        _make_room_for(photos)
-        album = _album(found, catalog, photos if first.embedder else (), extractors)
-        if snapshot:
-            kinds = first.kinds_held_for([p.digest for p in photos]) if first.embedder else {}
-            snapshot.save(album, kinds, first.failures, [*heard.said])
-        return album
-
-    def _snapshot(self, found: AlbumFiles, extractors: Sequence[Extractor]) -> Snapshot | None:
-        if not (found.is_whole_folder and self.cache.is_enabled and len(extractors) == 1):
-            return None
-        snapshot = Snapshot(found, self.options.shifts)
-        return snapshot if snapshot.is_wanted else None
-
-    def _restored(
-        self, found: AlbumFiles, snapshot: Snapshot | None, extractor: Extractor
-    ) -> Album | None:
-        def still_fail(failures: dict[Path, str]) -> bool:
-            """What ran out of memory, or was online only, may be readable now."""
-            extractor.extract([*failures], failures)
-            return extractor.failures == failures
-
-        opened = snapshot and snapshot.open(
-            extractor.kinds if extractor.embedder else {}, still_fail
-        )
-        if not opened:
-            return None
-        album, warnings = opened
-        for warning in warnings:
-            self._once.warn(warning)
-        self._check(found, album.catalog)
-        return album
+        extractor = Extractor(None, self.cache, self.progress, pack_of=partial(self._pack, found))
+        return self.extract(found, [extractor], lambda whole: whole)[0]
 
     def load(
         self,
@@ -180,7 +149,7 @@ class AlbumLoader:
 
     def _faces_of_file(self, path: Path) -> tuple[str, Faces]:
         digest, columns = self.example(path, for_picking=True)
-        return digest, Faces.of([*columns["faces"]])
+        return digest, _faces_from(columns)
 
     def example(self, path: Path, for_picking: bool = False) -> tuple[str, dict[str, NDArray[Any]]]:
         """The digest and features of a photo that need not be in the album."""
@@ -205,18 +174,11 @@ class AlbumLoader:
             return filtered(catalog, only.passes, only) if only and catalog.photos else catalog
 
         backbones = dict.fromkeys((SIGLIP_NAME, backbone))
-        extractors = [self.extractor(name, for_picking) for name in backbones]
-        if not only:
-            whole = self._whole(found, extractors)
-        elif restored := self._restored(found, self._snapshot(found, extractors), extractors[0]):
-            whole = restored
-        else:  # only those that pass are decoded
-            catalog, photos = self.extract(
-                found, extractors, lambda read: narrowed(identified(read, self.evidence)), _all_rows
-            )
-            _make_room_for(photos)
-            return _album(found, catalog, photos, extractors)
-        return _part_of(whole, narrowed(whole.catalog))
+        extractors = [self.extractor(name, for_picking, found) for name in backbones]
+        catalog, photos = self.extract(found, extractors, narrowed, _all_rows if only else None)
+        if len(photos) > _LARGE_ALBUM:
+            unload_towers()
+        return _album(found, catalog, photos, extractors)
 
     def embedded(self, found: AlbumFiles, catalog: Catalog) -> Album:
         """Of photos that have been read already."""
@@ -244,49 +206,53 @@ class AlbumLoader:
         self,
         found: AlbumFiles,
         extractors: Sequence[Extractor],
-        settle: Callable[[Catalog], Catalog] = lambda catalog: catalog,
+        narrow: Callable[[Catalog], Catalog] | None = None,
         choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
-        warnings: Progress | None = None,
     ) -> tuple[Catalog, tuple[Photo, ...]]:
-        """Decode all photos or, given `choose`, only those that it chooses of those that `settle`
-        leaves. One that fails changes the catalog, and the choice."""
-        listing, first = found.listing, extractors[0]
-        anchors = found.anchors()
-        warnings = warnings or self._once
-        others = [omission.path for omission in listing.left_out]
-        for line in advice(listing.stills, listing.extras, others):
-            warnings.warn(line)
-        self.check_shifts([found], first)
-        files = [*dict.fromkeys((*listing.stills, *listing.videos, *listing.maybe_live))]
-        companions = listing.likely_companions.union(listing.maybe_live)
-        first.extract(files, () if choose else set(files) - companions)
+        """Given `narrow`, re-saved copies are found, and the photos are those that it leaves.
+
+        All are decoded or, given `choose`, only those that it chooses. One that fails changes the
+        catalog, and the choice.
+        """
+        first, heard, survey = extractors[0], OnceEach(self._once), self._survey(found)
+
+        @cache
+        def cataloguer() -> Cataloguer:
+            kept = KeptFolders(found, survey) if survey else None
+            return Cataloguer(found, extractors, kept, decodes_all=not choose)
+
+        def worked_out() -> Catalog:
+            self.check_shifts([found], first)
+            catalog = cataloguer().catalog(self._shifts, heard)
+            if narrow is None:
+                return catalog
+            self.evidence.learn(first.outlines, self._pack(found, OUTLINE))
+            return identified(catalog, self.evidence)
+
+        def still_fail(failures: dict[Path, str]) -> bool:
+            """What ran out of memory, or was online only, may be readable now."""
+            first.extract([*failures], failures)
+            return first.failures == failures
+
+        snapshot = None
+        if survey and narrow and found.is_whole_folder:
+            snapshot = Snapshot(found, survey, self.options.shifts)
+        whole = (restored := snapshot and snapshot.open(still_fail, heard)) or worked_out()
         while True:
-            failures = {path: why for each in extractors for path, why in each.failures.items()}
-            failed = [Omission(path, reason) for path, reason in failures.items()]
-            catalog = build_catalog(listing, first.headers(), failed, self._shifts, warnings)
-            self.evidence.learn(first.outlines)
-            catalog = settle(catalog)
+            catalog = narrow(whole) if narrow else whole
             media = (*catalog.photos, *catalog.videos)
-            photos = tuple(media[index] for index in content_order(media))
+            photos = tuple(map(media.__getitem__, content_order(media)))
             if choose:
                 photos = tuple(photos[index] for index in sorted(choose(photos)))
-            digests = [photo.digest for photo in photos]
-            lacking = [(e, some) for e in extractors if (some := e.lacking_pixels(digests))]
-            if not lacking:
+            if all(_has_decoded(photos, each, cataloguer) for each in extractors):
                 break
-            extractor, some = lacking[0]
-            paths = [photo.path for photo in photos if photo.digest in some]
-            extractor.extract(paths, set(paths))
-            first.digests |= extractor.digests  # a photo may have been edited in between
-        if catalog.skipped and found.anchors() != anchors:
-            raise AlbumtoolError(
-                f"{found.name} went away while it was being read. Reconnect it and run again; "
-                "the photos embedded so far are kept"
-            )
+            whole = worked_out()
+        if whole is not restored and cataloguer().finish(catalog) and snapshot:
+            snapshot.save(whole, cataloguer().failures, [*heard.said])
         self._check(found, catalog)
         for video in catalog.videos:
             if not video.width:
-                warnings.warn(f"{video.path} is damaged or of an unknown kind, so it is undated")
+                heard.warn(f"{video.path} is damaged or of an unknown kind, so it is undated")
         return catalog, photos
 
     def _check(self, found: AlbumFiles, catalog: Catalog) -> None:
@@ -304,9 +270,16 @@ class AlbumLoader:
             )
 
 
-def _make_room_for(photos: Sequence[Photo]) -> None:
-    if len(photos) > _LARGE_ALBUM:
-        unload_towers()
+def _has_decoded(
+    photos: Sequence[Photo], extractor: Extractor, cataloguer: Callable[[], Cataloguer]
+) -> bool:
+    """Decodes those that need it. False if that changes the catalog."""
+    digests = [photo.digest for photo in photos]
+    while lacking := extractor.lacking_pixels(digests):
+        some = [photo for photo in photos if photo.digest in lacking]
+        if extractor.get_ready() and not cataloguer().decode(some, extractor):
+            return False
+    return True
 
 
 def _all_rows(photos: Sequence[Photo]) -> range:
@@ -326,7 +299,13 @@ def _album(
     default, for_events = extractors[0], extractors[-1]
     digests = [photo.digest for photo in photos]
     columns = default.columns(digests) if digests else {}
-    faces = Faces.of([*columns.pop("faces")]) if "faces" in columns else Faces.none(len(photos))
+    faces = _faces_from(columns) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:
         columns["event_embeddings"] = for_events.embeddings(digests)
-    return Album(found.name, catalog, default.digests, photos, columns, found.top, faces)
+    return Album(found.name, catalog, photos, columns, found.top, faces)
+
+
+def _faces_from(columns: dict[str, NDArray[Any]]) -> Faces:
+    """Takes them out."""
+    rows = columns.pop("faces")
+    return Faces(rows, columns.pop("faces start"), np.full(len(rows), NOBODY))

@@ -31,8 +31,8 @@ def staying_in(
     folder: "SummaryFolder", album: Album, excluded: set[str], progress: Progress
 ) -> set[str]:
     """The album's photos that are in the folder, whoever put them there."""
-    owners = album.catalog.owners
-    folder.adopt({digest: owners[p].digest for p, digest in album.digests.items() if p in owners})
+    owners, digests = album.catalog.owners, album.catalog.digests
+    folder.adopt({digest: owners[p].digest for p, digest in digests.items() if p in owners})
     state = folder.state
     theirs = state.theirs
     for digest in sorted(excluded.intersection(theirs)):

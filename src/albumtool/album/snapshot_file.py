@@ -1,7 +1,5 @@
-"""A catalog and its features as one file of arrays, from which objects are made as needed."""
+"""A catalog as arrays, from which objects are made as needed."""
 
-import io
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -10,12 +8,11 @@ from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
-from zipfile import ZipFile
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.indexing.array_file import Arrays, decoded, encoded
 from albumtool.photos.photo import Catalog, Omission, Photo, Video
 from albumtool.photos.shots import Shot
 from albumtool.system.paths import folder_of
@@ -35,6 +32,7 @@ class _Rest:
     resaves: dict[str, str]
     with_regions: frozenset[str]
     unused_versions: list[tuple[Path, Path]]
+    other_digests: list[tuple[Path, str]]
 
 
 class _Later(Mapping[_K, _V]):
@@ -60,24 +58,7 @@ class _Later(Mapping[_K, _V]):
         return dict, (self._made,)
 
 
-def packed(value: object) -> NDArray[np.uint8]:
-    """Raises UnicodeError for a name that is no text."""
-    return np.frombuffer(msgspec.json.encode(value, enc_hook=os.fspath), np.uint8)
-
-
-def unpacked(array: NDArray[Any], kind: Any) -> Any:
-    return msgspec.json.decode(array.data, type=kind, dec_hook=lambda _, text: Path(text))
-
-
-def array_in(file: ZipFile, name: str) -> NDArray[Any]:
-    """From `np.savez`, checked and read-only. `np.load` would copy it in small steps."""
-    stream = io.BytesIO(content := file.read(f"{name}.npy"))
-    np.lib.format.read_magic(stream)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    return np.frombuffer(content, dtype, offset=stream.tell()).reshape(shape)
-
-
-def arrays_of(catalog: Catalog, digests: Mapping[Path, str]) -> dict[str, NDArray[Any]]:
+def arrays_of(catalog: Catalog) -> dict[str, NDArray[Any]]:
     folders: dict[str, int] = {}
     paths = [photo.path for photo in catalog.photos]
     within = [folders.setdefault(folder_of(path), len(folders)) for path in paths]
@@ -90,39 +71,41 @@ def arrays_of(catalog: Catalog, digests: Mapping[Path, str]) -> dict[str, NDArra
         {**catalog.resaves},
         catalog.with_regions,
         versions,
+        [*catalog.other_digests.items()],
     )
     return {
         "within": np.array(within),
-        "names": packed([path.name for path in paths]),
-        **{f"photo {c.name}": packed([*map(attrgetter(c.name), catalog.photos)]) for c in _COLUMNS},
-        "rest": packed(rest),
-        "shots": packed(catalog.shots),
-        "digests": packed([*digests.items()]),
+        "names": encoded([path.name for path in paths]),
+        **{
+            f"photo {c.name}": encoded([*map(attrgetter(c.name), catalog.photos)]) for c in _COLUMNS
+        },
+        "rest": encoded(rest),
+        "shots": encoded(catalog.shots),
     }
 
 
-def catalog_in(file: ZipFile) -> tuple[Catalog, Mapping[Path, str]]:
-    rest: _Rest = unpacked(array_in(file, "rest"), _Rest)
-    folders = map(rest.folders.__getitem__, array_in(file, "within").tolist())
-    paths = [*map(Path.__truediv__, folders, unpacked(array_in(file, "names"), list[str]))]
+def catalog_in(array: Arrays) -> Catalog:
+    rest: _Rest = decoded(array("rest"), _Rest)
+    folders = map(rest.folders.__getitem__, array("within").tolist())
+    paths = [*map(Path.__truediv__, folders, decoded(array("names"), list[str]))]
     # A column at a time takes a fifth of the time that the frozen class's `__init__` would.
     photos = tuple(map(Photo.__new__, repeat(Photo, len(paths))))
     _fill(photos, "path", paths)
     for column in _COLUMNS:
         kind = list[column.type]  # type: ignore[name-defined]
-        _fill(photos, column.name, unpacked(array_in(file, f"photo {column.name}"), kind))
-    shots, digests = array_in(file, "shots"), array_in(file, "digests")
-    catalog = Catalog(
+        _fill(photos, column.name, decoded(array(f"photo {column.name}"), kind))
+    shots = array("shots")
+    return Catalog(
         photos,
         rest.skipped,
         rest.left_out,
         rest.videos,
-        shots=_Later(lambda: unpacked(shots, dict[str, list[Shot]])),
+        shots=_Later(lambda: decoded(shots, dict[str, list[Shot]])),
         resaves=rest.resaves,
         with_regions=rest.with_regions,
         unused_versions=dict(rest.unused_versions),
+        other_digests=dict(rest.other_digests),
     )
-    return catalog, _Later(lambda: dict(unpacked(digests, list[tuple[Path, str]])))
 
 
 def _fill(photos: Sequence[Photo], name: str, values: Sequence[object]) -> None:

@@ -111,7 +111,7 @@ def organize(
         if folder:
             rest = other_folders(filing, album, found.listing)
             changes = folder.write(
-                [*map(to_write, events), *rest], unreadable(album.catalog), album.digests
+                [*map(to_write, events), *rest], unreadable(album.catalog), album.catalog.digests
             )
             result = as_written(result, filing, changes)
             missing = find_not_copied(

@@ -22,6 +22,7 @@ FILE_NAME = "features.sqlite"
 OWN_FILES = (FILE_NAME, f"{FILE_NAME}-journal")
 SNAPSHOTS = "albumtool-snapshot-*.npz"
 ORIGINS = "origins/1"  # the kind of value that says where a summary folder's originals are
+LONGEST_TICK_NS = 2_000_000_000  # FAT's
 LOCK_WAIT_SECONDS = 30.0
 FLUSH_SECONDS = 1.0  # at most this much work is lost to a kill
 _KEYS_PER_QUERY, _ROWS_PER_QUERY = 500, 2000
@@ -53,7 +54,7 @@ def stamp_of(stat: os.stat_result) -> str:
 def is_settled(stat: os.stat_result, read_at_ns: int) -> bool:
     """Whether a later edit is sure to get a later time, given the file system's clock tick."""
     changed = max(stat.st_mtime_ns, stat.st_ctime_ns)
-    tick_ns = 2_000_000_000 if changed % 10_000_000 == 0 else 20_000_000  # FAT counts in 2 s
+    tick_ns = LONGEST_TICK_NS if changed % 10_000_000 == 0 else 20_000_000
     return abs(read_at_ns - changed) > tick_ns
 
 

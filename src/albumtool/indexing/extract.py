@@ -3,7 +3,7 @@
 import pickle
 import threading
 from collections import deque
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -21,7 +21,8 @@ from albumtool.indexing.cache import Cache, stamp_of
 from albumtool.indexing.device_timing import embedder_for_job
 from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.features import FEATURES, Feature, embedding_by
-from albumtool.indexing.kinds import FACES, HEADER, OUTLINE
+from albumtool.indexing.kinds import FACES, HEADER, OUTLINE, QUALITY
+from albumtool.indexing.packs import Pack
 from albumtool.indexing.reading import Lacking, Reading, open_once
 from albumtool.photos.files import stat_photo
 from albumtool.photos.header import Header
@@ -50,6 +51,7 @@ class Extractor:
         progress: Progress = SILENT,
         faces: FaceFinder | None = None,
         for_picking: bool = True,
+        pack_of: Callable[[str], Pack] = lambda kind: Pack(),
     ):
         """Unless it is `for_picking`, no photo is decoded for its faces or `middle` alone."""
         self.embedder = embedder
@@ -72,6 +74,7 @@ class Extractor:
             self._features += [*FEATURES, middle, *([faces.feature(is_optional)] if faces else [])]
             self._held_as |= dict.fromkeys(map(middle_kind, embedder.usable_kinds), kind)
         self._columns = [each for each in self._features if not each.is_optional]
+        self._packs = {each.kind: pack_of(each.kind) for each in self._columns}
         self._values: dict[str, dict[str, bytes]] = {
             kind: {} for kind in (HEADER, OUTLINE, *(each.kind for each in self._features))
         }
@@ -79,11 +82,6 @@ class Extractor:
     @property
     def _pixel_kinds(self) -> list[str]:
         return [each.kind for each in self._features if not each.is_optional]
-
-    @property
-    def kinds(self) -> dict[str, str]:
-        """Of the columns that it gives, by their names."""
-        return {each.name: each.kind for each in self._columns}
 
     def extract(self, paths: Sequence[Path], decode: Collection[Path]) -> None:
         """Read every path's header, and the pixels of those in `decode`."""
@@ -128,7 +126,7 @@ class Extractor:
         decoded = {digest: None for path, digest in known.items() if path in decode}
         self._load([HEADER, *self._pixel_kinds], [*decoded])
         self._load([HEADER], [digest for digest in known.values() if digest not in decoded])
-        lacking = self.lacking_pixels(decoded)
+        lacking = self._unknown(self._pixel_kinds, decoded)
         return [
             path
             for path in stamps
@@ -182,16 +180,27 @@ class Extractor:
         if reading.stamp:
             self._cache.remember(reading.path, reading.stamp, reading.digest)
 
-    def lacking_pixels(self, digests: Collection[str]) -> set[str]:
-        known = (self._values[kind].__contains__ for kind in self._pixel_kinds)
+    def lacking_pixels(self, digests: Sequence[str]) -> set[str]:
+        """Those that have yet to be decoded."""
+        return self._lacking(self._pixel_kinds, digests)
+
+    def never_decoded(self, digests: Sequence[str]) -> set[str]:
+        """For any feature, by this run or an earlier one."""
+        return {*digests} - self._cache.get(QUALITY, digests).keys()
+
+    def _lacking(self, kinds: Sequence[str], digests: Sequence[str]) -> set[str]:
+        wanted = {k: self._unknown([k], self._packs[k].lacking(digests)) for k in kinds}
+        self._load([k for k in kinds if wanted[k]], [*set().union(*wanted.values())])
+        return set().union(*(self._unknown([kind], some) for kind, some in wanted.items()))
+
+    def _unknown(self, kinds: Sequence[str], digests: Collection[str]) -> set[str]:
+        known = (self._values[kind].__contains__ for kind in kinds)
         return set().union(*(filterfalse(is_known, digests) for is_known in known))
 
-    def headers(self) -> dict[Path, tuple[str, Header]]:
-        stored = self._values[HEADER]
-        return {
-            path: (digest, Header.from_bytes(stored[digest]))
-            for path, digest in self.digests.items()
-        }
+    def headers(self, paths: Iterable[Path]) -> dict[Path, tuple[str, Header]]:
+        """With its digest, for each that has been read."""
+        stored, digests = self._values[HEADER], ((p, self.digests.get(p)) for p in paths)
+        return {path: (d, Header.from_bytes(stored[d])) for path, d in digests if d}
 
     @property
     def outlines(self) -> dict[str, bytes]:
@@ -200,19 +209,16 @@ class Extractor:
 
     def embeddings(self, digests: Sequence[str]) -> NDArray[np.float16]:
         assert self._embedding is not None
-        return self._column(self._embedding, digests)
+        return self._columns_of(self._embedding, digests)[self._embedding.name]
 
     def columns(self, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
         """By the feature's name, less any that could not be had for all photos."""
-        held = self.kinds_held_for(digests)
-        return {f.name: self._column(f, digests) for f in self._columns if f.name in held}
+        held = (each for each in self._columns if not self._lacking([each.kind], digests))
+        return {n: column for each in held for n, column in self._columns_of(each, digests).items()}
 
-    def kinds_held_for(self, digests: Sequence[str]) -> dict[str, str]:
-        kinds = self.kinds.items()
-        return {n: kind for n, kind in kinds if all(map(self._values[kind].__contains__, digests))}
-
-    def _column(self, feature: Feature, digests: Sequence[str]) -> NDArray[Any]:
-        return feature.column([*map(self._values[feature.kind].__getitem__, digests)])
+    def _columns_of(self, feature: Feature, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
+        kind = feature.kind
+        return feature.columns(self._packs[kind].packed(digests, self._values[kind]))
 
     def _opened(
         self, paths: Sequence[Path], decode: Collection[Path]

@@ -1,6 +1,6 @@
 """What is measured on each photo's pixels. A new feature is one entry in `FEATURES`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from PIL import Image
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.backbone.embedder import Embedder
 from albumtool.indexing import kinds
+from albumtool.indexing.packs import Packed
 from albumtool.indexing.quality import Quality, measure_quality, outline
 
 DETAILED_SIDE = 400  # a 12 MP JPEG then comes at a quarter, which costs little more than an eighth
@@ -35,14 +36,13 @@ class Feature:
     # Asked before photos are decoded for it. If false, the album goes on without the feature.
     get_ready: Callable[[], bool] = lambda: True
 
-    def column(self, values: Sequence[bytes]) -> NDArray[Any]:
-        """An item for each photo's stored value: its row, or an array of its rows."""
-        if self.row_width:
-            rows = (np.frombuffer(v, self.dtype).reshape(-1, self.row_width) for v in values)
-            return np.fromiter(rows, object, len(values))
-        # Into numpy's own memory, which the system hands out in large pages and so much sooner.
-        packed = np.fromiter(values, f"V{len(values[0])}", len(values))
-        return packed.view(self.dtype).reshape(len(values), -1)
+    def columns(self, values: Packed) -> dict[str, NDArray[Any]]:
+        """Its rows and, if photos have any number of them, the row at which each one's start."""
+        numbers = values.data.view(self.dtype)
+        if self.row_width is None:
+            return {self.name: numbers.reshape(len(values.keys), -1)}
+        starts = values.starts // (self.row_width * numbers.itemsize)
+        return {self.name: numbers.reshape(-1, self.row_width), f"{self.name} start": starts}
 
 
 def _quality(picture: Picture) -> NDArray[np.float32]:

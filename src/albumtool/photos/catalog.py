@@ -1,65 +1,41 @@
 """From files to photos: every file of an album is accounted for exactly once."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from albumtool.photos import names
-from albumtool.photos.companions import attach_extras, corrections_in
 from albumtool.photos.describing import consult_sources, describe, is_trashed, regions_of
 from albumtool.photos.find import Listing, in_path_order
-from albumtool.photos.header import Header
+from albumtool.photos.gathering import Gathered
 from albumtool.photos.metadata.clock_shifts import Shift
 from albumtool.photos.photo import Catalog, Omission, Photo, order_taken, stills_of, videos_of
-from albumtool.photos.shots import Shot, Still, group_copies, pair_stills
+from albumtool.photos.shots import Shot, group_copies, join_across_folders
 from albumtool.progress import SILENT, Progress
-from albumtool.system.paths import folder_of
 
 
 def build_catalog(
     listing: Listing,
-    readable: Mapping[Path, tuple[str, Header]],
-    failed: Sequence[Omission],
+    folders: Sequence[Gathered],
     shifts: Sequence[Shift] = (),
     progress: Progress = SILENT,
 ) -> Catalog:
-    """`readable` has the digest and header of each still; one that is in `failed` too is skipped.
-
-    Sidecars and the dates in names are read afresh on every call.
-    """
-    skipped = {omission.path: omission for omission in failed}
-    absolute = cache(os.path.abspath)
-
-    def read(paths: Iterable[Path]) -> Iterator[Still]:
-        for path in paths:
-            if path not in skipped and (found := readable.get(path)):
-                yield Still(path, absolute(folder_of(path)), names.parse_name(path.name), *found)
-
-    for path in listing.stills:
-        if path not in readable:
-            skipped.setdefault(path, Omission(path, "could not be read"))
-    stills = read(listing.stills)
-    videos = {video.path: video for video in read((*listing.videos, *listing.maybe_live))}
-    shots = pair_stills(stills, corrections_in(listing.extras))
-    if listing.unlisted:
-        shots = [shot for shot in shots if shot.main.path not in listing.unlisted]
-    extras = [path for path in listing.extras if path not in skipped]
-    unread, strays = attach_extras(shots, skipped, extras, videos, progress)
-    unwanted = videos.keys() - listing.videos
-    strays += (path for shot in shots if shot.main.path in unwanted for path in shot.files)
-    shots = [shot for shot in shots if shot.main.path not in unwanted]
+    """It adds to the shots of the `folders`, reading exports' records and names afresh."""
+    for warning in (warning for each in folders for warning in each.warnings):
+        progress.warn(warning)
+    shots = join_across_folders([shot for each in folders for shot in each.shots])
+    skipped = [omission for each in folders for omission in each.skipped]
+    unused = [still for each in folders for still in each.unused]
+    strays = [path for each in folders for path in each.strays]
     strays, looked_into = consult_sources(shots, listing, strays, progress)
     left_out = [Omission(path, names.why_unused(path.name)) for path in strays]
-    for omission in unread:
-        if omission.path in listing.unlisted:  # it is not reported as skipped
-            progress.warn(f"cannot read {omission.path}: {omission.reason}")
 
     groups = []
     for group in group_copies(shots):
         if is_trashed(group):
             files = [path for shot in group for path in shot.files]
             left_out += (Omission(path, "in the Google Photos bin") for path in files)
+            unused += (still for shot in group for still in (*shot.stills, *shot.clips))
         else:
             groups.append(group)
 
@@ -72,12 +48,13 @@ def build_catalog(
     return Catalog(
         photos=stills_of(photos),
         videos=videos_of(photos),
-        skipped=listed((*listing.skipped, *skipped.values(), *unread)),
+        skipped=listed((*listing.skipped, *skipped)),
         left_out=listed((*listing.left_out, *left_out)),
         shots={group[0].main.digest: group for group in groups},
-        unused_versions=_unused_versions(groups, [*skipped, *(each.path for each in unread)]),
+        unused_versions=_unused_versions(groups, [each.path for each in skipped]),
         with_regions=frozenset(group[0].main.digest for group in groups if regions_of(group)),
         looked_into=looked_into,
+        other_digests={still.path: still.digest for still in unused},
     )
 
 

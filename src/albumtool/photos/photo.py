@@ -95,6 +95,14 @@ class Catalog:
     unused_versions: Mapping[Path, Path] = field(default_factory=dict)
     with_regions: frozenset[str] = frozenset()  # the digests of those whose owner named faces
     looked_into: Collection[Path] = ()  # the folders that were listed for exports' records
+    other_digests: Mapping[Path, str] = field(default_factory=dict)  # read, but of no shot
+
+    @cached_property
+    def digests(self) -> dict[Path, str]:
+        """Of every file that was read as a picture, exact copies and companions too."""
+        shots = (shot for group in self.shots.values() for shot in group)
+        own = {still.path: still.digest for shot in shots for still in (*shot.stills, *shot.clips)}
+        return {**own, **self.other_digests}
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:

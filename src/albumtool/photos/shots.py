@@ -12,6 +12,7 @@ from albumtool.photos.header import Header
 from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.metadata.facts import Facts, KnownTo
 
+_DEVELOPED = names.STILL - names.RAW
 _ONE_PRESS = 30  # seconds; a phone in night mode stamps its RAW well after its JPEG
 
 
@@ -61,7 +62,7 @@ def pair_stills(stills: Iterable[Still], corrections: Corrections) -> list[Shot]
     shots: list[Shot] = []
     for group in by_name.values():
         shots += [Shot(group)] if len(group) == 1 else _split(group, corrections)
-    return _join_across_folders(shots)
+    return shots
 
 
 def _split(group: list[Still], corrections: Corrections) -> list[Shot]:
@@ -95,14 +96,14 @@ def _is_version(first: Still, second: Still, corrections: Corrections) -> bool:
     return differ and gap is not None and gap < 1
 
 
-def _join_across_folders(shots: list[Shot]) -> list[Shot]:
+def join_across_folders(shots: list[Shot]) -> list[Shot]:
     """Joins a RAW in a folder of its own to the picture with its name, time and camera."""
     lone = [s for s in shots if s.main.name.suffix in names.RAW and s.main.header.taken]
     if not lone:
         return shots
     developed = defaultdict(list)
     for shot in sorted(shots, key=lambda shot: shot.main.digest):
-        if not any(still.name.suffix in names.RAW for still in shot.stills):
+        if all(still.name.suffix in _DEVELOPED for still in shot.stills):
             developed[shot.main.name.shot, shot.main.header.camera].append(shot)
     joined = set()
     for shot in lone:
@@ -111,6 +112,9 @@ def _join_across_folders(shots: list[Shot]) -> list[Shot]:
             a, b = shot.main.header.taken, partner.main.header.taken
             if a and b and abs(seconds_between(a, b)) <= _ONE_PRESS:
                 partner.stills += shot.stills
+                partner.extras += shot.extras
+                partner.clips += shot.clips
+                partner.sidecars += shot.sidecars
                 partners.remove(partner)
                 joined.add(shot)
                 break

@@ -47,12 +47,11 @@ def candidates(stills: Sequence[Still], is_hidden: Mask, evidence: Evidence) -> 
     # The bulk of a camera roll can only be the original of an unusual picture of its shape.
     has_its_shape = _is_near(np.abs(shapes), np.abs(shapes[is_unusual]), _SHAPE_SLACK)
     rows = np.flatnonzero(is_sought | has_its_shape)
-    alike = [stills[row] for row in rows.tolist()]
-    outlines = evidence.outlines(alike) if len(alike) > 1 else {}
-    if len(outlines) < 2:
+    if len(rows) < 2:
         return []
-    rows = rows[[still in outlines for still in alike]]
-    levels = np.frombuffer(b"".join(outlines.values()), np.uint8)
+    has_outline, levels = evidence.outlines([stills[row] for row in rows.tolist()])
+    if len(rows := rows[has_outline]) < 2:
+        return []
     turns = np.array([still.header.turn for still in stills])
     views = _views(rows, levels.reshape(-1, _SIDE, _SIDE), turns[rows], shapes[rows])
 

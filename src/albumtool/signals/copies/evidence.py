@@ -5,12 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from albumtool.arrays import Mask
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.errors import PhotoError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.kinds import HOLDINGS, OUTLINE, RETAKE, SAME_FRAME
+from albumtool.indexing.packs import Pack
 from albumtool.indexing.quality import outline
 from albumtool.photos.files import read_photo
 from albumtool.photos.frame_verdict import Verdict
@@ -32,18 +38,28 @@ class Evidence:
     def __init__(self, cache: Cache, progress: Progress) -> None:
         self._cache, self._progress = cache, progress
         self._known: dict[str, dict[str, bytes]] = defaultdict(dict)
+        self._outlines = Pack()
 
-    def learn(self, outlines: Mapping[str, bytes]) -> None:
-        """Those that the pass over the photos has made, by digest."""
+    def learn(self, outlines: Mapping[str, bytes], kept: Pack) -> None:
+        """Those that the pass over the photos has made, by digest, and those of earlier runs."""
         self._known[OUTLINE].update(outlines)
+        self._outlines = kept
 
-    def outlines(self, stills: Iterable[Still]) -> dict[Still, bytes]:
+    def outlines(self, stills: Sequence[Still]) -> tuple[Mask, NDArray[np.uint8]]:
+        """Which of them have one, and the levels of those, end to end."""
+
         def make(still: Still) -> bytes:
             from albumtool.photos.decode import load  # a cached run decodes nothing
 
             return outline(load(still.path, SIGLIP.side))
 
-        return self._values(OUTLINE, {still: still.digest for still in stills}, make)
+        digests = [still.digest for still in stills]
+        lacking = {*self._outlines.lacking(digests)}
+        wanted = {still: still.digest for still in stills if still.digest in lacking}
+        failed = {wanted[each] for each in wanted.keys() - self._values(OUTLINE, wanted, make)}
+        has_one = [digest not in failed for digest in digests]
+        packed = self._outlines.packed([*compress(digests, has_one)], self._known[OUTLINE])
+        return np.array(has_one, bool), packed.data
 
     def holdings(self, stills: Iterable[Still]) -> dict[Still, Holdings]:
         def make(still: Still) -> bytes:
