@@ -132,7 +132,7 @@ def test_browsing_a_folder_changes_nothing(album, monkeypatch):
 
 def test_nothing_is_kept_of_a_folder_that_changed_while_it_was_read(album, monkeypatch):
     (other := album.parents[1] / "Takeout 2/Google Photos").mkdir(parents=True)
-    save_takeout(other / "p04.jpg.json"), save_takeout(album / "p02.jpg.json")
+    save_takeout(album / "p02.jpg.json")
     (album / "small.jpg").unlink()
     build = cataloguing.build_catalog
 

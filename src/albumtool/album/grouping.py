@@ -13,7 +13,7 @@ from albumtool.library.owners_folders import folder_below, with_owners_folders
 from albumtool.library.places import Gazetteer
 from albumtool.library.split import filing_by_split
 from albumtool.output.folders.file_names import Names
-from albumtool.output.wording import iso
+from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Photo
 
 Per = Literal["year", "month", "day", "folder", "event"]
@@ -34,8 +34,9 @@ def groups_of(album: Album, per: Per, model: EventModel, cache: Cache) -> dict[s
 
 
 def _period(photo: Photo, per: Per) -> str | None:
-    known = iso(photo.taken, photo.known_to) or ""
-    return known[: _LENGTHS[per]] if len(known) >= _LENGTHS[per] else None
+    if photo.taken is None or (per == "day" and photo.known_to is KnownTo.MONTH):
+        return None
+    return photo.taken.date().isoformat()[: _LENGTHS[per]]
 
 
 def _events(album: Album, model: EventModel, gazetteer: Gazetteer) -> dict[str, list[int]]:

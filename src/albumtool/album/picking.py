@@ -141,7 +141,7 @@ def signals_of(
         seconds=album.seconds,
         positions=np.array([(photo.latitude, photo.longitude) for photo in album.photos], float),
         words=words or {},
-        traits=load_appeal().trait_scores(album.embeddings),
+        traits=load_appeal().trait_scores(album.near_copies.embeddings),
         members={
             "days": day_members(album.days, k),
             "people": np.array([*album.main_people.values()], bool)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -23,7 +24,9 @@ from albumtool.signals.geometry import evenly_spaced
 from albumtool.signals.marks import praise
 from albumtool.summary.preferences import Preferences
 from albumtool.summary.shares import Part
+from albumtool.system.workers import map_arithmetic
 
+_MANY = 300  # in a group; with fewer photos, threads mostly wait for Python's lock
 _SAMPLE, _ONE_SCENE = 200, 0.8
 _PORTRAIT_WIDTH, _PEOPLE_COUNT = 0.05, 2.5
 
@@ -62,11 +65,14 @@ def _of_each_group(
     if not groups:
         raise UnusableAlbum(f"no photo of {album.name} belongs to any {per}", album.result_fields)
     is_wanted = _wanted(picker)
-    picks: list[Pick] = []
-    for name, rows in groups.items():
-        if usable := int(is_wanted[rows].sum()):
-            chosen = picker.pick(album.subset(rows), min(request.k, usable))
-            picks += (replace(pick, group=name) for pick in chosen)
+
+    def of_group(name: str) -> list[Pick]:
+        usable = int(is_wanted[rows := groups[name]].sum())
+        chosen = picker.pick(album.subset(rows), min(request.k, usable)) if usable else []
+        return [replace(pick, group=name) for pick in chosen]
+
+    is_arithmetic = not request.mixture.word_kinds and len(album.photos) >= _MANY * len(groups)
+    picks = [*chain.from_iterable((map_arithmetic if is_arithmetic else map)(of_group, groups))]
     grouped = {row for rows in groups.values() for row in rows}
     rest = [row for row in range(len(album.photos)) if row not in grouped]
     if kept := [row for row in rest if request.holds(album.photos[row])]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +21,16 @@ def spread(photos: Sequence[Photo], limit: int = LABEL_PHOTOS) -> list[int]:
     nothing, so a command that decodes only these agrees with one that finds damage elsewhere.
     """
     drawn: Counter[object] = Counter()
-    turns = {}
-    for index in sorted(range(len(photos)), key=lambda index: photos[index].digest):
+    turns: list[list[int]] = [[] for _ in range(min(limit, len(photos)))]
+    for index in sorted(range(len(photos)), key=[photo.digest for photo in photos].__getitem__):
         photo = photos[index]
         minute = _minute(photo.taken) if photo.taken and photo.is_timed else photo.digest
-        turns[index] = drawn[minute]
+        if drawn[minute] < len(turns):
+            turns[drawn[minute]].append(index)
         drawn[minute] += 1
-    return sorted(turns, key=turns.__getitem__)[:limit]
+        if len(turns[0]) == limit:
+            break
+    return [*chain.from_iterable(turns)][:limit]
 
 
 def _minute(time: datetime) -> tuple[int, int, int]:

@@ -29,7 +29,6 @@ FilesWrittenIn = Callable[[Path], Collection[Path]]
 @dataclass(frozen=True)
 class Listing:
     stills: tuple[Path, ...]  # every candidate picture, RAW included
-    likely_companions: frozenset[Path] = frozenset()  # stills that probably need no decoding
     extras: tuple[Path, ...] = ()  # sidecars and videos
     unlisted: frozenset[Path] = frozenset()  # beside listed files; they count only as companions
     skipped: tuple[Omission, ...] = ()
@@ -60,6 +59,20 @@ class Listing:
         """Those that are wanted for their own sake."""
         listed = (path for path in self.extras if self.with_videos and path not in self.unlisted)
         return tuple(path for path in listed if names.is_video(path.name))
+
+    @cached_property
+    def likely_companions(self) -> frozenset[Path]:
+        """Stills that need no decoding: RAW files beside a developed picture, and originals
+        beside their edit."""
+        shots = defaultdict(list)
+        for path in self.stills:
+            name = names.parse_name(path.name)
+            shots[folder_of(path), name.shot].append((name, path))
+        likely = [*filter(self.unlisted.__contains__, self.stills)] if self.unlisted else []
+        for shot in (shot for shot in shots.values() if len(shot) > 1):
+            best = min(name.rank[:2] for name, _ in shot)
+            likely += (path for name, path in shot if name.rank[:2] > best)
+        return frozenset(likely)
 
     @cached_property
     def maybe_live(self) -> tuple[Path, ...]:
@@ -234,7 +247,6 @@ class _Finder:
         stills = sorted(stills + more_stills, key=str)
         return Listing(
             stills=tuple(stills),
-            likely_companions=_likely_companions(stills).union(more_stills),
             extras=tuple(sorted(extras + more_extras, key=str)),
             unlisted=frozenset(more_stills + more_extras),
             skipped=in_path_order(self.skipped),
@@ -288,19 +300,6 @@ class _Finder:
                 ):
                     more_stills.append(path)
         return more_stills, more_extras
-
-
-def _likely_companions(stills: list[Path]) -> frozenset[Path]:
-    """RAW files beside a developed picture, and originals beside their edit."""
-    shots = defaultdict(list)
-    for path in stills:
-        name = names.parse_name(path.name)
-        shots[folder_of(path), name.shot].append((name, path))
-    likely: list[Path] = []
-    for shot in (shot for shot in shots.values() if len(shot) > 1):
-        best = min(name.rank[:2] for name, _ in shot)
-        likely += (path for name, path in shot if name.rank[:2] > best)
-    return frozenset(likely)
 
 
 def in_path_order(omissions: Iterable[Omission]) -> tuple[Omission, ...]:

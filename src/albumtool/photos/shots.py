@@ -26,7 +26,10 @@ class Still:
 
     @property
     def own_time(self) -> datetime | None:
-        return next((s.time for s in self.header.stamps if s.known_to is KnownTo.TIME), None)
+        for stamp in self.header.stamps:  # a generator would take three times as long
+            if stamp.known_to is KnownTo.TIME:
+                return stamp.time
+        return None
 
 
 Corrections = Callable[[Still], list[datetime]]  # the times in a still's XMP sidecars

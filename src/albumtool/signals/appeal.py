@@ -120,29 +120,34 @@ def face_measures(faces: Faces) -> Floats:
 
 def _read(probes: Floats, rows: Floats) -> Floats:
     """(probes, photos), on the rows as `whitened` gives them, but for their mean."""
-    sample = centred(rows[:: math.ceil(len(rows) / _SCATTER_ROWS)])
-    spread = math.sqrt(np.vdot(sample, sample) / len(sample) + 1e-12)
-    return products(whiten(probes.T, rows).T, rows) / spread
+    if len(rows) <= _SCATTER_ROWS:
+        rows = rows.astype(np.float32, copy=False)  # once, as it takes longer than a product
+    sample = centred(rows[:: math.ceil(len(rows) / _SCATTER_ROWS)].astype(np.float32, copy=False))
+    return products(whiten(probes.T, sample).T, rows) / _spread(sample)
 
 
 def whitened(rows: Floats) -> Floats:
     """With mean 0, in units of the rows' own spread."""
     sample = centred(rows)
-    return whiten(sample.T, rows).T / math.sqrt(np.vdot(sample, sample) / len(sample) + 1e-12)
+    return whiten(sample.T, sample).T / _spread(sample)
 
 
-def whiten(vectors: Floats, embeddings: Floats) -> Floats:
-    """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller."""
-    sample = embeddings[:: math.ceil(len(embeddings) / _SCATTER_ROWS)].astype(
-        np.float32, copy=False
-    )
-    rows = sample - sample.mean(axis=0)
-    rows /= math.sqrt(_HALVED_SHARE * np.vdot(rows, rows) + 1e-12)
+def whiten(vectors: Floats, rows: Floats) -> Floats:
+    """(I + scatter / (share * its trace))^-1 @ vectors, by whichever system is smaller.
+
+    The `rows` have mean 0.
+    """
     count, width = rows.shape
+    system = rows @ rows.T if count < width else rows.T @ rows
+    level = _HALVED_SHARE * float(system.trace()) + 1e-12
+    system[np.diag_indices(len(system))] += level
     if count < width:
-        gram = rows @ rows.T + np.eye(count, dtype=np.float32)
-        return vectors - rows.T @ np.linalg.solve(gram, rows @ vectors)
-    return np.linalg.solve(rows.T @ rows + np.eye(width, dtype=np.float32), vectors)
+        return vectors - rows.T @ np.linalg.solve(system, rows @ vectors)
+    return level * np.linalg.solve(system, vectors)
+
+
+def _spread(rows: Floats) -> float:
+    return math.sqrt(np.vdot(rows, rows) / len(rows) + 1e-12)
 
 
 def centred(embeddings: Floats) -> Floats:

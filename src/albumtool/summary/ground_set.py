@@ -102,9 +102,11 @@ class GroundSet:
     def neighbourhoods(self, least: float) -> Floats:
         """(candidates, cells), each row summing to 1: by how far a cosine is over `least`."""
         if least not in self._neighbourhoods:
-            excess = (self._cosines - np.float32(least)).clip(0)
+            excess = np.maximum(self._cosines, np.float32(least))
+            excess -= np.float32(least)
             excess[np.arange(len(excess)), self._cosines.argmax(axis=1)] += 1e-6  # if none is over
-            self._neighbourhoods[least] = excess / excess.sum(axis=1, keepdims=True)
+            excess /= excess.sum(axis=1, keepdims=True)
+            self._neighbourhoods[least] = excess
         return self._neighbourhoods[least]
 
     def words(self, kind: str) -> Floats:

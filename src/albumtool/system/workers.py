@@ -2,12 +2,14 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 In = TypeVar("In")
 Out = TypeVar("Out")
+
+_MOST_ARITHMETIC = 8  # threads; each holds its own matrices
 
 
 def map_ahead(
@@ -26,6 +28,16 @@ def map_ahead(
             yield running.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def map_arithmetic(work: Callable[[In], Out], items: Collection[In]) -> list[Out]:
+    """For work that is mostly numpy's. A core each beats sharing out only its matrix products."""
+    if (threads := min(core_count(), len(items), _MOST_ARITHMETIC)) < 2:
+        return [*map(work, items)]
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(core_count() // threads, "blas"):
+        return [*map_ahead(work, items, threads, len(items))]
 
 
 def core_count() -> int:

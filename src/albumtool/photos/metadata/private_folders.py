@@ -82,6 +82,8 @@ def read(around: Surroundings) -> Findings:
         said = marks(folder).union(_of_all_sidecars(subjects, around))
         if said - marks(folder) and not is_export(folder.parent):
             said = marks(folder)
+        if not (said or around.other_names):
+            continue
         for subject in subjects:
             others = around.other_names.get(subject.path, ())
             is_hidden = others and any(_HIDDEN in marks(p.absolute().parent) for p in others)
