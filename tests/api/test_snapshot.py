@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import random
 import shutil
 import time
@@ -13,9 +14,12 @@ from support.pictures import encode, picture, save_photo, save_takeout, xmp_pack
 from support.videos import save_video
 
 import albumtool
-from albumtool.album import cataloguing
+from albumtool.album import cataloguing, photo_table
+from albumtool.album.files import find_files
+from albumtool.album.loader import AlbumLoader
 from albumtool.indexing import packs, survey
 from albumtool.indexing.cache_care import clear_cache, forget_faces, prune_cache
+from albumtool.progress import SILENT
 
 pytestmark = pytest.mark.slow
 AFRESH = albumtool.Options(cache=False)
@@ -79,6 +83,26 @@ def test_an_unchanged_folder_gives_the_same_without_being_read(album, monkeypatc
     monkeypatch.setattr(cataloguing, "build_catalog", None)
     assert answers() == wanted
     assert os.name == "nt" or {each.stat().st_mode & 0o77 for each in snapshots(album)} == {0}
+
+
+def test_after_index_a_search_makes_objects_of_its_answer_alone(album, monkeypatch):
+    time.sleep(0.03)
+    albumtool.index(album)
+    made, make = set(), photo_table._Stored.make
+    monkeypatch.setattr(photo_table._Stored, "make", lambda *a: (made.update(a[1]), make(*a)))
+    monkeypatch.setattr(cataloguing, "build_catalog", None)
+    found = albumtool.find(None, album, like=album / "p02.jpg", all=True, top=1)
+    assert len(found.matches) == 1 and found.count == 5
+    assert len(made) == 3  # and a re-save with its original, to report it as left out
+
+
+def test_a_loaded_album_can_be_sent_to_another_process(album):
+    time.sleep(0.03)
+    wanted = albumtool.load(album).photos
+    with AlbumLoader(albumtool.Options(), SILENT) as loader:
+        restored = loader.load(find_files(album))
+    assert pickle.loads(pickle.dumps(restored)).catalog.photos == wanted
+    assert [*restored.catalog.photos[1:]] == [*wanted[1:]]
 
 
 def rated_in_place(album):

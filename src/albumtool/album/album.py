@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -19,12 +20,13 @@ from albumtool.events.predict import attention_scores
 from albumtool.events.sampling import spread
 from albumtool.persons.known import Known
 from albumtool.persons.main_people import main_people
+from albumtool.photos.columns import column, some
 from albumtool.photos.metadata.facts import KnownTo
 from albumtool.photos.photo import Catalog, Omission, Photo
 from albumtool.results import Classification, EventScore
 from albumtool.signals.appeal import load_appeal
 from albumtool.signals.faces import Faces
-from albumtool.signals.junk import Junk, find_junk, is_sticker
+from albumtool.signals.junk import Junk, are_stickers, find_junk
 from albumtool.signals.moments import moments_of
 from albumtool.signals.near_copies import NearCopies
 
@@ -58,7 +60,7 @@ class UnusableAlbum(AlbumtoolError):
 class Album:
     name: str
     catalog: Catalog
-    photos: tuple[Photo, ...]  # those with features, in an order that file names do not change
+    photos: Sequence[Photo]  # those with features, in an order that file names do not change
     columns: Mapping[str, NDArray[Any]]  # by feature: an item for each of `photos`
     top: Path  # the absolute folder that holds it all
     faces: Faces  # none if they are turned off
@@ -90,8 +92,8 @@ class Album:
     def subset(self, rows: Sequence[int], **changes: Any) -> "Album":
         """Some of the photos, as an album of their own, with any other fields changed."""
         ordered = sorted(rows)
-        photos = tuple(self.photos[row] for row in ordered)
-        columns = {name: column[ordered] for name, column in self.columns.items()}
+        photos = tuple(some(self.photos, ordered))
+        columns = {name: each[ordered] for name, each in self.columns.items()}
         part = replace(self, photos=photos, columns=columns, faces=self.faces[ordered], **changes)
         if "junk" in vars(self):  # each photo is judged alone, so the verdicts hold
             vars(part)["junk"] = self.junk[ordered]
@@ -100,7 +102,7 @@ class Album:
     @cached_property
     def row_of(self) -> dict[str, int]:
         """By digest."""
-        return {photo.digest: row for row, photo in enumerate(self.photos)}
+        return dict(zip(column(self.photos, "digest"), count()))
 
     @cached_property
     def appeal(self) -> NDArray[np.float32]:
@@ -111,14 +113,19 @@ class Album:
     @cached_property
     def junk(self) -> NDArray[np.str_]:
         """Each photo's `Junk` value, or an empty string."""
-        from_camera = np.array([photo.camera is not None for photo in self.photos])
+        from_camera = np.array([each is not None for each in column(self.photos, "camera")], bool)
         junk = find_junk(self.embeddings, self.quality, from_camera)
-        return np.where([*map(is_sticker, self.photos)], Junk.STICKER, junk)
+        return np.where(are_stickers(self.photos), Junk.STICKER, junk)
 
     @cached_property
     def seconds(self) -> NDArray[np.float64]:
         """On one clock; NaN unless the time of day is known."""
-        return np.array([photo.moment if photo.is_timed else None for photo in self.photos], float)
+        moments = np.array(column(self.photos, "moment"), float)
+        return np.where(column(self.photos, "is_timed"), moments, np.nan)
+
+    @cached_property
+    def is_shown(self) -> Mask:
+        return ~np.array(column(self.photos, "is_withheld"), bool)
 
     @cached_property
     def near_copies(self) -> NearCopies:
@@ -135,8 +142,7 @@ class Album:
 
     @cached_property
     def main_people(self) -> Mapping[int, Mask]:
-        is_shown = np.array([not photo.is_withheld for photo in self.photos], bool)
-        return main_people(self.faces, self.known, is_shown & (self.junk == ""))
+        return main_people(self.faces, self.known, self.is_shown & (self.junk == ""))
 
     def classification(self, model: EventModel) -> Classification:
         if model not in self._named:

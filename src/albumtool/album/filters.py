@@ -3,13 +3,15 @@
 import calendar
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Literal, Self, TypedDict, get_args
 
 from albumtool.errors import AlbumtoolError, UsageError
+from albumtool.photos.columns import column, some
 from albumtool.photos.metadata.dates import parse_stamp
 from albumtool.photos.metadata.facts import DateSource, KnownTo
 from albumtool.photos.metadata.folder_names import in_folder
@@ -123,11 +125,13 @@ def _span(day: date, known_to: KnownTo) -> tuple[date, date]:
     return day.replace(day=1), day.replace(day=calendar.monthrange(day.year, day.month)[1])
 
 
-def filtered(catalog: Catalog, passes: Callable[[Photo], bool], only: Filter) -> Catalog:
-    passing = tuple(filter(passes, catalog.photos))
-    if not passing:
-        undated = sum(photo.taken is None for photo in catalog.photos)
+def filtered(catalog: Catalog, only: Filter, among: Sequence[int] | None = None) -> Catalog:
+    """Only the photos at the places `among` can pass."""
+    photos = catalog.photos
+    places = range(len(photos)) if among is None else among
+    if not (passing := [*compress(places, map(only.passes, some(photos, places)))]):
+        undated = column(photos, "taken").count(None)
         hint = f" ({undated:,} have no date)" if undated and (only.since or only.until) else ""
-        raise AlbumtoolError(f"none of the {len(catalog.photos):,} photos passes the filters{hint}")
-    others = tuple(photo for photo in catalog.photos if not passes(photo))
-    return replace(catalog, photos=passing, filtered_out=others)
+        raise AlbumtoolError(f"none of the {len(photos):,} photos passes the filters{hint}")
+    others = sorted(set(range(len(photos))).difference(passing))
+    return replace(catalog, photos=some(photos, passing), filtered_out=some(photos, others))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ from albumtool.library.split import filing_by_split
 from albumtool.output.folders.file_names import safe_name
 from albumtool.output.folders.library_folder import LibraryFolder
 from albumtool.photos.catalog import content_order
+from albumtool.photos.columns import column
 from albumtool.photos.find import Listing
 from albumtool.photos.metadata.dates import seconds_between
 from albumtool.photos.photo import Photo, Video
@@ -48,7 +50,7 @@ def file_library(
             return join_written(Filing((), photos, ()), written)
         if not regroup and (earlier := _earlier_photos(library, new, folder, loader)):
             gone = {photo.digest for photo in earlier.photos}
-            photos += earlier.photos
+            photos = (*photos, *earlier.photos)
             embeddings = np.concatenate([embeddings, earlier.embeddings])
             junk = np.concatenate([junk, _junk(earlier)])
             order = content_order(photos)
@@ -69,7 +71,7 @@ def file_library(
 def other_folders(filing: Filing, library: Album, listing: Listing) -> list[FolderContents]:
     """For the photos and videos that are in no event."""
     is_paper = np.isin(_junk(library), SCREENS_AND_PAPER)
-    screenshots = {library.photos[row].digest for row in np.flatnonzero(is_paper)}
+    screenshots = set(compress(column(library.photos, "digest"), is_paper))
 
     def own_folder(photo: Photo) -> list[str]:
         parts = () if listing.ignores_folders else folder_below(listing.tops, photo.path)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -32,7 +33,8 @@ from albumtool.indexing.face_finder import FaceFinder
 from albumtool.indexing.kinds import OUTLINE
 from albumtool.indexing.packs import Pack
 from albumtool.indexing.survey import Survey
-from albumtool.photos.catalog import content_order
+from albumtool.photos.catalog import in_content_order
+from albumtool.photos.columns import column, some
 from albumtool.photos.metadata.clock_shifts import parse_shift, resolve_shifts
 from albumtool.photos.photo import Catalog, Photo
 from albumtool.progress import SILENT, OnceEach, Progress
@@ -105,7 +107,7 @@ class AlbumLoader:
             return
         reader = extractor or Extractor(None, self.cache, self.progress)
         catalogs = [Cataloguer(a, [reader], None, False).catalog((), SILENT) for a in albums]
-        photos = [photo for catalog in catalogs for photo in (*catalog.photos, *catalog.videos)]
+        photos = [photo for catalog in catalogs for photo in catalog.media]
         if photos:  # or else that is the error to report
             self._shifts = resolve_shifts(self._shifts, {p.camera for p in photos if p.camera})
             self._shifts_are_checked = True
@@ -142,10 +144,10 @@ class AlbumLoader:
             is_in &= showing(roster, who, found.name, example)
         for who in only.without:
             is_in &= ~showing(roster, who, found.name, example)
-        catalog = filtered(
-            album.catalog, lambda p: is_in[album.row_of[p.digest]] and only.passes(p), only
-        )
-        return _part_of(peopled(album, roster), catalog)
+        places = map(album.places.__getitem__, compress(roster.digests, is_in))
+        catalog = filtered(album.catalog, only, sorted(places))
+        rows = [*map(album.row_of.__getitem__, column(catalog.photos, "digest"))]
+        return peopled(album, roster).subset(rows, catalog=catalog)
 
     def _faces_of_file(self, path: Path) -> tuple[str, Faces]:
         digest, columns = self.example(path, for_picking=True)
@@ -171,7 +173,7 @@ class AlbumLoader:
 
         def narrowed(catalog: Catalog) -> Catalog:
             catalog = catalog if with_resaves else without_resaves(catalog)
-            return filtered(catalog, only.passes, only) if only and catalog.photos else catalog
+            return filtered(catalog, only) if only and catalog.photos else catalog
 
         backbones = dict.fromkeys((SIGLIP_NAME, backbone))
         extractors = [self.extractor(name, for_picking, found) for name in backbones]
@@ -188,7 +190,7 @@ class AlbumLoader:
         photos = [p for p in catalog.photos if extractor.digests.get(p.path) == p.digest]
         if not photos:
             raise AlbumtoolError(f"{found.name} changed while it was being read; run again")
-        return _album(found, catalog, tuple(photos[i] for i in content_order(photos)), [extractor])
+        return _album(found, catalog, in_content_order(photos), [extractor])
 
     def load_for_events(self, found: AlbumFiles, backbone: str, whole: bool = False) -> Album:
         """Only `backbone`'s embeddings, and unless `whole`, only of the photos that name it."""
@@ -199,7 +201,7 @@ class AlbumLoader:
             now = {photo.digest: photo for photo in catalog.photos}
             originals = [now[p.digest] for p in photos if p.digest not in catalog.resaves]
             catalog = without_resaves(catalog)
-            photos = tuple(originals[index] for index in content_order(originals))
+            photos = in_content_order(originals)
         return _album(found, catalog, photos, [extractor])
 
     def extract(
@@ -208,7 +210,7 @@ class AlbumLoader:
         extractors: Sequence[Extractor],
         narrow: Callable[[Catalog], Catalog] | None = None,
         choose: Callable[[Sequence[Photo]], Sequence[int]] | None = None,
-    ) -> tuple[Catalog, tuple[Photo, ...]]:
+    ) -> tuple[Catalog, Sequence[Photo]]:
         """Given `narrow`, re-saved copies are found, and the photos are those that it leaves.
 
         All are decoded or, given `choose`, only those that it chooses. One that fails changes the
@@ -240,10 +242,9 @@ class AlbumLoader:
         whole = (restored := snapshot and snapshot.open(still_fail, heard)) or worked_out()
         while True:
             catalog = narrow(whole) if narrow else whole
-            media = (*catalog.photos, *catalog.videos)
-            photos = tuple(map(media.__getitem__, content_order(media)))
+            photos = in_content_order(catalog.media)
             if choose:
-                photos = tuple(photos[index] for index in sorted(choose(photos)))
+                photos = some(photos, sorted(choose(photos)))
             if all(_has_decoded(photos, each, cataloguer) for each in extractors):
                 break
             whole = worked_out()
@@ -274,10 +275,9 @@ def _has_decoded(
     photos: Sequence[Photo], extractor: Extractor, cataloguer: Callable[[], Cataloguer]
 ) -> bool:
     """Decodes those that need it. False if that changes the catalog."""
-    digests = [photo.digest for photo in photos]
-    while lacking := extractor.lacking_pixels(digests):
-        some = [photo for photo in photos if photo.digest in lacking]
-        if extractor.get_ready() and not cataloguer().decode(some, extractor):
+    while lacking := extractor.lacking_pixels(column(photos, "digest")):
+        undecoded = [photo for photo in photos if photo.digest in lacking]
+        if extractor.get_ready() and not cataloguer().decode(undecoded, extractor):
             return False
     return True
 
@@ -286,18 +286,11 @@ def _all_rows(photos: Sequence[Photo]) -> range:
     return range(len(photos))
 
 
-def _part_of(album: Album, catalog: Catalog) -> Album:
-    if catalog is album.catalog:
-        return album
-    rows = [album.row_of[each.digest] for each in (*catalog.photos, *catalog.videos)]
-    return album.subset(rows, catalog=catalog)
-
-
 def _album(
-    found: AlbumFiles, catalog: Catalog, photos: tuple[Photo, ...], extractors: Sequence[Extractor]
+    found: AlbumFiles, catalog: Catalog, photos: Sequence[Photo], extractors: Sequence[Extractor]
 ) -> Album:
     default, for_events = extractors[0], extractors[-1]
-    digests = [photo.digest for photo in photos]
+    digests = column(photos, "digest")
     columns = default.columns(digests) if digests else {}
     faces = _faces_from(columns) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:

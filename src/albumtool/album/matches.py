@@ -10,6 +10,7 @@ from albumtool.arrays import Floats, Mask
 from albumtool.indexing.cache import Cache
 from albumtool.library.owners_folders import folder_below
 from albumtool.library.places import Gazetteer
+from albumtool.photos.columns import column
 from albumtool.results import Match
 from albumtool.signals.matching import cosines_to, matches_a_photo, matches_words
 from albumtool.system.spelling import plain_words
@@ -29,7 +30,8 @@ def best_matches(
 
     `example` is the digest of the photo that `vector` is of, which is no match for itself.
     """
-    rows = np.flatnonzero([not p.is_withheld and p.digest != example for p in album.photos])
+    rows = np.flatnonzero(album.is_shown)
+    rows = rows[rows != album.row_of.get(example, -1)] if example else rows
     cosines = cosines_to(vector, album.embeddings)[rows]
     by_words = np.zeros(len(rows), bool) if is_named is None else is_named[rows]
     is_match = by_words | (matches_a_photo if example else matches_words)(cosines)
@@ -46,8 +48,12 @@ def named_by(text: str, album: Album, stored: Cache) -> Mask:
         return np.zeros(len(album.photos), bool)
     found_in = cache(lambda words: wanted.intersection(plain_words(words)))
     tops = (album.top,)
-    folder = cache(lambda parts: " ".join(folder_below(tops, Path(*parts, "any"))))
     places = Gazetteer(stored).names_among(wanted, album.photos)
-    has_all = cache(lambda *each: wanted == frozenset().union(*map(found_in, each)))
-    pairs = zip(album.photos, places, strict=True)
-    return np.array([has_all(folder(p.path.parts[:-1]), place, *p.words) for p, place in pairs])
+    titles = cache(lambda folder: " ".join(folder_below(tops, Path(folder, "any"))))
+
+    @cache
+    def has_all(folder: str, place: str, words: tuple[str, ...]) -> bool:
+        return wanted == frozenset().union(*map(found_in, (titles(folder), place, *words)))
+
+    folders, words = column(album.photos, "folder"), column(album.photos, "words")
+    return np.array([*map(has_all, folders, places, words)], bool)

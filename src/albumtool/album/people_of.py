@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from albumtool.album.files import AlbumFiles
 from albumtool.album.loader import AlbumLoader
 from albumtool.album.who import number_of, roster_of
@@ -10,6 +12,7 @@ from albumtool.errors import AlbumtoolError, UsageError
 from albumtool.persons import corrections
 from albumtool.persons.known import Known, changing, read_known, write_known
 from albumtool.persons.roster import Roster
+from albumtool.photos.columns import some
 from albumtool.results import People, Person
 
 
@@ -59,9 +62,11 @@ class AlbumPeople:
 
     def result(self) -> People:
         album, roster, people = self.album, self.roster, []
+        places = np.array([*map(album.places.__getitem__, roster.digests)], np.intp)
         for number, faces in roster.listed.items():
             if not (person := roster.person(number)).hidden:
-                photos = {album.photos[row] for row in roster.faces.photos[faces].tolist()}
-                as_taken = sorted(photos, key=lambda photo: album.places[photo.digest])
-                people.append(Person(roster.ids[number], person.name, tuple(as_taken)))
+                own = some(
+                    album.catalog.photos, np.unique(places[roster.faces.photos[faces]]).tolist()
+                )
+                people.append(Person(roster.ids[number], person.name, tuple(own)))
         return People(**album.result_fields, people=tuple(people))

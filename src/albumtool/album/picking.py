@@ -63,7 +63,7 @@ class Picker:
         if request.about:
             cosines = cosines_to(sentence_vector(request.about, loader), album.embeddings)
             cosines[[*map(request.bars, album.photos)]] = 0
-            rows = np.flatnonzero(matches_words(cosines))
+            rows = np.flatnonzero(matches_words(cosines)).tolist()
             self._subject = {album.photos[row].digest: float(cosines[row]) for row in rows}
             if not self._subject:
                 loader.progress.warn(

@@ -18,6 +18,7 @@ from albumtool.persons.grouping import GROUPING_VERSION, group_faces
 from albumtool.persons.known import Known, read_known
 from albumtool.persons.roster import Roster
 from albumtool.persons.tags import tagged
+from albumtool.photos.columns import column
 from albumtool.photos.describing import regions_of
 from albumtool.signals.faces import Faces
 
@@ -25,17 +26,16 @@ FacesOfFile = Callable[[Path], tuple[str, Faces]]
 
 
 def roster_of(album: Album, cache: Cache) -> Roster:
-    is_shown = np.array([not photo.is_withheld for photo in album.photos])
-    faces, tags = _with_tags(album, is_shown)
-    digests = [photo.digest for photo in album.photos]
+    faces, tags = _with_tags(album)
+    digests = column(album.photos, "digest")
 
     def elsewhere(others: Sequence[str]) -> dict[str, Floats]:
         with Cache(cache.is_enabled) as again:  # a page outlives the run's own
             stored = again.get(FACES, others)
         return {d: np.frombuffer(v, np.float16).reshape(-1, ROW_WIDTH) for d, v in stored.items()}
 
-    groups = _groups(album, faces, is_shown, cache)
-    return Roster(faces, digests, is_shown, groups, tags, read_known(), elsewhere)
+    groups = _groups(album, faces, cache)
+    return Roster(faces, digests, album.is_shown, groups, tags, read_known(), elsewhere)
 
 
 def peopled(album: Album, roster: Roster) -> Album:
@@ -43,10 +43,10 @@ def peopled(album: Album, roster: Roster) -> Album:
     return replace(album, faces=roster.faces, known=known)
 
 
-def _with_tags(album: Album, is_shown: Mask) -> tuple[Faces, dict[int, str]]:
+def _with_tags(album: Album) -> tuple[Faces, dict[int, str]]:
     changed = {}
     for digest in album.catalog.with_regions:
-        if (row := album.row_of.get(digest)) is not None and is_shown[row]:
+        if (row := album.row_of.get(digest)) is not None and album.is_shown[row]:
             shots, own = album.catalog.shots[digest], album.faces.rows[album.faces.within(row)]
             changed[row] = tagged(own, regions_of(shots), shots[0].main.header.turn)
     changed = dict(sorted(changed.items()))
@@ -58,16 +58,16 @@ def _with_tags(album: Album, is_shown: Mask) -> tuple[Faces, dict[int, str]]:
     return faces, {int(faces.starts[row]) + face: name for row, face, name in names}
 
 
-def _groups(album: Album, faces: Faces, is_shown: Mask, cache: Cache) -> Indices:
+def _groups(album: Album, faces: Faces, cache: Cache) -> Indices:
     """The cache keeps each folder's last grouping."""
     inputs = hashlib.sha256(f"{GROUPING_VERSION} {FACES}".encode())
-    inputs.update("".join(photo.digest for photo in album.photos).encode())
-    for array in (album.seconds, is_shown, faces.starts):
+    inputs.update("".join(column(album.photos, "digest")).encode())
+    for array in (album.seconds, album.is_shown, faces.starts):
         inputs.update(array.tobytes())
     key, folder = inputs.digest(), hashlib.sha256(os.fsencode(album.top)).hexdigest()
     if (stored := cache.get(FACE_GROUPS, [folder]).get(folder, b"")).startswith(key):
         return np.frombuffer(stored, np.int32, offset=len(key))
-    groups = group_faces(faces, album.embeddings, album.seconds, is_shown).astype(np.int32)
+    groups = group_faces(faces, album.embeddings, album.seconds, album.is_shown).astype(np.int32)
     if len(groups):
         cache.put(FACE_GROUPS, folder, key + groups.tobytes())
     return groups

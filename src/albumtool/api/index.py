@@ -36,6 +36,8 @@ def index(
         catalog, photos = loader.extract(found, indexers)
         for indexer in indexers:
             indexer.require_stored()
+        if cluster is None and found.survey():  # so that the next command finds its snapshot
+            loader.read(found, with_resaves=True)
     return Indexing(
         library=found.name,
         count=len(photos),

@@ -51,7 +51,7 @@ class LoadedAlbum:
     @property
     def photos(self) -> tuple[Photo, ...]:
         """In the order taken."""
-        return self._album.catalog.photos
+        return tuple(self._album.catalog.photos)
 
     def __iter__(self) -> Iterator[Photo]:
         """So that any function takes it as the list of its photos."""

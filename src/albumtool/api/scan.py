@@ -16,7 +16,7 @@ def scan(album: AlbumSource, *, options: Options = DEFAULTS, progress: Progress 
         catalog = loader.catalog(found)
     return Scan(
         **result_fields(found.name, catalog),
-        photos=catalog.photos,
+        photos=tuple(catalog.photos),
         videos=catalog.videos,
         cameras=_cameras(catalog),
     )

@@ -11,6 +11,7 @@ import numpy as np
 from albumtool.arrays import Indices
 from albumtool.indexing.cache import Cache
 from albumtool.library.town_list import LEAST_POPULATION, TownList, load_towns
+from albumtool.photos.columns import column
 from albumtool.photos.metadata.facts import Position
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
@@ -60,11 +61,12 @@ class Gazetteer:
 
     def names_among(self, words: Collection[str], photos: Sequence[Photo]) -> list[str]:
         """Each photo's town and country, but nothing if no place is named by any of `words`."""
-        if not (any(p.latitude for p in photos) and self._map.has_a_name_among(words)):
+        latitudes = column(photos, "latitude")
+        if not (any(latitudes) and self._map.has_a_name_among(words)):
             return [""] * len(photos)
         spots = [
-            p.latitude and p.longitude and (round(p.latitude, 2), round(p.longitude, 2))
-            for p in photos
+            north and east and (round(north, 2), round(east, 2))
+            for north, east in zip(latitudes, column(photos, "longitude"), strict=True)
         ]
         each = sorted({spot for spot in spots if spot})
         names: dict[Position, str] = {}

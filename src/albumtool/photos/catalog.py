@@ -1,10 +1,12 @@
 """From files to photos: every file of an album is accounted for exactly once."""
 
+import math
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from albumtool.photos import names
+from albumtool.photos.columns import column, some
 from albumtool.photos.describing import consult_sources, describe, is_trashed, regions_of
 from albumtool.photos.find import Listing, in_path_order
 from albumtool.photos.gathering import Gathered
@@ -58,9 +60,14 @@ def build_catalog(
     )
 
 
+def in_content_order(photos: Sequence[Photo]) -> Sequence[Photo]:
+    return some(photos, content_order(photos))
+
+
 def content_order(photos: Sequence[Photo]) -> list[int]:
     """An order that no name affects: the dated by time and digest, then the undated by digest."""
-    keys = [(photo.moment is None, photo.moment or 0.0, photo.digest) for photo in photos]
+    moments = (math.inf if moment is None else moment for moment in column(photos, "moment"))
+    keys = [*zip(moments, column(photos, "digest"), strict=True)]
     return sorted(range(len(photos)), key=keys.__getitem__)
 
 

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import count
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
+from albumtool.photos.columns import column
 from albumtool.photos.metadata.facts import DateSource, KnownTo
 from albumtool.photos.names import natural_key
 from albumtool.photos.shots import Shot
@@ -82,11 +84,11 @@ def order_taken(photo: Photo) -> tuple[float, Any, str]:
 class Catalog:
     """Every file of an album, each accounted for once."""
 
-    photos: tuple[Photo, ...]  # in the order taken, then the undated in natural name order
+    photos: Sequence[Photo]  # in the order taken, then the undated in natural name order
     skipped: tuple[Omission, ...] = ()  # damaged, vanished, unreadable or past a limit
     left_out: tuple[Omission, ...] = ()  # exact copies, trashed photos, other files
     videos: tuple[Video, ...] = ()  # in the same order; left out, unless they were asked for
-    filtered_out: tuple[Photo, ...] = ()
+    filtered_out: Sequence[Photo] = ()
     # By a photo's digest: its own shot, and then those of its exact copies.
     shots: Mapping[str, Sequence[Shot]] = field(default_factory=dict)
     # By digest: the retagged and re-saved copies among the photos, each with its original's.
@@ -96,6 +98,10 @@ class Catalog:
     with_regions: frozenset[str] = frozenset()  # the digests of those whose owner named faces
     looked_into: Collection[Path] = ()  # the folders that were listed for exports' records
     other_digests: Mapping[Path, str] = field(default_factory=dict)  # read, but of no shot
+
+    @property
+    def media(self) -> Sequence[Photo]:
+        return (*self.photos, *self.videos) if self.videos else self.photos
 
     @cached_property
     def digests(self) -> dict[Path, str]:
@@ -112,12 +118,12 @@ class Catalog:
     @cached_property
     def places(self) -> dict[str, int]:
         """By digest: each photo's place in the order taken."""
-        return {photo.digest: place for place, photo in enumerate(self.photos)}
+        return dict(zip(column(self.photos, "digest"), count()))
 
     @cached_property
     def owners(self) -> dict[Path, Photo]:
         """The photo that each file is one of the files of."""
-        every = (*self.photos, *self.videos, *self.filtered_out)
+        every = (*self.media, *self.filtered_out)
         owners = {path: photo for photo in every for path in (photo.path, *photo.companions)}
         return {path: owners[own] for path, own in self.unused_versions.items()} | owners
 

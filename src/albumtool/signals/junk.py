@@ -1,6 +1,7 @@
 """Pictures that nobody wants in a summary. Each is judged alone, so any set of photos will do."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from albumtool.arrays import Floats, Indices, Mask
 from albumtool.backbone.vector_file import read_vectors
 from albumtool.indexing.quality import Quality
+from albumtool.photos.columns import column, some
 from albumtool.photos.photo import Photo
 from albumtool.system.storage import shipped
 
@@ -74,10 +76,15 @@ def find_junk(embeddings: Floats, quality: Floats | None, from_camera: Mask) -> 
     return np.select([*reasons.values()], [*reasons], "")
 
 
-def is_sticker(photo: Photo) -> bool:
+def are_stickers(photos: Sequence[Photo]) -> Mask:
     """Chat apps keep them small and transparent, and may cut them from a real photo."""
-    if photo.camera or max(photo.width, photo.height) > _STICKER_SIDE:
-        return False
+    may_be = np.maximum(column(photos, "width"), column(photos, "height")) <= _STICKER_SIDE
+    may_be &= ~np.array(column(photos, "camera"), object).astype(bool)
+    may_be[may_be] = [*map(_is_sticker, some(photos, np.flatnonzero(may_be).tolist()))]
+    return may_be
+
+
+def _is_sticker(photo: Photo) -> bool:
     suffix = photo.path.suffix.lower()
     is_called_so = _STICKER_NAME.search("/".join(photo.path.parts[-3:]).lower()) is not None
     is_standard = suffix == ".webp" and photo.width == photo.height == 512

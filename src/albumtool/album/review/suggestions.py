@@ -129,7 +129,7 @@ class Suggestions:
         order = np.argsort(-cosines, kind="stable")
         others = order[(is_offered & ~is_near)[order]][:_ALTERNATIVES]
         rows = (*sorted(near, key=lambda at: -album.appeal[at]), *others)
-        return [(album.photos[at], bool(is_near[at])) for at in rows]
+        return [(album.photos[int(at)], bool(is_near[at])) for at in rows]
 
     def matching(self, words: str) -> list[Photo]:
         check_words(words, "the search")

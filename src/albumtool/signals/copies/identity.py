@@ -12,6 +12,7 @@ from operator import attrgetter
 import numpy as np
 
 from albumtool.photos import names
+from albumtool.photos.columns import column, some
 from albumtool.photos.companions import LONGEST_LIVE
 from albumtool.photos.export_parts import as_one_export
 from albumtool.photos.find import in_path_order
@@ -50,7 +51,7 @@ def identified(catalog: Catalog, evidence: Evidence, among: Iterable[Photo] = ()
     If only some photos are `among` those to be used, the others are not looked at.
     """
     shots = catalog.shots
-    twins = _by_picture_data([*among] or [*catalog.photos, *catalog.videos], shots)
+    twins = _by_picture_data([*among] or [*catalog.media], shots)
     pictures = {still: each for each in twins for still in _pictures(each, shots)}
     families, alike = _families(pictures, shots, evidence)
     related = {each for family in families for each in family}
@@ -70,7 +71,7 @@ def identified(catalog: Catalog, evidence: Evidence, among: Iterable[Photo] = ()
     hidden = {resaves.get(digest, digest) for digest in hidden}
     if not (now or hidden or catalog.videos):
         return catalog
-    media = [now.get(each.digest, each) for each in (*catalog.photos, *catalog.videos)]
+    media = [now.get(each.digest, each) for each in catalog.media]
     media = [
         replace(p, private=True) if resaves.get(p.digest, p.digest) in hidden else p for p in media
     ]
@@ -83,7 +84,9 @@ def without_resaves(catalog: Catalog) -> Catalog:
     if not catalog.resaves:
         return catalog
     involved = {*catalog.resaves, *catalog.resaves.values()}
-    every = {p.digest: p for p in (*catalog.photos, *catalog.videos) if p.digest in involved}
+    rows = [row for row, each in enumerate(column(catalog.media, "digest")) if each in involved]
+    every = {photo.digest: photo for photo in some(catalog.media, rows)}
+    originals = [row for digest, row in catalog.places.items() if digest not in catalog.resaves]
     kept_for = {every[copy].path: every[own].path for copy, own in catalog.resaves.items()}
     files = {p: kept_for[own] for p, own in catalog.unused_versions.items() if own in kept_for}
     for copy in map(every.__getitem__, catalog.resaves):
@@ -95,7 +98,7 @@ def without_resaves(catalog: Catalog) -> Catalog:
     )
     return replace(
         catalog,
-        photos=tuple(photo for photo in catalog.photos if photo.digest not in catalog.resaves),
+        photos=some(catalog.photos, originals),
         videos=tuple(video for video in catalog.videos if video.digest not in catalog.resaves),
         left_out=in_path_order((*catalog.left_out, *unused)),
         unused_versions={**catalog.unused_versions, **files},
