@@ -33,11 +33,12 @@ class FaceModels:
         padded = np.zeros((1, 3, height, width), np.float32)
         padded[0, ::-1, : image.height, : image.width] = np.asarray(image).transpose(2, 0, 1)  # BGR
         heads = self._yunet.run(None, {"input": padded})
-        found = []
+        found = [np.zeros((0, 15))]
         for level, stride in enumerate(_STRIDES):
             is_face, is_object, boxes, marks = (head[0] for head in heads[level::3])
             scores = np.sqrt(is_face * is_object)
-            cells = np.flatnonzero(scores >= _LEAST_SCORE)
+            if not len(cells := np.flatnonzero(scores >= _LEAST_SCORE)):
+                continue
             corners = np.column_stack(divmod(cells, width // stride)[::-1])
             sizes = np.exp(boxes[cells, 2:])
             places = (

@@ -35,7 +35,7 @@ from albumtool.system.workers import core_count, map_ahead
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _CHECKED_AT_ONCE = 64
 # The lock takes an eighth of the time to read a JPEG, and less if the model shares those cores.
-_MANY_CORES, _CORES_BESIDE_A_MODEL, _MOST_PROCESSES = 8, 24, 32
+_MANY_CORES, _CORES_BESIDE_A_MODEL, _MOST_PROCESSES = 8, 12, 32
 _MANY_JPEGS = 500  # they repay the processes' start
 
 Opened = tuple[Reading, Pixels | None]
@@ -240,10 +240,7 @@ class Extractor:
         jobs = ((path, path in decode) for path in paths)
         with closing(map_in_processes(work, jobs, min(cores, _MOST_PROCESSES), here)) as results:
             for reading, pixels in results:
-                lacking = [
-                    kind for kind, held in self._values.items() if reading.digest not in held
-                ]
-                self._load(lacking, [reading.digest])  # what the other process found in the cache
+                self._look_up(reading.digest, self._values)  # what the other process found there
                 is_first = self._claims.setdefault(reading.digest, reading.path) == reading.path
                 yield reading, pixels if is_first else None
 
@@ -256,8 +253,9 @@ class Extractor:
 
     def _open(self, path: Path, decode: bool) -> Opened:
         def wanted_of(digest: str) -> Lacking:
+            self._look_up(digest, self._values if decode else [HEADER])
             features = self._claim_features(path, digest) if decode else []
-            return Lacking(not self._is_known(HEADER, digest), features)
+            return Lacking(digest not in self._values[HEADER], features)
 
         reading, measured = open_once(path, self.digests.get(path), wanted_of)
         prepared = [measured.pop(each) for each in self._from_model if each in measured]
@@ -266,7 +264,7 @@ class Extractor:
 
     def _claim_features(self, path: Path, digest: str) -> list[Feature]:
         """None if the cache has all that is needed, or an exact copy is already under way."""
-        lacking = [each for each in self._features if not self._is_known(each.kind, digest)]
+        lacking = [each for each in self._features if digest not in self._values[each.kind]]
         if all(each.is_optional for each in lacking):
             return []
         # The model gives `middle` with the embedding, and does not run for one that is optional.
@@ -274,20 +272,17 @@ class Extractor:
         lacking = [each for each in lacking if each not in spared]
         return lacking if self._claims.setdefault(digest, path) == path else []
 
-    def _is_known(self, kind: str, digest: str) -> bool:
-        """Looks the content up in the cache, which is how a renamed file skips the model."""
-        if digest not in self._values[kind]:
-            self._load([kind], [digest])
-        return digest in self._values[kind]
+    def _look_up(self, digest: str, kinds: Iterable[str]) -> None:
+        """In the cache, by content, which is how a renamed file skips the model."""
+        self._load([kind for kind in kinds if digest not in self._values[kind]], [digest])
 
     def _load(self, kinds: Sequence[str], digests: Sequence[str]) -> None:
-        for kind, stored in self._cache.get_each(kinds, digests).items():
+        stand_ins = [kind for kind, held in self._held_as.items() if held != kind and held in kinds]
+        found = self._cache.get_each([*stand_ins, *kinds], digests) if kinds else {}
+        for kind, stored in found.items():  # a kind's own values come last, and so win
             if kind in self._held_as:
                 stored = _directions(stored)
-                for other in (k for k, held in self._held_as.items() if held == kind != k):
-                    missing = [digest for digest in digests if digest not in stored]
-                    stored |= _directions(self._cache.get(other, missing))
-            self._values[kind].update(stored)
+            self._values[self._held_as.get(kind, kind)].update(stored)
 
 
 def _open_elsewhere(settings: bytes, job: tuple[Path, bool]) -> Opened:

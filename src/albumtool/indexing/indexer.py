@@ -83,7 +83,7 @@ class Indexer(Extractor):
 
         def sort(reading: Reading) -> None:
             wanted = reading.failure is None and reading.path in decode
-            if wanted and not all(self._is_known(k, reading.digest) for k in self._pixel_kinds):
+            if wanted and self.lacking_pixels([reading.digest]):
                 self.record(reading)
                 lacking[reading.digest].append(reading.path)
             else:
@@ -91,7 +91,7 @@ class Indexer(Extractor):
 
         unknown = []
         for path in paths:
-            if (digest := self.digests.get(path)) and self._is_known(HEADER, digest):
+            if (digest := self.digests.get(path)) and digest in self._values[HEADER]:
                 sort(Reading(path, digest))
             else:
                 unknown.append(path)

@@ -102,6 +102,7 @@ def _jpeg(data: bytes, min_side: int | None) -> Image.Image:
         data = _with_end(data)
     image = open_jpeg(data)
     check_size(*image.size)
+    image.decodermaxblock = len(data)  # in one go, as each further block waits for Python's lock
     pixels = math.prod(image.size)
     if min_side is not None:
         side = math.ceil(_HEADROOM * min_side)

@@ -76,11 +76,16 @@ def large_previews(data: bytes) -> list[bytes]:
 
 
 def top_rows(data: bytes, rows: int) -> bytes | None:
-    """A baseline JPEG that claims to end after so many rows, so that a decoder stops there."""
+    """A baseline JPEG that claims to end after so many rows, so that a decoder stops there.
+
+    A decoder would search the rest for the end, so only a quarter of the data is kept. Rows that
+    lie beyond that come out grey.
+    """
     frame = next((s for s in segments(data) if s[0] in _FRAMES), None)
     if frame is None or frame[0] != _BASELINE:
         return None
-    return b"".join((data[: frame[1] + 1], rows.to_bytes(2), memoryview(data)[frame[1] + 3 :]))
+    rest = memoryview(data)[frame[1] + 3 :]
+    return b"".join((data[: frame[1] + 1], rows.to_bytes(2), rest[: len(rest) // 4], END))
 
 
 def has_end(data: bytes) -> bool:
