@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from albumtool.album.album import Album, UnusableAlbum, result_fields
 from albumtool.album.cataloguing import Cataloguer
@@ -40,7 +39,7 @@ from albumtool.photos.photo import Catalog, Photo
 from albumtool.progress import SILENT, OnceEach, Progress
 from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.copies.identity import identified, without_resaves
-from albumtool.signals.faces import NOBODY, Faces
+from albumtool.signals.faces import Faces
 
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
 _LARGE_ALBUM = 2000
@@ -151,9 +150,9 @@ class AlbumLoader:
 
     def _faces_of_file(self, path: Path) -> tuple[str, Faces]:
         digest, columns = self.example(path, for_picking=True)
-        return digest, _faces_from(columns)
+        return digest, Faces.unnamed(columns["faces"])
 
-    def example(self, path: Path, for_picking: bool = False) -> tuple[str, dict[str, NDArray[Any]]]:
+    def example(self, path: Path, for_picking: bool = False) -> tuple[str, dict[str, Any]]:
         """The digest and features of a photo that need not be in the album."""
         extractor = self.extractor(for_picking=for_picking)
         extractor.extract([path], {path})
@@ -292,13 +291,7 @@ def _album(
     default, for_events = extractors[0], extractors[-1]
     digests = column(photos, "digest")
     columns = default.columns(digests) if digests else {}
-    faces = _faces_from(columns) if "faces" in columns else Faces.none(len(photos))
+    faces = Faces.unnamed(columns.pop("faces")) if "faces" in columns else Faces.none(len(photos))
     if for_events is not default:
         columns["event_embeddings"] = for_events.embeddings(digests)
     return Album(found.name, catalog, photos, columns, found.top, faces)
-
-
-def _faces_from(columns: dict[str, NDArray[Any]]) -> Faces:
-    """Takes them out."""
-    rows = columns.pop("faces")
-    return Faces(rows, columns.pop("faces start"), np.full(len(rows), NOBODY))

@@ -59,12 +59,14 @@ def _with_tags(album: Album) -> tuple[Faces, dict[int, str]]:
 
 
 def _groups(album: Album, faces: Faces, cache: Cache) -> Indices:
-    """The cache keeps each folder's last grouping."""
+    """The cache keeps a folder's last grouping for each way in which commands read it."""
     inputs = hashlib.sha256(f"{GROUPING_VERSION} {FACES}".encode())
     inputs.update("".join(column(album.photos, "digest")).encode())
     for array in (album.seconds, album.is_shown, faces.starts):
         inputs.update(array.tobytes())
-    key, folder = inputs.digest(), hashlib.sha256(os.fsencode(album.top)).hexdigest()
+    catalog = album.catalog
+    way = album.top, bool(catalog.filtered_out), bool(catalog.resaves or catalog.videos)
+    key, folder = inputs.digest(), hashlib.sha256(ascii(way).encode()).hexdigest()
     if (stored := cache.get(FACE_GROUPS, [folder]).get(folder, b"")).startswith(key):
         return np.frombuffer(stored, np.int32, offset=len(key))
     groups = group_faces(faces, album.embeddings, album.seconds, album.is_shown).astype(np.int32)

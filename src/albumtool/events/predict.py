@@ -7,11 +7,12 @@ from albumtool.arrays import Indices
 from albumtool.backbone.numpy_layers import Array
 from albumtool.events.peta import EventModel, PetaConfig, forward, tokens_of
 from albumtool.events.sampling import covering_samples, uniform_samples
+from albumtool.system.workers import map_arithmetic
 
 SEED = 0
 LEAST_PASSES = 4  # each photo is weighed against this many sets of others, at least
 LEAST_SAMPLES = 16
-_SAMPLES_AT_ONCE = 32
+_SAMPLES_AT_ONCE, _MANY_BATCHES = 32, 16
 
 
 def album_logits(model: EventModel, embeddings: NDArray[np.floating]) -> Array:
@@ -42,5 +43,7 @@ def samples_of(config: PetaConfig, count: int) -> Indices:
 
 def _run(model: EventModel, tokens: Array, appeal: Array, samples: Indices) -> tuple[Array, Array]:
     batches = np.split(samples, range(_SAMPLES_AT_ONCE, len(samples), _SAMPLES_AT_ONCE))
-    logits, attention = zip(*(forward(model, tokens[b], appeal[b]) for b in batches), strict=True)
+    each = map_arithmetic if len(batches) >= _MANY_BATCHES else map
+    results = each(lambda batch: forward(model, tokens[batch], appeal[batch]), batches)
+    logits, attention = zip(*results, strict=True)
     return np.concatenate(logits), np.concatenate(attention)

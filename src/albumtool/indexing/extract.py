@@ -209,16 +209,15 @@ class Extractor:
 
     def embeddings(self, digests: Sequence[str]) -> NDArray[np.float16]:
         assert self._embedding is not None
-        return self._columns_of(self._embedding, digests)[self._embedding.name]
+        return self._column(self._embedding, digests)
 
-    def columns(self, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
+    def columns(self, digests: Sequence[str]) -> dict[str, Any]:
         """By the feature's name, less any that could not be had for all photos."""
         held = (each for each in self._columns if not self._lacking([each.kind], digests))
-        return {n: column for each in held for n, column in self._columns_of(each, digests).items()}
+        return {each.name: self._column(each, digests) for each in held}
 
-    def _columns_of(self, feature: Feature, digests: Sequence[str]) -> dict[str, NDArray[Any]]:
-        kind = feature.kind
-        return feature.columns(self._packs[kind].packed(digests, self._values[kind]))
+    def _column(self, feature: Feature, digests: Sequence[str]) -> Any:
+        return feature.column(self._packs[feature.kind].packed(digests, self._values[feature.kind]))
 
     def _opened(
         self, paths: Sequence[Path], decode: Collection[Path]

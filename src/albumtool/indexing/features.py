@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from albumtool.arrays import Ragged
 from albumtool.backbone.backbones import SIGLIP
 from albumtool.backbone.embedder import Embedder
 from albumtool.indexing import kinds
@@ -36,13 +37,13 @@ class Feature:
     # Asked before photos are decoded for it. If false, the album goes on without the feature.
     get_ready: Callable[[], bool] = lambda: True
 
-    def columns(self, values: Packed) -> dict[str, NDArray[Any]]:
-        """Its rows and, if photos have any number of them, the row at which each one's start."""
+    def column(self, values: Packed) -> NDArray[Any] | Ragged:
+        """An item for each photo's stored value: its row, or its rows."""
         numbers = values.data.view(self.dtype)
         if self.row_width is None:
-            return {self.name: numbers.reshape(len(values.keys), -1)}
+            return numbers.reshape(len(values.keys), -1)
         starts = values.starts // (self.row_width * numbers.itemsize)
-        return {self.name: numbers.reshape(-1, self.row_width), f"{self.name} start": starts}
+        return Ragged(numbers.reshape(-1, self.row_width), starts)
 
 
 def _quality(picture: Picture) -> NDArray[np.float32]:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from albumtool.arrays import Floats, Indices, Mask
+from albumtool.arrays import Floats, Indices, Mask, Ragged
 from albumtool.indexing.face_rows import BOX, LANDMARKS, PIXELS, ROW_WIDTH, SCORE, SHARPNESS, VECTOR
 
 NOBODY = -1
@@ -31,7 +31,11 @@ class Faces:
     @classmethod
     def of(cls, each_photo: Sequence[Floats]) -> Self:
         rows = np.concatenate([np.zeros((0, ROW_WIDTH), np.float16), *each_photo])
-        return cls(rows, np.cumsum([0, *map(len, each_photo)]), np.full(len(rows), NOBODY))
+        return cls.unnamed(Ragged(rows, np.cumsum([0, *map(len, each_photo)])))
+
+    @classmethod
+    def unnamed(cls, found: Ragged) -> Self:
+        return cls(found.rows, found.starts, np.full(len(found.rows), NOBODY))
 
     @classmethod
     def none(cls, photos: int) -> Self:
@@ -41,10 +45,8 @@ class Faces:
         return len(self.rows)
 
     def __getitem__(self, photos: Indices | Sequence[int]) -> Self:
-        counts = np.diff(self.starts)[photos]
-        starts = np.concatenate([[0], np.cumsum(counts)])
-        faces = np.repeat(self.starts[:-1][photos] - starts[:-1], counts) + np.arange(starts[-1])
-        return type(self)(self.rows[faces], starts, self.persons[faces])
+        own = Ragged(np.arange(len(self)), self.starts)[photos]
+        return type(self)(self.rows[own.rows], own.starts, self.persons[own.rows])
 
     def within(self, photo: int) -> slice:
         return slice(self.starts[photo], self.starts[photo + 1])

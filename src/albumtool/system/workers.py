@@ -1,6 +1,7 @@
 """Running work on threads, a bounded distance ahead of whoever consumes it."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Collection, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +11,7 @@ In = TypeVar("In")
 Out = TypeVar("Out")
 
 _MOST_ARITHMETIC = 8  # threads; each holds its own matrices
+_LIMITING = threading.Lock()  # the limit is the whole process's, so one caller sets and lifts it
 
 
 def map_ahead(
@@ -32,12 +34,16 @@ def map_ahead(
 
 def map_arithmetic(work: Callable[[In], Out], items: Collection[In]) -> list[Out]:
     """For work that is mostly numpy's. A core each beats sharing out only its matrix products."""
-    if (threads := min(core_count(), len(items), _MOST_ARITHMETIC)) < 2:
+    threads = min(core_count(), len(items), _MOST_ARITHMETIC)
+    if threads < 2 or not _LIMITING.acquire(blocking=False):
         return [*map(work, items)]
-    from threadpoolctl import threadpool_limits
+    try:
+        from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(core_count() // threads, "blas"):
-        return [*map_ahead(work, items, threads, len(items))]
+        with threadpool_limits(core_count() // threads, "blas"):
+            return [*map_ahead(work, items, threads, len(items))]
+    finally:
+        _LIMITING.release()
 
 
 def core_count() -> int:
