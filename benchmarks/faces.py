@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from organize_scale import faces_of_photos
+from libraries import faces_of_photos
 
 from albumtool.album.options import DEFAULTS
 from albumtool.api.people import open_people

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import av
 import numpy as np
 from PIL import Image
 
@@ -77,6 +78,44 @@ def in_format(folder, count, suffix):
             save_photo(path, source.resize((3000, 2000)), preview=source.resize((1620, 1080)))
         else:
             save_photo(path, source.resize((4032, 3024), Image.Resampling.BILINEAR))
+
+
+def huge_photos(folder):
+    """A folder of ten 200 MP photos for each of four formats."""
+    picture = Image.open(development_photos()[0]).resize((16320, 12240), Image.Resampling.NEAREST)
+    sources = [Path(os.environ["ALBUMTOOL_SHARED"], "formats", "200MP.heic")]
+    folder.mkdir()
+    for name, settings in (
+        ("baseline.jpg", {}),
+        ("progressive.jpg", {"progressive": True}),
+        ("plain.png", {"compress_level": 1}),
+    ):
+        picture.save(folder / name, **settings)
+        sources.append(folder / name)
+    return [distinct_copies([each], folder / each.stem, 10)[0].parent for each in sources]
+
+
+def long_video(path, size):
+    """One frame of 1080p noise, repeated up to so many bytes."""
+    noise = np.random.default_rng(0).integers(0, 256, (1080, 1920, 3), np.uint8)
+    path.parent.mkdir()
+    with av.open(str(path), "w") as container:
+        container.metadata["creation_time"] = "2024-05-01T10:00:00Z"
+        stream = container.add_stream("mjpeg", rate=25, width=1920, height=1080, pix_fmt="yuvj420p")
+        (first,) = stream.encode(av.VideoFrame.from_ndarray(noise)) + stream.encode()
+        for number in range(size // first.size + 1):
+            packet = av.Packet(bytes(first))
+            packet.stream, packet.time_base = stream, first.time_base
+            packet.pts = packet.dts = number
+            container.mux(packet)
+
+
+def random_files(folder, count, size):
+    random = np.random.default_rng(0)
+    for number in range(count):
+        path = folder / f"{number // 200}" / f"{number}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(random.bytes(size + int(random.integers(size // 10))))
 
 
 def distinct_copies(sources, folder, count):

@@ -34,8 +34,8 @@ from albumtool.system.workers import core_count, map_ahead
 
 _AHEAD = 64  # two GPU batches; 10 MB of pixels
 _CHECKED_AT_ONCE = 64
-# The lock takes an eighth of the time to read a JPEG, and less if the model shares those cores.
-_MANY_CORES, _CORES_BESIDE_A_MODEL, _MOST_PROCESSES = 8, 12, 32
+# A model on the CPU needs no lock and takes half the time, so beside it threads do on few cores.
+_CORES_BESIDE_A_MODEL, _MOST_PROCESSES = 12, 32
 _MANY_JPEGS = 500  # they repay the processes' start
 
 Opened = tuple[Reading, Pixels | None]
@@ -222,10 +222,10 @@ class Extractor:
     def _opened(
         self, paths: Sequence[Path], decode: Collection[Path]
     ) -> Generator[Opened, None, None]:
-        """On threads, unless there are so many cores that Python's lock would hold them back."""
+        """In processes where Python's lock would hold threads back."""
         has_cpu_model = self.embedder and self.embedder.device == "cpu" and decode
         cores, jpegs = core_count(), sum(path.suffix.lower() in JPEG for path in paths)
-        if jpegs < _MANY_JPEGS or cores < (_CORES_BESIDE_A_MODEL if has_cpu_model else _MANY_CORES):
+        if jpegs < _MANY_JPEGS or cores < (_CORES_BESIDE_A_MODEL if has_cpu_model else 2):
             yield from map_ahead(lambda p: self._open(p, p in decode), paths, ahead=_AHEAD)
             return
 

@@ -10,13 +10,12 @@ import numpy as np
 
 from albumtool.arrays import Indices
 from albumtool.indexing.cache import Cache
-from albumtool.library.town_list import LEAST_POPULATION, TownList, load_towns
+from albumtool.library.town_list import LEAST_POPULATION, TownList, is_in_a_name, load_towns
 from albumtool.photos.columns import column
 from albumtool.photos.metadata.facts import Position
 from albumtool.photos.metadata.time_zones import zone_name
 from albumtool.photos.photo import Photo
 from albumtool.signals.globe import EARTH_RADIUS_KM, Points, kilometres, points_of
-from albumtool.system.spelling import plain_words
 
 FURTHEST_KM = 25.0
 # A town's radius, from its population: 4 km for Florence, 10 for Paris and 21 for London.
@@ -62,7 +61,7 @@ class Gazetteer:
     def names_among(self, words: Collection[str], photos: Sequence[Photo]) -> list[str]:
         """Each photo's town and country, but nothing if no place is named by any of `words`."""
         latitudes = column(photos, "latitude")
-        if not (any(latitudes) and self._map.has_a_name_among(words)):
+        if not (any(latitudes) and is_in_a_name(words, self._cache)):
             return [""] * len(photos)
         spots = [
             north and east and (round(north, 2), round(east, 2))
@@ -132,10 +131,6 @@ class _Map:
         return [
             self._town(town) if each.any() else None for town, each in zip(towns, fits, strict=True)
         ]
-
-    def has_a_name_among(self, words: Collection[str]) -> bool:
-        names = " ".join([*self._names, *self._countries.values()])
-        return not set(plain_words(names)).isdisjoint(words)
 
     def _near_any(self, here: Points, latitudes: Sequence[float]) -> Indices:
         band = FURTHEST_KM / _KM_PER_DEGREE

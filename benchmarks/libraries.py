@@ -1,24 +1,9 @@
-"""Time and memory of `albumtool organize --json` with the cache filled, at two library sizes.
+"""Made-up libraries of tiny real JPEGs, to time all that comes after decoding."""
 
-    python benchmarks/organize_scale.py [--sizes 10000 100000] [--keep FOLDER]
-
-The libraries are tiny real JPEGs with times and positions: an event a week of about 90 photos,
-every fifth a trip, and everyday shots between. Their embeddings are made up and put straight into
-the cache. The whole command is timed, from its start to the last highlight. Needs Linux or macOS.
-"""
-
-import argparse
 import hashlib
 import io
 import json
-import os
-import subprocess
-import sys
-import sysconfig
-import tempfile
-import time
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -32,7 +17,6 @@ from albumtool.indexing.quality import Quality
 from albumtool.photos.header import Header
 from albumtool.photos.metadata.facts import DateSource, Stamp
 
-ALBUMTOOL = Path(sysconfig.get_path("scripts"), "albumtool")
 HOME = np.array([48.14, 11.58])
 START = datetime(2003, 1, 6)
 
@@ -97,7 +81,10 @@ def faces_of_photos(random):
 
 
 def make_library(folder, size, every_undated=None, plain=None, shape=(32, 32)):
-    """All have the picture `plain`, of that `shape`."""
+    """An event a week of about 90 photos, every fifth a trip, and everyday shots between.
+
+    All have the picture `plain`, of that `shape`. Their features go straight into the cache.
+    """
     random = np.random.default_rng(0)
     outlines, tiny = np.random.default_rng(1), io.BytesIO()
     Image.fromarray(random.integers(0, 256, (32, 32, 3), np.uint8)).save(tiny, "JPEG")
@@ -125,44 +112,24 @@ def make_library(folder, size, every_undated=None, plain=None, shape=(32, 32)):
             cache.put(FACES, digest, next(faces).tobytes())
 
 
-def measure(library, *options):
-    """Seconds on the clock and on the processor, peak bytes and the JSON."""
-    command = [ALBUMTOOL, "organize", library, "--json", "--device", "cpu", *options]
-    started = time.perf_counter()
-    with subprocess.Popen([*command, "--quiet"], stdout=subprocess.PIPE) as process:
-        printed = process.stdout.read()
-        _, _, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return seconds, usage.ru_utime + usage.ru_stime, peak, json.loads(printed)
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--keep", type=Path, help="make the libraries here, or reuse them")
-    parser.add_argument("--make", type=Path, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.make:
-        return make_library(arguments.make, arguments.sizes[0])
-    times = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in arguments.sizes:
-            folder = (arguments.keep or Path(scratch)) / str(size)
-            os.environ["ALBUMTOOL_CACHE_DIR"] = str(folder / "cache")
-            if not folder.exists():
-                # Elsewhere, because a child's peak memory starts from its parent's.
-                make = ["--make", folder / "photos", "--sizes", str(size)]
-                subprocess.run([sys.executable, __file__, *make], check=True)
-            seconds, busy, peak, result = measure(folder / "photos")
-            assert result["count"] == size
-            times.append((seconds, busy))
-            print(
-                f"{size:>7,} photos, {len(result['events']):>5,} events: {seconds:6.1f} s "
-                f"({seconds / times[0][0]:.1f}x the first), processor {busy:.1f} s "
-                f"({busy / times[0][1]:.1f}x), peak {peak / 1e9:.2f} GB"
-            )
-
-
-if __name__ == "__main__":
-    main()
+def make_takeout(folder, size, parts=10, years=5):
+    """Each sidecar lies in another part than its photo. Nothing is cached."""
+    random = np.random.default_rng(0)
+    for number in range(size):
+        name, year = f"IMG_{number:06}.jpg", f"Photos from {2015 + number * years // size}"
+        picture = io.BytesIO()
+        patches = Image.fromarray(random.integers(0, 256, (6, 8, 3), np.uint8))
+        patches.resize((64, 48)).save(picture, "JPEG")
+        record = {
+            "title": name,
+            "photoTakenTime": {"timestamp": str(1_420_100_000 + 3000 * number)},
+            "geoData": {"latitude": 38 + number % 97 / 10, "longitude": -8 + number % 89 / 10},
+        }
+        files = {
+            name: picture.getvalue(),
+            f"{name}.supplemental-metadata.json": json.dumps(record).encode(),
+        }
+        for later, (file, content) in enumerate(files.items()):
+            path = folder / f"Takeout {(number + later) % parts + 1}/Google Photos" / year / file
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
