@@ -2,8 +2,8 @@
 
     ALBUMTOOL_SHARED=FOLDER python benchmarks/speed.py [PART...] [--commit 4d9d9d1] [--rounds 3]
 
-All parts take about an hour on two cores, and 15 GB of disk. `lock` needs py-spy, and `pages`
-Chromium.
+All parts take most of an hour on two cores, and up to 6 GB of disk. They need Linux, `lock` needs
+py-spy, and `pages` Chromium.
 """
 
 import argparse
@@ -56,7 +56,10 @@ import concurrent.futures, hashlib, os, sys
 paths = [f"{d}/{name}" for top in sys.argv[1:] for d, _, names in os.walk(top) for name in names]
 def digests(share):
     for path in paths[share :: os.cpu_count()]:
-        with open(path, "rb", buffering=0) as file: hashlib.file_digest(file, "sha256")
+        with open(path, "rb", buffering=0) as file:
+            if path.startswith(sys.argv[2]):  # a copy is read from the disk itself
+                os.fsync(file), os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            hashlib.file_digest(file, "sha256")
 [*concurrent.futures.ThreadPoolExecutor().map(digests, range(os.cpu_count()))]
 """
 AS_IF_ON_MANY_CORES = (

@@ -1,13 +1,16 @@
 """From an album's files to its catalog. Of a large album, only the changed folders are read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from albumtool.album.files import AlbumFiles
 from albumtool.album.kept_folders import KeptFolders
 from albumtool.errors import AlbumtoolError
 from albumtool.indexing.extract import Extractor
+from albumtool.indexing.survey import Survey
 from albumtool.photos.catalog import build_catalog
+from albumtool.photos.columns import column
 from albumtool.photos.gathering import FolderFiles, by_folder, gather
 from albumtool.photos.metadata.clock_shifts import Shift
 from albumtool.photos.photo import Catalog, Photo
@@ -16,18 +19,19 @@ from albumtool.progress import Progress
 
 
 class Cataloguer:
+    """Lists no file until it is asked for a catalog, or finds a photo to decode."""
+
     def __init__(
         self,
         found: AlbumFiles,
         extractors: Sequence[Extractor],
-        kept: KeptFolders | None,
+        survey: Survey | None,
         decodes_all: bool,
     ) -> None:
-        """The first of the `extractors` reads the headers."""
-        self._found, self._extractors, self._kept = found, extractors, kept
+        """The first of the `extractors` reads the headers. Without a `survey`, nothing is kept."""
+        self._found, self._extractors, self._survey = found, extractors, survey
         self._decodes_all = decodes_all
-        self._anchors = found.anchors()
-        self._folders = by_folder(found.listing)
+        self._anchors: list[object] = []
         self._read: set[FolderFiles] = set()
         self._outdated: set[FolderFiles] = set()  # since they were kept
 
@@ -57,14 +61,14 @@ class Cataloguer:
                 kept.put(files, gathered[files])
         return build_catalog(listing, [*map(gathered.__getitem__, self._folders)], shifts, warnings)
 
-    def decode(self, photos: Sequence[Photo], extractor: Extractor) -> bool:
-        """False if one has failed or been edited, which changes the catalog."""
-        paths = [photo.path for photo in photos]
-        extractor.extract(paths, set(paths))
-        self._extractors[0].digests |= extractor.digests
-        others = {p.path for p in photos if extractor.digests.get(p.path) != p.digest}
-        self._outdated.update(f for f in self._folders if others and not others.isdisjoint(f.media))
-        return not others
+    def decode(self, photos: Sequence[Photo]) -> bool:
+        """Those that need it. False if one has failed or been edited, which changes the catalog."""
+        for extractor in self._extractors:
+            while lacking := extractor.lacking_pixels(column(photos, "digest")):
+                digests = {each.path: each.digest for each in photos if each.digest in lacking}
+                if extractor.get_ready() and not self._decode_with(extractor, digests):
+                    return False
+        return True
 
     def finish(self, catalog: Catalog) -> bool:
         """Keeps the folders whose photos are known to decode. Returns whether all are."""
@@ -79,6 +83,24 @@ class Cataloguer:
         unsure = set() if self._decodes_all else self._not_all_decoded()
         self._kept.save(files for files in self._folders if files not in unsure)
         return not unsure
+
+    @cached_property
+    def _folders(self) -> list[FolderFiles]:
+        self._anchors = self._found.anchors()
+        return by_folder(self._found.listing)
+
+    @cached_property
+    def _kept(self) -> KeptFolders | None:
+        return KeptFolders(self._found, self._survey) if self._survey else None
+
+    def _decode_with(self, extractor: Extractor, digests: Mapping[Path, str]) -> bool:
+        folders, first = self._folders, self._extractors[0]  # listed first, as a share may drop
+        extractor.extract([*digests], digests)
+        others = {path for path, was in digests.items() if extractor.digests.get(path) != was}
+        if extractor is not first:
+            first.extract([*others - extractor.failures.keys()], ())
+        self._outdated.update(f for f in folders if others and not others.isdisjoint(f.media))
+        return not others
 
     def _not_all_decoded(self) -> set[FolderFiles]:
         first = self._extractors[0]

@@ -15,7 +15,6 @@ from albumtool.album.album import Album, UnusableAlbum, result_fields
 from albumtool.album.cataloguing import Cataloguer
 from albumtool.album.files import FROM_LIST, AlbumFiles
 from albumtool.album.filters import Filter, filtered
-from albumtool.album.kept_folders import KeptFolders
 from albumtool.album.options import Options, optional_path
 from albumtool.album.snapshot import Snapshot
 from albumtool.album.who import peopled, roster_of, showing
@@ -216,39 +215,30 @@ class AlbumLoader:
         catalog, and the choice.
         """
         first, heard, survey = extractors[0], OnceEach(self._once), self._survey(found)
-
-        @cache
-        def cataloguer() -> Cataloguer:
-            kept = KeptFolders(found, survey) if survey else None
-            return Cataloguer(found, extractors, kept, decodes_all=not choose)
+        cataloguer = Cataloguer(found, extractors, survey, decodes_all=not choose)
 
         def worked_out() -> Catalog:
             self.check_shifts([found], first)
-            catalog = cataloguer().catalog(self._shifts, heard)
+            catalog = cataloguer.catalog(self._shifts, heard)
             if narrow is None:
                 return catalog
             self.evidence.learn(first.outlines, self._pack(found, OUTLINE))
             return identified(catalog, self.evidence)
 
-        def still_fail(failures: dict[Path, str]) -> bool:
-            """What ran out of memory, or was online only, may be readable now."""
-            first.extract([*failures], failures)
-            return first.failures == failures
-
         snapshot = None
         if survey and narrow and found.is_whole_folder:
             snapshot = Snapshot(found, survey, self.options.shifts)
-        whole = (restored := snapshot and snapshot.open(still_fail, heard)) or worked_out()
+        whole = (restored := snapshot and snapshot.open(first, heard)) or worked_out()
         while True:
             catalog = narrow(whole) if narrow else whole
             photos = in_content_order(catalog.media)
             if choose:
                 photos = some(photos, sorted(choose(photos)))
-            if all(_has_decoded(photos, each, cataloguer) for each in extractors):
+            if cataloguer.decode(photos):
                 break
             whole = worked_out()
-        if whole is not restored and cataloguer().finish(catalog) and snapshot:
-            snapshot.save(whole, cataloguer().failures, [*heard.said])
+        if whole is not restored and cataloguer.finish(catalog) and snapshot:
+            snapshot.save(whole, cataloguer.failures, [*heard.said])
         self._check(found, catalog)
         for video in catalog.videos:
             if not video.width:
@@ -268,17 +258,6 @@ class AlbumLoader:
                 f"files in {where} were skipped, which --strict forbids",
                 result_fields(found.name, catalog),
             )
-
-
-def _has_decoded(
-    photos: Sequence[Photo], extractor: Extractor, cataloguer: Callable[[], Cataloguer]
-) -> bool:
-    """Decodes those that need it. False if that changes the catalog."""
-    while lacking := extractor.lacking_pixels(column(photos, "digest")):
-        undecoded = [photo for photo in photos if photo.digest in lacking]
-        if extractor.get_ready() and not cataloguer().decode(undecoded, extractor):
-            return False
-    return True
 
 
 def _all_rows(photos: Sequence[Photo]) -> range:

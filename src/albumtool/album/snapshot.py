@@ -5,7 +5,7 @@ the folders beside it in which an export's records were looked for.
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from pathlib import Path
 from albumtool.album.files import AlbumFiles
 from albumtool.album.snapshot_file import arrays_of, catalog_in
 from albumtool.indexing.array_file import ArrayFile, Arrays, decoded, encoded
+from albumtool.indexing.extract import Extractor
 from albumtool.indexing.survey import State, Survey, combined, state_of
 from albumtool.photos import names
 from albumtool.photos.bundles import bundle_around
@@ -38,14 +39,16 @@ class Snapshot:
         self._top, self._survey = found.top, survey
         self._inside = combined((survey.of_tree(found.top), _marks_above(found.top)))
 
-    def open(
-        self, still_fail: Callable[[dict[Path, str]], bool], warnings: Progress
-    ) -> Catalog | None:
+    def open(self, extractor: Extractor, warnings: Progress) -> Catalog | None:
         """It repeats the warnings that reading the files gave."""
 
         def if_it_holds(array: Arrays) -> Catalog | None:
             about: _About = decoded(array("about"), _About)
-            if about.state != self._state(about.beside) or not still_fail(dict(about.failures)):
+            if about.state != self._state(about.beside):
+                return None
+            failures = dict(about.failures)
+            extractor.extract([*failures], failures)  # memory or a download may have been lacking
+            if extractor.failures != failures:
                 return None
             catalog = catalog_in(array)
             for warning in about.warnings:

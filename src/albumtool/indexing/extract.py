@@ -74,7 +74,9 @@ class Extractor:
             self._features += [*FEATURES, middle, *([faces.feature(is_optional)] if faces else [])]
             self._held_as |= dict.fromkeys(map(middle_kind, embedder.usable_kinds), kind)
         self._columns = [each for each in self._features if not each.is_optional]
-        self._packs = {each.kind: pack_of(each.kind) for each in self._columns}
+        self._packs = {  # by what may stand in too, so that `--exact` never gets a stand-in
+            f.kind: pack_of(" ".join([f.kind, *self._stand_ins([f.kind])])) for f in self._columns
+        }
         self._values: dict[str, dict[str, bytes]] = {
             kind: {} for kind in (HEADER, OUTLINE, *(each.kind for each in self._features))
         }
@@ -275,9 +277,11 @@ class Extractor:
         """In the cache, by content, which is how a renamed file skips the model."""
         self._load([kind for kind in kinds if digest not in self._values[kind]], [digest])
 
+    def _stand_ins(self, kinds: Sequence[str]) -> list[str]:
+        return [kind for kind, held in self._held_as.items() if held != kind and held in kinds]
+
     def _load(self, kinds: Sequence[str], digests: Sequence[str]) -> None:
-        stand_ins = [kind for kind, held in self._held_as.items() if held != kind and held in kinds]
-        found = self._cache.get_each([*stand_ins, *kinds], digests) if kinds else {}
+        found = self._cache.get_each([*self._stand_ins(kinds), *kinds], digests) if kinds else {}
         for kind, stored in found.items():  # a kind's own values come last, and so win
             if kind in self._held_as:
                 stored = _directions(stored)
