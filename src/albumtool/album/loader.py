@@ -195,6 +195,7 @@ class AlbumLoader:
         extractor = self.extractor(backbone)
         catalog, photos = self.extract(found, [extractor], choose=None if whole else spread)
         if not whole:  # looking at the rest would take longer than naming the event
+            self.evidence.learn(extractor.outlines, Pack())
             catalog = identified(catalog, self.evidence, among=photos)
             now = {photo.digest: photo for photo in catalog.photos}
             originals = [now[p.digest] for p in photos if p.digest not in catalog.resaves]
