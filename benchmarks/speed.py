@@ -184,8 +184,8 @@ class Bench:
         self.converted()
         os.environ["OMP_NUM_THREADS"] = "16"
         for folder in workloads.huge_photos(self.scratch / "huge"):
-            work = f"First summary of ten 200 MP photos: {folder.name}"
-            self.against_then(work, lambda s, f=folder: s.first("summarize", f, "--k", 3), 1)
+            work = f"First `index` of ten 200 MP photos: {folder.name}"
+            self.against_then(work, lambda s, f=folder: s.first("index", f), 1)
         del os.environ["OMP_NUM_THREADS"]
 
     def book(self):

@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache, partial
 from itertools import compress
@@ -39,6 +40,7 @@ from albumtool.progress import SILENT, OnceEach, Progress
 from albumtool.signals.copies.evidence import Evidence
 from albumtool.signals.copies.identity import identified, without_resaves
 from albumtool.signals.faces import Faces
+from albumtool.system.memory import rare_collections
 
 # Past this many photos the backbone is unloaded, as the later steps need its memory.
 _LARGE_ALBUM = 2000
@@ -54,6 +56,7 @@ class AlbumLoader:
         self._shifts = [parse_shift(shift) for shift in options.shifts]
         self._once: Progress = OnceEach(self.progress)
         self._shifts_are_checked = not self._shifts
+        self._closing = ExitStack()
         self.cache = Cache(options.cache, progress)
         self.evidence = Evidence(self.cache, progress)
         self.faces = (
@@ -61,10 +64,12 @@ class AlbumLoader:
         )
 
     def __enter__(self) -> Self:
+        self._closing.enter_context(rare_collections())
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.cache.__exit__()
+        with self._closing:
+            self.cache.__exit__()
 
     def quietly(self) -> "AlbumLoader":
         """With the same cache, for photos that are only looked at: their faults are no news."""

@@ -33,15 +33,21 @@ def index(
             for name in backbones
         )
         indexers = [Indexer(e, loader.cache, progress, loader.faces, cluster) for e in embedders]
-        catalog, photos = loader.extract(found, indexers)
+        # A large library gets its snapshot now, so that the next command answers at once.
+        is_large = cluster is None and found.survey() is not None
+        catalog, photos = loader.extract(
+            found, indexers, (lambda whole: whole) if is_large else None
+        )
         for indexer in indexers:
             indexer.require_stored()
-        if cluster is None and found.survey():  # so that the next command finds its snapshot
+        embedded = len(set().union(*(indexer.embedded for indexer in indexers)))
+        if is_large:
+            del indexers, indexer  # they hold every feature
             loader.read(found, with_resaves=True)
     return Indexing(
         library=found.name,
         count=len(photos),
-        embedded=len(set().union(*(indexer.embedded for indexer in indexers))),
+        embedded=embedded,
         needs_exact=options.exact,
         skipped=catalog.skipped,
         left_out=catalog.left_out,

@@ -5,17 +5,17 @@ import os
 import sys
 import warnings
 
+from albumtool.system.memory import rare_collections
 from albumtool.system.paths import allow_long_paths
 
 INTERRUPTED = 130
 
 
+@rare_collections()
 def main() -> None:
     # Pillow reads this as it is imported. glibc keeps freed blocks of up to 32 MiB for each
     # thread, so with smaller ones large photos would pile up.
     os.environ.setdefault("PILLOW_BLOCK_SIZE", "64m")
-    # A library is millions of objects that live to the end, so full collections are in vain.
-    gc.set_threshold(20_000, 500, 1000)
     # On Apple's M4, numpy reports overflows in sound products (numpy's issue 28687).
     warnings.filterwarnings("ignore", ".* encountered in (matmul|dot)", RuntimeWarning)
     _stand_in_for_closed_streams()
