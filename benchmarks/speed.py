@@ -2,7 +2,7 @@
 
     ALBUMTOOL_SHARED=FOLDER python benchmarks/speed.py [PART...] [--commit 4d9d9d1] [--rounds 3]
 
-All parts take most of an hour on two cores, and up to 6 GB of disk. They need Linux, `lock` needs
+All parts take about an hour on two cores, and up to 6 GB of disk. They need Linux, `lock` needs
 py-spy, and `pages` Chromium.
 """
 
