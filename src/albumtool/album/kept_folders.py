@@ -34,8 +34,9 @@ class KeptFolders:
         """Not with a skipped file, which may be readable the next time."""
         if key := self._key(files):
             self._new.pop(key, None)
-            with suppress(UnicodeError):
-                self._new |= {} if gathered.skipped else {key: encoded(gathered).tobytes()}
+            if not gathered.skipped:
+                with suppress(UnicodeError):
+                    self._new[key] = encoded(gathered).tobytes()
 
     def save(self, folders: Iterable[FolderFiles]) -> None:
         """These, and no others."""

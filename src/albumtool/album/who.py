@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from albumtool.album.album import Album
-from albumtool.arrays import Floats, Indices, Mask
+from albumtool.arrays import Floats, Indices, Mask, Ragged
 from albumtool.errors import UsageError
 from albumtool.indexing.cache import Cache
 from albumtool.indexing.face_rows import ROW_WIDTH
@@ -52,7 +52,7 @@ def _with_tags(album: Album) -> tuple[Faces, dict[int, str]]:
     changed = dict(sorted(changed.items()))
     if not changed:
         return album.faces, {}
-    each = np.split(album.faces.rows, album.faces.starts[1:-1])
+    each = Ragged(album.faces.rows, album.faces.starts)
     faces = Faces.of([changed[row][0] if row in changed else own for row, own in enumerate(each)])
     names = ((row, face, name) for row, (_, own) in changed.items() for face, name in own.items())
     return faces, {int(faces.starts[row]) + face: name for row, face, name in names}

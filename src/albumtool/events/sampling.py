@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from albumtool.photos.columns import column
 from albumtool.photos.photo import Photo
 
 LABEL_PHOTOS = 128
@@ -22,7 +23,7 @@ def spread(photos: Sequence[Photo], limit: int = LABEL_PHOTOS) -> list[int]:
     """
     drawn: Counter[object] = Counter()
     turns: list[list[int]] = [[] for _ in range(min(limit, len(photos)))]
-    for index in sorted(range(len(photos)), key=[photo.digest for photo in photos].__getitem__):
+    for index in sorted(range(len(photos)), key=column(photos, "digest").__getitem__):
         photo = photos[index]
         minute = _minute(photo.taken) if photo.taken and photo.is_timed else photo.digest
         if drawn[minute] < len(turns):

@@ -37,7 +37,7 @@ def build_catalog(
         if is_trashed(group):
             files = [path for shot in group for path in shot.files]
             left_out += (Omission(path, "in the Google Photos bin") for path in files)
-            unused += (still for shot in group for still in (*shot.stills, *shot.clips))
+            unused += (still for shot in group for still in shot.media)
         else:
             groups.append(group)
 

@@ -90,7 +90,7 @@ def gather(
     return Gathered(
         shots,
         strays + [path for shot in unwanted for path in shot.files],
-        [still for shot in unlisted + unwanted for still in (*shot.stills, *shot.clips)],
+        [still for shot in unlisted + unwanted for still in shot.media],
         [*starmap(Omission, failed.items()), *unread],
         [*heard.said],
     )

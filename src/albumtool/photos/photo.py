@@ -107,7 +107,7 @@ class Catalog:
     def digests(self) -> dict[Path, str]:
         """Of every file that was read as a picture, exact copies and companions too."""
         shots = (shot for group in self.shots.values() for shot in group)
-        own = {still.path: still.digest for shot in shots for still in (*shot.stills, *shot.clips)}
+        own = {still.path: still.digest for shot in shots for still in shot.media}
         return {**own, **self.other_digests}
 
     @cached_property

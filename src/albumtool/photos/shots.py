@@ -49,6 +49,10 @@ class Shot:
         return self.stills[0]
 
     @property
+    def media(self) -> list[Still]:
+        return self.stills + self.clips
+
+    @property
     def files(self) -> list[Path]:
         return [still.path for still in self.stills] + self.extras
 

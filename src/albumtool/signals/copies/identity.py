@@ -265,9 +265,7 @@ def _with_their_videos_hidden(media: list[Photo], shots: Shots) -> Iterator[Phot
         return {name, still.header.live_id, still.header.picture} - {""}
 
     private = [shot for photo in stills_of(media) if photo.private for shot in shots[photo.digest]]
-    suspect = {
-        key for shot in private for still in (*shot.stills, *shot.clips) for key in keys(still)
-    }
+    suspect = {key for shot in private for still in shot.media for key in keys(still)}
     for each in media:
         is_short = suspect and isinstance(each, Video) and each.seconds <= LONGEST_LIVE
         if is_short and any(not suspect.isdisjoint(keys(shot.main)) for shot in shots[each.digest]):

@@ -58,7 +58,7 @@ class Whereabouts:
 
     def free_to_go(self, shots: Sequence[Shot]) -> set[Shot]:
         """Not a link, a file with another name, or one that a file beside it may describe."""
-        files = {shot: [still.path for still in (*shot.stills, *shot.clips)] for shot in shots}
+        files = {shot: [still.path for still in shot.media] for shot in shots}
         names_of = Counter(key for paths in files.values() for p in paths for key in self._keys(p))
         return {
             shot
